@@ -4,6 +4,7 @@
 #include "app/cli/Commands.h"
 #include "core/base/Text.h"
 #include "core/import/InputSpec.h"
+#include "core/import/dump/Dump.h"
 #include "core/tflite/Runtimes.h"
 
 #include <charconv>
@@ -75,7 +76,8 @@ const std::vector<Option> options{
        arguments.import.add_control_outputs(value);
        return Done{};
      }},
-    {"--signature", "NAME", withModel, "A SavedModel's signature, or an MLIR function",
+    {"--signature", "NAME", withModel,
+     "A SavedModel's signature, an MLIR function, or a dump's module",
      [](Arguments &arguments, const std::string &value) -> Status {
        arguments.import.set_signature(value);
        return Done{};
@@ -88,6 +90,12 @@ const std::vector<Option> options{
     {"--target", "NAME", withPipeline,
      "What is legal: hlo, stablehlo, tflite, tosa, linalg, affine, llvm",
      storeInPlan<&PlanRequest::target>},
+    {"--from", "STEP", "run compile reproduce", "The step of a dump to branch off, or to stop at",
+     [](Arguments &arguments, const std::string &value) -> Status {
+       if (!readNumber(value, arguments.from.emplace()))
+         return Error{std::format("--from takes the number of a step, not '{}'.", value)};
+       return Done{};
+     }},
     {"--runtime", "VERSION", "window inspect", "Check a TFLite file against a runtime: 2.3, micro",
      [](Arguments &arguments, const std::string &value) -> Status {
        STEPWELL_TRY(runtime, parseRuntime(value));
@@ -185,6 +193,11 @@ Status takeOperands(const std::vector<std::string> &operands, Arguments &argumen
     return Error{std::format("'{}' is neither a file nor a command. The commands: {}.", operands[0],
                              join(nearestFirst(operands[0], names), ", "))};
   }
+  std::error_code ignored;
+  if (operands.size() == 2 && !takesWords && std::filesystem::exists(operands[1], ignored)) {
+    arguments.operand = comparison(operands[0], operands[1]);
+    return Done{};
+  }
   if (operands.size() > 1 && !takesWords)
     return Error{std::format("Give one model, not '{}' and '{}'. Put quotes around a name or a "
                              "pipeline with spaces in it.",
@@ -235,6 +248,7 @@ std::string usage() {
     text += std::format("  {:<30}{}\n", left, right);
   };
   row("stepwell [MODEL]", "Open the window, also on a saved workspace");
+  row("stepwell BEFORE AFTER", "Compare two files of MLIR or HLO; the commands take them too");
   for (const Command &command : commands())
     row(std::format("stepwell {} {}", command.name, command.operand), command.help);
   text += "\nOptions:\n";

@@ -18,6 +18,7 @@ struct Arguments {
   std::string operand;              ///< The model, or the words to search for.
   proto::ImportOptions import;
   PlanRequest plan;
+  std::optional<size_t> from; ///< The step of a dump that the plan branches off.
   std::string out;
   std::string emit = "exe";
   std::string screenshot;

@@ -1,6 +1,7 @@
 // stepwell inspect: what a model holds.
 #include "app/cli/Commands.h"
 #include "app/cli/CostTable.h"
+#include "app/cli/DumpTable.h"
 #include "app/cli/Output.h"
 #include "app/cli/Runtime.h"
 #include "core/base/Text.h"
@@ -38,9 +39,28 @@ void print(const proto::ModelInfo &info, const std::optional<proto::TfliteReport
     std::cout << '\n' << paragraph("Warning: " + warning, 0);
 }
 
+Result<int> inspectDump(const Arguments &arguments) {
+  if (!arguments.runtime.empty())
+    return Error{"--runtime checks a TFLite file, and this is a dump."};
+  Workspace workspace;
+  STEPWELL_TRY(model, workspace.open(arguments.operand, arguments.import));
+  const proto::DumpReport report = reportDump(*asDump(*model));
+  proto::ModelInfo info = model->info;
+  if (arguments.json) {
+    printJson(std::cout, info, "dump", &report);
+    return 0;
+  }
+  info.clear_signatures();
+  print(info, std::nullopt);
+  std::cout << dumpTable(report);
+  return 0;
+}
+
 } // namespace
 
 Result<int> inspectCommand(const Arguments &arguments) {
+  if (isDump(arguments.operand))
+    return inspectDump(arguments);
   Workspace workspace;
   STEPWELL_TRY(info, workspace.inspect(arguments.operand));
   STEPWELL_TRY(tflite, checkIfTflite(arguments));

@@ -5,6 +5,7 @@
 #include "app/cli/Problems.h"
 #include "core/base/Text.h"
 #include "core/explain/Shorten.h"
+#include "core/workspace/DumpPlans.h"
 
 #include <cmath>
 #include <format>
@@ -22,7 +23,7 @@ proto::StepReport describeStep(const Step &step, const std::string &stage) {
   report.set_ops(step.snapshot->ops_size());
   report.set_pass_ms(rounded(step.passMs));
   report.set_total_ms(rounded(step.totalMs));
-  report.set_pipeline(step.kind == StepKind::Pass ? toText(step.pass) : "");
+  report.set_pipeline(step.kind == StepKind::Pass && !isDumped(step.pass) ? toText(step.pass) : "");
   report.set_stage(stage);
   for (const proto::Diagnostic &diagnostic : step.diagnostics)
     report.add_messages((diagnostic.layer().empty() ? "" : diagnostic.layer() + ": ") +
@@ -51,7 +52,7 @@ void printNotes(std::ostream &stream, const proto::RunReport &report) {
 Result<PipelineRun> runPipeline(Workspace &workspace, const Arguments &arguments,
                                 std::ostream *stream, bool listSteps) {
   STEPWELL_TRY(model, workspace.open(arguments.operand, arguments.import));
-  STEPWELL_TRY(plan, planRequest(workspace, arguments.plan));
+  STEPWELL_TRY(plan, planFrom(workspace, arguments.plan, arguments.from));
   PipelineRun run{std::move(plan), nullptr, {}};
   proto::RunReport &report = run.report;
   report.mutable_notes()->Add(model->notes.begin(), model->notes.end());
@@ -74,6 +75,11 @@ Result<PipelineRun> runPipeline(Workspace &workspace, const Arguments &arguments
   const Outcome outcome{model->root, run.plan.pipeline, steps, run.plan.target};
   report.set_target(outcome.target ? outcome.target->name() : "");
   report.set_ok(outcome.reached());
+  if (model->root->snapshot->text_only() ||
+      std::ranges::any_of(
+          steps, [](const PipelineStep &done) { return done.step->snapshot->text_only(); }))
+    report.add_notes("No engine can read some of the steps, so their ops are counted from their "
+                     "text, and no pass can branch off them.");
   if (stream)
     printNotes(*stream, report);
   if (report.ok())

@@ -4,6 +4,8 @@
 #include "app/cli/Output.h"
 #include "core/base/Text.h"
 #include "core/explain/Fixes.h"
+#include "core/import/dump/Dump.h"
+#include "core/workspace/DumpEntries.h"
 
 #include <format>
 #include <ostream>
@@ -47,7 +49,9 @@ void print(std::ostream &stream, const proto::FixReport &fix, const Arguments &a
     stream << paragraph("This changes the meaning. " + fix.caveat(), 2);
   if (!fix.converter_settings().empty())
     stream << "  In Python:\n" << codeBlock(fix.converter_settings(), 4);
-  stream << "  stepwell run " << shellQuoted(arguments.operand);
+  stream << "  stepwell run";
+  for (const std::string &path : pathsOf(arguments.operand))
+    stream << ' ' << shellQuoted(path);
   for (const std::string &argument : fix.args())
     stream << ' ' << shellQuoted(argument);
   stream << '\n' << std::flush;
@@ -87,7 +91,7 @@ Status reportProblems(Workspace &workspace, const Outcome &outcome, const Argume
   } else if (seconds > 0) {
     STEPWELL_CHECK(findFixes(workspace, outcome, diagnosis, seconds, {}, offer));
   }
-  if (progress && seconds > 0 && report.fixes().empty())
+  if (progress && seconds > 0 && report.fixes().empty() && !isDumped(outcome.last()->pass))
     *progress << "\nNo fix passed its trial. --find-route searches the whole catalogue, and "
                  "--fix-time gives it longer.\n";
   return Done{};

@@ -6,6 +6,7 @@
 #include "core/export/Export.h"
 #include "core/export/Reproducer.h"
 #include "core/protocol/Report.pb.h"
+#include "core/workspace/DumpPlans.h"
 
 #include <charconv>
 #include <format>
@@ -93,7 +94,7 @@ Result<int> reproduceCommand(const Arguments &arguments) {
   Workspace workspace;
   STEPWELL_TRY(model, workspace.open(arguments.operand, arguments.import));
   STEPWELL_CHECK(checkNotTheModel(workspace, arguments.out));
-  STEPWELL_TRY(plan, planRequest(workspace, arguments.plan));
+  STEPWELL_TRY(plan, planFrom(workspace, arguments.plan, arguments.from));
   proto::RunReport report;
   report.mutable_notes()->Add(model->notes.begin(), model->notes.end());
   report.mutable_notes()->Add(plan.notes.begin(), plan.notes.end());

@@ -2,6 +2,7 @@
 #include "app/window/BranchActions.h"
 
 #include "app/window/Actions.h"
+#include "core/workspace/session/BranchNames.h"
 #include "views/common/MessageBar.h"
 #include "views/common/Words.h"
 #include "views/dialogs/CompareDialog.h"
@@ -11,17 +12,6 @@
 #include <QMenu>
 
 namespace stepwell {
-namespace {
-
-/// `name`, with a number after it if a branch has that name already.
-std::string freeName(const Branches &branches, const std::string &name) {
-  std::string free = name;
-  for (int number = 2; std::ranges::count(branches.all, free, &Branch::name) > 0; ++number)
-    free = name + ' ' + std::to_string(number);
-  return free;
-}
-
-} // namespace
 
 BranchActions::BranchActions(Selection &selection, StepsPanel &panel, MessageBar &messages,
                              QWidget *window)

@@ -4,6 +4,7 @@
 #include "app/window/Actions.h"
 #include "app/window/Opener.h"
 #include "app/window/Restorer.h"
+#include "core/workspace/OpenDump.h"
 #include "core/workspace/session/ModelHash.h"
 #include "views/common/MessageBar.h"
 #include "views/common/Selection.h"
@@ -50,9 +51,11 @@ Document::Document(Selection &selection, Opener &opener, MessageBar &messages, Q
 }
 
 SavedWorkspace Document::content() const {
-  const QString model = QFileInfo(toQt(session.model()->file.path())).absoluteFilePath();
-  return {QDir::cleanPath(model).toStdString(), session.modelHash(), session.model()->options,
-          session.branches()};
+  std::vector<std::string> paths = pathsOf(pathToReopen(*session.model()));
+  for (std::string &path : paths)
+    path = QDir::cleanPath(QFileInfo(toQt(path)).absoluteFilePath()).toStdString();
+  return {paths.size() > 1 ? comparison(paths[0], paths[1]) : paths[0], session.modelHash(),
+          session.model()->options, session.branches()};
 }
 
 bool Document::modified() const { return session.model() && session.branches().all != unchanged; }
@@ -179,7 +182,7 @@ void Document::saveThen(bool askForPath, const std::function<void()> &then) {
   };
   if (!askForPath && !file.isEmpty())
     return write(file);
-  const QFileInfo like(file.isEmpty() ? toQt(content().modelPath) : file);
+  const QFileInfo like(file.isEmpty() ? toQt(pathsOf(content().modelPath).back()) : file);
   auto *dialog = new QFileDialog(window, tr("Save the Workspace"), like.path(),
                                  tr("Workspaces (*%1)").arg(workspaceSuffix));
   dialog->setAttribute(Qt::WA_DeleteOnClose);
@@ -214,7 +217,7 @@ bool Document::mayClose() {
 void Document::watchModel() {
   if (!watcher.files().isEmpty())
     watcher.removePaths(watcher.files());
-  if (const QStringList files = modelFiles(session.model()->file.path()); !files.isEmpty())
+  if (const QStringList files = modelFiles(pathToReopen(*session.model())); !files.isEmpty())
     watcher.addPaths(files);
 }
 
@@ -223,7 +226,7 @@ void Document::checkModel() {
   watchModel();
   session.jobs().submit(
       {},
-      [path = session.model()->file.path()](Workspace &, const Cancellation &cancel) {
+      [path = pathToReopen(*session.model())](Workspace &, const Cancellation &cancel) {
         return modelHash(path, cancel);
       },
       [this, model = session.model()](const std::string &hash) {

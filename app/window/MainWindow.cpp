@@ -4,6 +4,7 @@
 #include "app/window/Actions.h"
 #include "app/window/BranchActions.h"
 #include "app/window/Document.h"
+#include "app/window/DumpReader.h"
 #include "app/window/ExportActions.h"
 #include "app/window/Opener.h"
 #include "app/window/Panes.h"
@@ -98,6 +99,7 @@ MainWindow::MainWindow() : ownSelection(ownSession), ownAdvisor(ownSession) {
   statusBar()->setSizeGripEnabled(false);
   statusBar()->addPermanentWidget(new ActivityBar(ownSession));
 
+  readDumpsOnDemand(ownSelection, *openActions, *messages, this);
   connect(&ownSession, &Session::noted, messages, &MessageBar::addNotes);
   connect(&ownSession, &Session::modelChanged, this, &MainWindow::showModel);
   // Starts the engines while the user is still choosing a model. Should that fail, so will the
@@ -224,7 +226,7 @@ void MainWindow::addTools() {
 
 void MainWindow::addMenus() {
   QMenu *file = menuBar()->addMenu(tr("&File"));
-  file->addActions({openActions->openFile, openActions->openFolder});
+  file->addActions({openActions->openFile, openActions->openFolder, openActions->compareFiles});
   file->addMenu(openActions->recentMenu);
   QMenu *sampleMenu = file->addMenu(tr("Open a &Sample"));
   for (const Sample &sample : samples())

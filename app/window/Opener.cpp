@@ -2,6 +2,7 @@
 #include "app/window/Opener.h"
 
 #include "core/workspace/IrEdit.h"
+#include "core/workspace/OpenDump.h"
 #include "core/workspace/Presets.h"
 #include "core/workspace/session/WorkspaceFile.h"
 #include "views/common/MessageBar.h"
@@ -10,6 +11,7 @@
 #include "views/dialogs/ImportDialog.h"
 
 #include <QFileDialog>
+#include <QInputDialog>
 #include <QMenu>
 #include <QSettings>
 
@@ -35,7 +37,8 @@ bool namesRealPreset(const WindowRequest &request) {
 Opener::Opener(Session &session, MessageBar &messages, QWidget *window)
     : QObject(window),
       openFile(new QAction(icon("open"), tr("&Open a Model or a Workspace…"), this)),
-      openFolder(new QAction(tr("Open a SavedModel &Folder…"), this)),
+      openFolder(new QAction(tr("Open a SavedModel or Dump &Folder…"), this)),
+      compareFiles(new QAction(tr("&Compare Two Files…"), this)),
       importOptions(new QAction(tr("&Import Options…"), this)),
       recentMenu(new QMenu(tr("Open &Recent"), window)), session(session), messages(messages),
       window(window) {
@@ -48,6 +51,8 @@ Opener::Opener(Session &session, MessageBar &messages, QWidget *window)
 
   connect(openFile, &QAction::triggered, this, [this] { browse(false); });
   connect(openFolder, &QAction::triggered, this, [this] { browse(true); });
+  compareFiles->setObjectName("compareFiles");
+  connect(compareFiles, &QAction::triggered, this, [this] { browseToCompare({}); });
   connect(importOptions, &QAction::triggered, this,
           [this] { askForOptions(currentRequest(), this->session.model()->info, {}); });
   connect(&session, &Session::modelChanged, this,
@@ -72,13 +77,30 @@ void Opener::remember(const QString &path) {
 }
 
 void Opener::browse(bool folder) {
-  auto *dialog =
-      new QFileDialog(window, folder ? tr("Open a SavedModel") : tr("Open a Model or a Workspace"),
-                      QFileInfo(recentFiles().value(0)).path());
+  auto *dialog = new QFileDialog(window,
+                                 folder ? tr("Open a SavedModel or a Folder of Dumps")
+                                        : tr("Open a Model or a Workspace"),
+                                 QFileInfo(recentFiles().value(0)).path());
   dialog->setAttribute(Qt::WA_DeleteOnClose);
   dialog->setFileMode(folder ? QFileDialog::Directory : QFileDialog::ExistingFile);
   connect(dialog, &QFileDialog::fileSelected, this,
           [this](const QString &path) { open({.file = path.toStdString()}); });
+  dialog->open();
+}
+
+void Opener::browseToCompare(const QString &first) {
+  auto *dialog =
+      new QFileDialog(window,
+                      first.isEmpty() ? tr("Compare: the File Before")
+                                      : tr("Compare %1 With").arg(QFileInfo(first).fileName()),
+                      QFileInfo(first.isEmpty() ? recentFiles().value(0) : first).path());
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  dialog->setFileMode(QFileDialog::ExistingFile);
+  connect(dialog, &QFileDialog::fileSelected, this, [this, first](const QString &path) {
+    if (first.isEmpty())
+      return browseToCompare(path);
+    open({.file = comparison(first.toStdString(), path.toStdString())});
+  });
   dialog->open();
 }
 
@@ -101,7 +123,8 @@ void Opener::open(const WindowRequest &request) {
   session.open(request.file, request.options, [this, request](const Status &opened) {
     if (!opened)
       return importFailed(request, opened.error());
-    remember(toQt(session.model()->file.path()));
+    if (pathsOf(request.file).size() == 1)
+      remember(toQt(session.model()->file.path()));
     plan(request, [this, request](const Status &status) {
       emit this->opened();
       planned(request, status);
@@ -168,6 +191,8 @@ void Opener::importFailed(const WindowRequest &request, const Error &error) {
 
 void Opener::askForOptions(const WindowRequest &request, const proto::ModelInfo &info,
                            const QString &reason) {
+  if (isDump(request.file))
+    return askForModule(request, info, reason);
   auto *dialog = new ImportDialog(info, request.options, reason, window);
   dialog->setAttribute(Qt::WA_DeleteOnClose);
   connect(dialog, &ImportDialog::chosen, this,
@@ -179,7 +204,32 @@ void Opener::askForOptions(const WindowRequest &request, const proto::ModelInfo 
   dialog->open();
 }
 
+void Opener::askForModule(const WindowRequest &request, const proto::ModelInfo &info,
+                          const QString &reason) {
+  QStringList names;
+  for (const proto::Signature &module : info.signatures())
+    names << toQt(module.name());
+  auto *dialog = new QInputDialog(window);
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  dialog->setWindowTitle(tr("Import Options"));
+  dialog->setLabelText(
+      plainTip(reason.isEmpty() ? tr("The module to open") : withoutFlags(reason)));
+  dialog->setOption(QInputDialog::UseListViewForComboBoxItems);
+  dialog->setComboBoxItems(names);
+  dialog->setTextValue(toQt(request.options.signature()));
+  dialog->resize(640, 320);
+  connect(dialog, &QInputDialog::textValueSelected, this, [this, request](const QString &name) {
+    WindowRequest again = request;
+    again.options.Clear();
+    again.options.set_signature(name.toStdString());
+    open(again);
+  });
+  dialog->open();
+}
+
 WindowRequest Opener::currentRequest() const {
+  if (asDump(*session.model()) != nullptr)
+    return {.file = pathToReopen(*session.model()), .options = session.model()->options};
   const Route &route = session.route();
   WindowRequest request{.file = session.model()->file.path(),
                         .options = session.model()->options,

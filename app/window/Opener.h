@@ -32,6 +32,7 @@ public:
 
   QAction *const openFile;
   QAction *const openFolder;
+  QAction *const compareFiles;
   QAction *const importOptions;
   QMenu *const recentMenu;
 
@@ -44,12 +45,16 @@ private:
   /// Passes the request on if its file is a workspace.
   bool openedAsWorkspace(const WindowRequest &request, bool attended, const Session::Then &then);
   void browse(bool folder);
+  /// Asks for the first file, or, given that, for the second.
+  void browseToCompare(const QString &first);
   void plan(const WindowRequest &request, const Session::Then &then);
   void planned(const WindowRequest &request, const Status &status);
   /// Shows the import dialog if the file offers choices, and else the error.
   void importFailed(const WindowRequest &request, const Error &error);
   void askForOptions(const WindowRequest &request, const proto::ModelInfo &info,
                      const QString &reason);
+  void askForModule(const WindowRequest &request, const proto::ModelInfo &info,
+                    const QString &reason);
   /// What opens the present model again, with its pipeline.
   WindowRequest currentRequest() const;
 

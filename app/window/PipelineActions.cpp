@@ -4,6 +4,7 @@
 #include "app/window/Actions.h"
 #include "app/window/Opener.h"
 #include "core/explain/Fixes.h"
+#include "core/workspace/DumpEntries.h"
 #include "core/workspace/Presets.h"
 #include "views/common/MessageBar.h"
 #include "views/common/Selection.h"
@@ -103,11 +104,13 @@ void PipelineActions::updateEnabled() {
   const bool ready = session.ready();
   const StepRow &row = selection.row();
   const bool unfinished = ready && session.entriesDone() < session.route().pipeline.size();
-  addPass->setEnabled(ready);
+  const bool runnable = ready && !(row.step && row.step->snapshot->text_only());
+  addPass->setEnabled(runnable);
   pasteCommand->setEnabled(ready);
   const StepFactsPtr &facts = selection.facts();
-  findRoute->setEnabled(ready && facts && facts->illegalCount > 0);
-  removePass->setEnabled(ready && selection.entry());
+  findRoute->setEnabled(runnable && facts && facts->illegalCount > 0);
+  removePass->setEnabled(ready && selection.entry() &&
+                         selection.entry() >= dumpedCount(session.route().pipeline));
   clear->setEnabled(ready && !session.route().pipeline.empty());
   undo->setEnabled(ready && session.canUndo());
   redo->setEnabled(ready && session.canRedo());
@@ -116,7 +119,7 @@ void PipelineActions::updateEnabled() {
   runToHere->setEnabled(ready && row.entriesDone() > session.entriesDone());
   cancel->setEnabled(session.jobs().busy());
   presets->setEnabled(ready);
-  continuations->setEnabled(ready && row.step && row.step->succeeded());
+  continuations->setEnabled(runnable && row.step && row.step->succeeded());
   targets->setEnabled(ready);
 }
 
@@ -134,7 +137,9 @@ void PipelineActions::choosePass() {
   dialog->setAttribute(Qt::WA_DeleteOnClose);
   connect(dialog, &PassDialog::submitted, this,
           [this, dialog, at = row.entriesDone()](const QString &text) {
-            const size_t following = session.route().pipeline.size() - at;
+            // A branch off a dump leaves the dump's later steps behind.
+            const Pipeline &passes = session.route().pipeline;
+            const size_t following = passes.size() - std::max(at, dumpedCount(passes));
             messages.clear();
             session.insertPasses(text.toStdString(), at, [=, this](const Status &status) {
               if (!status)

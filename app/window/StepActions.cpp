@@ -2,6 +2,7 @@
 #include "app/window/StepActions.h"
 
 #include "app/window/Actions.h"
+#include "core/workspace/DumpEntries.h"
 #include "core/workspace/IrEdit.h"
 #include "core/workspace/PassResolver.h"
 #include "core/workspace/PipelineLines.h"
@@ -61,16 +62,19 @@ StepActions::StepActions(Selection &selection, StepsPanel &panel, MessageBar &me
 void StepActions::updateEnabled() {
   const Pipeline &pipeline = session.route().pipeline;
   const size_t entry = selection.entry().value_or(SIZE_MAX);
-  const PassSpec *pass = session.ready() && entry < pipeline.size() ? &pipeline[entry] : nullptr;
+  const PassSpec *pass = session.ready() && entry < pipeline.size() && !isDumped(pipeline[entry])
+                             ? &pipeline[entry]
+                             : nullptr;
   const proto::PassInfo *info =
       pass != nullptr && session.catalogue() ? session.catalogue()->find(pass->name) : nullptr;
   const StepRow &row = selection.row();
   editOptions->setEnabled(info != nullptr && !info->options().empty());
   editIr->setEnabled(session.ready() && row.step && row.kind != StepKind::Handoff &&
+                     !row.step->snapshot->text_only() &&
                      (row.step->succeeded() || row.kind == StepKind::Edit));
   toggle->setEnabled(pass != nullptr);
   toggle->setText(pass != nullptr && !pass->enabled ? tr("&Turn On") : tr("&Turn Off"));
-  moveUp->setEnabled(pass != nullptr && entry > 0);
+  moveUp->setEnabled(pass != nullptr && entry > dumpedCount(pipeline));
   moveDown->setEnabled(pass != nullptr && entry + 1 < pipeline.size());
 }
 
@@ -96,7 +100,8 @@ void StepActions::change(Route route, std::optional<size_t> selected, size_t run
 }
 
 void StepActions::move(size_t entry, size_t before) {
-  if (!session.ready() || before == entry || before == entry + 1)
+  if (!session.ready() || before == entry || before == entry + 1 ||
+      std::min(entry, before) < dumpedCount(session.route().pipeline))
     return;
   Route route = session.route();
   Pipeline &pipeline = route.pipeline;

@@ -2,8 +2,10 @@
 #include "core/explain/Explain.h"
 
 #include "core/base/Text.h"
+#include "core/explain/DumpOutcome.h"
 #include "core/explain/Inquiry.h"
 #include "core/explain/Shorten.h"
+#include "core/workspace/DumpEntries.h"
 
 #include <format>
 
@@ -161,6 +163,8 @@ Result<Diagnosis> explain(Workspace &workspace, const Outcome &outcome,
   Diagnosis diagnosis;
   if (outcome.reached())
     return diagnosis;
+  if (dumpedCount(outcome.pipeline) > 0 || outcome.last()->snapshot->text_only())
+    return explainPastDump(workspace, outcome, cancel);
   STEPWELL_TRY(catalogue, workspace.catalogue(cancel));
   Inquiry inquiry(workspace, outcome, *catalogue, cancel.within(trialSeconds));
   if (!explainConverter(inquiry))

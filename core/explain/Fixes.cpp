@@ -1,8 +1,10 @@
 // Finds pipelines that reach the target where the user's did not.
 #include "core/explain/Fixes.h"
 
+#include "core/explain/DumpOutcome.h"
 #include "core/explain/fixes/Trials.h"
 #include "core/import/InputSpec.h"
+#include "core/workspace/DumpEntries.h"
 #include "core/workspace/Planner.h"
 #include "core/workspace/Presets.h"
 
@@ -34,6 +36,8 @@ Result<std::vector<Fix>> findFixes(Workspace &workspace, const Outcome &outcome,
                                    const Diagnosis &diagnosis, double seconds,
                                    const Cancellation &cancel,
                                    const std::function<void(const Fix &)> &onFix) {
+  if (dumpedCount(outcome.pipeline) > 0 || outcome.last()->snapshot->text_only())
+    return findFixesPastDump(workspace, outcome, diagnosis, seconds, cancel, onFix);
   std::vector<Fix> fixes;
   auto offer = [&](const std::optional<Fix> &fix) {
     auto same = [&](const Fix &other) { return toText(other.pipeline) == toText(fix->pipeline); };
@@ -70,6 +74,14 @@ Result<std::vector<Fix>> findFixes(Workspace &workspace, const Outcome &outcome,
 
 std::vector<std::string> argumentsFor(Workspace &workspace, const Pipeline &pipeline,
                                       const proto::Target *target) {
+  if (const auto dumped = static_cast<ptrdiff_t>(dumpedCount(pipeline)); dumped > 0) {
+    std::vector<std::string> arguments =
+        argumentsFor(workspace, {pipeline.begin() + dumped, pipeline.end()}, target);
+    arguments[0] = "--pipeline";
+    arguments[1] = toText(Pipeline(pipeline.begin() + dumped, pipeline.end()));
+    arguments.insert(arguments.begin(), {"--from", std::to_string(dumped)});
+    return arguments;
+  }
   const proto::ImportOptions &options = workspace.model()->options;
   // --input brings its own step.
   Result<Pipeline> given = planGivenShapes(workspace);

@@ -5,6 +5,7 @@
 #include "core/base/Files.h"
 #include "core/base/Text.h"
 #include "core/protocol/Engine.pb.h"
+#include "core/workspace/OpenDump.h"
 #include "core/workspace/Presets.h"
 
 #include <format>
@@ -48,6 +49,8 @@ Status emit(const ModuleRef &module, const proto::Request &request, const Cancel
 Status exportModule(Workspace &workspace, const StepPtr &step, const std::string &path,
                     ModuleEncoding encoding, const Cancellation &cancel) {
   STEPWELL_CHECK(checkNotTheModel(workspace, path));
+  if (step->snapshot->text_only() && encoding == ModuleEncoding::Text)
+    return writeFile(path, step->snapshot->text());
   STEPWELL_TRY(module, workspace.locate(step, cancel));
   return writeAtomically(path, [&](const std::string &scratch) -> Status {
     proto::Request request;
@@ -125,6 +128,11 @@ Status checkNotTheModel(const Workspace &workspace, const std::string &path) {
     for (const auto &shard : fs::directory_iterator(fs::path(file.path()) / "variables", fault))
       parts.push_back(shard);
   }
+  if (const OpenDump *dump = asDump(*workspace.model()))
+    for (const DumpStep &step : dump->module->steps)
+      for (const DumpPiece &piece : step.pieces)
+        if (piece.path != parts.back())
+          parts.emplace_back(piece.path);
   if (std::ranges::any_of(parts, [&](auto &part) { return fs::equivalent(part, path, fault); }))
     return Error{std::format("{} is the open model itself. Choose another name.", path)};
   return Done{};

@@ -7,6 +7,7 @@
 #include "core/export/reproducer/Texts.h"
 #include "core/import/StoredPipeline.h"
 #include "core/protocol/Engine.pb.h"
+#include "core/workspace/DumpPlans.h"
 #include "core/workspace/PresetFile.h"
 
 #include <cstring>
@@ -135,6 +136,10 @@ Result<WrittenReproducer>
 exportReproducer(Workspace &workspace, const Scenario &scenario, ReproducerKind kind,
                  const std::string &path, const Cancellation &cancel,
                  const std::function<void(const PipelineStep &)> &onStep) {
+  if (!scenario.pipeline.empty() && isDumped(scenario.pipeline[0])) {
+    STEPWELL_TRY(own, pastDump(workspace, scenario, cancel));
+    return exportReproducer(workspace, own, kind, path, cancel, onStep);
+  }
   STEPWELL_CHECK(checkNotTheModel(workspace, path));
   STEPWELL_TRY(catalogue, workspace.catalogue(cancel));
   Writer writer(workspace, scenario, *catalogue, path, cancel);

@@ -4,6 +4,7 @@
 #include "core/base/Text.h"
 #include "core/import/Choices.h"
 #include "core/import/InputSpec.h"
+#include "core/workspace/DumpPlans.h"
 #include "core/workspace/PassResolver.h"
 #include "core/workspace/PipelineText.h"
 #include "core/workspace/PresetFile.h"
@@ -252,6 +253,9 @@ Result<Plan> planRequest(Workspace &workspace, const PlanRequest &request,
                          const Cancellation &cancel) {
   if (request.pipeline && !request.preset.empty())
     return Error{"Give --preset or --pipeline, not both."};
+  if (const OpenDump *dump = asDump(*workspace.model());
+      dump != nullptr && !request.pipeline && request.preset.empty() && request.target.empty())
+    return Plan{.pipeline = entriesOf(*dump)};
   STEPWELL_TRY(target, findTarget(request.target.empty() ? "llvm" : request.target));
   Result<Plan> plan = Error{};
   if (request.pipeline) {

@@ -2,6 +2,7 @@
 #include "core/workspace/SideEffects.h"
 
 #include "core/base/Text.h"
+#include "core/workspace/DumpEntries.h"
 #include "core/workspace/IrEdit.h"
 
 #include <array>
@@ -18,7 +19,7 @@ constexpr std::array outwardWords{"*file*",       "*path*",      "*-dir",       
 } // namespace
 
 bool mayTouchFiles(const PassSpec &pass) {
-  if (isEdit(pass))
+  if (isEdit(pass) || isDumped(pass))
     return false;
   // Every word counts wherever it stands, since options can hold whole pipelines.
   std::string text = lowered(toText(pass));

@@ -1,10 +1,12 @@
 // One open model, its engines, and the tree of every step that was run on it.
 #include "core/workspace/Workspace.h"
 
+#include "core/analysis/Ops.h"
 #include "core/import/Choices.h"
 #include "core/tflite/TfliteFile.h"
 #include "core/workspace/IrEdit.h"
 #include "core/workspace/ModelLoader.h"
+#include "core/workspace/OpenDump.h"
 #include "core/workspace/Routing.h"
 #include "core/workspace/Transfer.h"
 
@@ -130,6 +132,12 @@ struct Workspace::State {
       return ModuleRef{engine, node->second.module};
     if (origin && origin->knows(step))
       return copyFromOrigin(step, cancel);
+    if (isDumped(*model, *step)) {
+      STEPWELL_TRY(reloaded, reloadDumpStep(engines, *model, *step, cancel));
+      node->second.engine = reloaded.engine;
+      node->second.module = reloaded.module;
+      return reloaded;
+    }
 
     STEPWELL_TRY(parent, step->parent ? locate(step->parent, cancel) : ModuleRef{});
     STEPWELL_TRY(engine, engineOf(*step, parent));
@@ -170,6 +178,44 @@ struct Workspace::State {
     if (done->status != StepStatus::Crashed)
       nodes[done->parent].children[key] = done;
     return done;
+  }
+
+  /// `from` is null for the dump's first step.
+  Result<StepPtr> readDumped(const StepPtr &from, const PassSpec &entry,
+                             const Cancellation &cancel) {
+    if (origin && origin->knows(from))
+      return origin->readDumped(from, entry, cancel);
+    if (auto node = nodes.find(from);
+        node != nodes.end() && node->second.children.contains(toText(entry)))
+      return node->second.children[toText(entry)];
+    Stopwatch stopwatch;
+    STEPWELL_TRY(read, readDumpStep(engines, *model, from, entry, cancel));
+    Step step{.parent = from,
+              .kind = from ? StepKind::Pass : StepKind::Import,
+              .pass = {.name = entry.name, .options = entry.options},
+              .engine = read.engineName};
+    Result<proto::Response> answer = std::move(read.response);
+    record(step, answer);
+    step.totalMs = stopwatch.ms();
+    auto done = std::make_shared<const Step>(std::move(step));
+    nodes[done] = {read.engine, answer->module(), {}};
+    if (from)
+      nodes[from].children[toText(entry)] = done;
+    return done;
+  }
+
+  Status openAsDump(const std::string &path, const proto::ImportOptions &options,
+                    const Cancellation &cancel) {
+    STEPWELL_TRY(dump, openDump(path, options));
+    model = dump;
+    STEPWELL_TRY(root, readDumped(nullptr, {.name = dump->module->steps[0].name}, cancel));
+    dump->root = root;
+    for (const auto &[name, count] : countOps(*root->snapshot)) {
+      proto::OpCount &op = *dump->info.add_ops();
+      op.set_op(name);
+      op.set_count(count);
+    }
+    return Done{};
   }
 
   Result<StepPtr> applyEdit(const StepPtr &from, const IrEdit &edit, const Cancellation &cancel) {
@@ -213,6 +259,10 @@ Result<std::shared_ptr<const PassCatalogue>> Workspace::catalogue(const Cancella
 }
 
 Result<proto::ModelInfo> Workspace::inspect(const std::string &path, const Cancellation &cancel) {
+  if (isDump(path)) {
+    STEPWELL_TRY(dump, indexDump(path));
+    return describeDump(dump);
+  }
   STEPWELL_TRY(inspected, inspectModel(state->engines, path, cancel));
   return std::move(inspected.info);
 }
@@ -225,6 +275,11 @@ Result<std::shared_ptr<const OpenModel>> Workspace::open(const std::string &path
   next->catalogue = state->catalogue;
   if (!state->model)
     next->engines = state->engines;
+  if (isDump(path)) {
+    STEPWELL_CHECK(next->openAsDump(path, options, cancel));
+    state = std::move(next);
+    return state->model;
+  }
 
   STEPWELL_TRY(inspected, inspectModel(next->engines, path, cancel));
   auto model = std::make_shared<OpenModel>();
@@ -279,6 +334,11 @@ Workspace::run(const StepPtr &from, const Pipeline &pipeline, const Cancellation
     const PassSpec &pass = pipeline[entry];
     if (!pass.enabled)
       continue;
+    if (isDumped(pass)) {
+      STEPWELL_TRY(read, state->readDumped(last, pass, cancel));
+      add(read, entry);
+      continue;
+    }
     if (isEdit(pass)) {
       STEPWELL_TRY(edited, state->applyEdit(last, editOf(pass), cancel));
       add(edited, entry);

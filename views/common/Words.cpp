@@ -2,6 +2,7 @@
 #include "views/common/Words.h"
 
 #include "core/workspace/IrEdit.h"
+#include "core/workspace/OpenDump.h"
 #include "core/workspace/session/StepFacts.h"
 
 #include <QLocale>
@@ -66,13 +67,16 @@ QString entryTitle(const PassSpec &entry) {
 
 QString stepTitle(const Session &session, const StepRow &row) {
   if (row.kind == StepKind::Import)
-    return QObject::tr("Import");
+    return asDump(*session.model()) != nullptr ? toQt(row.step->pass.name) : QObject::tr("Import");
   if (row.kind == StepKind::Handoff)
     return QObject::tr("Handoff to %1").arg(engineTitle(row.step->engine));
   return entryTitle(session.route().pipeline[row.entry]);
 }
 
 QString stepPurpose(const Session &session, const StepRow &row) {
+  if (const OpenDump *dump = asDump(*session.model());
+      dump != nullptr && row.kind == StepKind::Import)
+    return QObject::tr("The earliest IR there is. ") + toQt(dump->module->steps[0].account);
   if (row.kind == StepKind::Import)
     return QObject::tr("%1, as it was read: no pass has run yet.")
         .arg(toQt(session.model()->info.format()));

@@ -120,7 +120,7 @@ void GraphPanel::addTools(QBoxLayout &strip) {
   for (const QAction *action : {byLayer, neighbourhood, byCost})
     connect(action, &QAction::toggled, this, [this] {
       // A hidden panel may be behind the selection, and catches up when it is shown.
-      if (facts && facts == selection.facts())
+      if (facts && facts == selection.facts() && !facts->snapshot().text_only())
         showSelection();
     });
   auto colourBy = [this](QAction *action, QAction *other, Colouring colouring) {
@@ -153,9 +153,12 @@ void GraphPanel::refresh() {
     search();
   else if (bar->words().empty())
     canvas->setGroup(selection.group());
-  if (!facts) {
+  if (!facts || facts->snapshot().text_only()) {
     newest.cancel();
-    return present(Error{}, {});
+    return present(Error{facts ? "No engine can read this step, so it has no graph.\nFor a dialect "
+                                 "of your own, dump again with --mlir-print-op-generic."
+                               : ""},
+                   {});
   }
   const uint32_t op = selection.op();
   const bool recentre = neighbourhood->isChecked() && op != noIndex;

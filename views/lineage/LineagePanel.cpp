@@ -137,10 +137,15 @@ void LineagePanel::show(const std::vector<Turn> &found) {
   std::erase_if(turns, [&](const Turn &turn) { return turn.row > session.lastRun(); });
   list->clear();
   for (const Turn &turn : turns) {
+    const StepRow &row = session.rows()[turn.row];
+    const bool inferred = row.step->diff && row.step->snapshot->inferred();
     auto *item = new QTreeWidgetItem(
-        list, {numberText(turn.row), stepTitle(session, session.rows()[turn.row]),
-               turn.ops.empty() ? tr("Nothing is left.") : turn.summary});
+        list,
+        {numberText(turn.row), stepTitle(session, row) + (inferred ? tr(" (inferred)") : QString()),
+         turn.ops.empty() ? tr("Nothing is left.") : turn.summary});
     item->setTextAlignment(0, Qt::AlignRight | Qt::AlignVCenter);
+    if (inferred)
+      item->setToolTip(1, tr("Nobody watched this pass, so its ops were matched by comparing."));
     item->setToolTip(2, plainTip(turn.summary));
   }
   if (turns.empty() && !layer->text().trimmed().isEmpty())

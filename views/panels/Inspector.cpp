@@ -3,6 +3,7 @@
 
 #include "core/analysis/Help.h"
 #include "core/import/InputSpec.h"
+#include "core/workspace/OpenDump.h"
 #include "core/workspace/SourceLine.h"
 #include "views/common/Selection.h"
 #include "views/common/Theme.h"
@@ -65,6 +66,9 @@ void describeHistory(Page &page, const StepFacts &facts, uint32_t op) {
                        ? QObject::tr("New in this step.")
                        : QObject::tr("New in this step, from %1.").arg(names.join(", ")),
                    theme().good);
+  if (facts.snapshot().inferred())
+    page.paragraph(QObject::tr("Inferred by comparing the two steps: nobody watched the pass."),
+                   theme().muted);
 }
 
 void introduceOp(Page &page, const StepFacts &facts, uint32_t index) {
@@ -90,7 +94,7 @@ void describeOp(Page &page, const StepFacts &facts, uint32_t index) {
   const proto::Op &op = opAt(snapshot, index);
   addList(page, QObject::tr("Operands"), op.operands_size(),
           [&](int i) { describeOperand(page, facts, op.operands(i)); });
-  addList(page, QObject::tr("Results"), op.result_count(), [&](int i) {
+  addList(page, QObject::tr("Results"), snapshot.text_only() ? 0 : op.result_count(), [&](int i) {
     page.code(shortened(valueType(snapshot, op.first_value() + i), longestValue));
   });
   addList(page, QObject::tr("Attributes"), op.attributes_size() / 2, [&](int i) {
@@ -110,6 +114,8 @@ void describeModel(Page &page, const OpenModel &model) {
   page.fact(QObject::tr("Format"), toQt(model.info.format()));
   page.fact(QObject::tr("File"), toQt(model.file.path()));
   page.fact(QObject::tr("Signature"), toQt(model.signature));
+  if (const OpenDump *dump = asDump(model))
+    page.fact(QObject::tr("Module"), toQt(dump->module->name));
   for (const std::string &warning : model.info.warnings())
     page.paragraph(toQt(warning), theme().warning);
   addList(page, QObject::tr("Inputs"), model.inputs.size(), [&](int i) {
@@ -145,8 +151,14 @@ void describeStep(Page &page, const Session &session, const StepRow &row) {
         page.paragraph(QObject::tr("One of Stepwell's own passes: stock tools lack it."),
                        theme().muted);
     }
-    page.heading(QObject::tr("In a pipeline"));
-    page.code(shortened(toText(pass), 4 * longestValue));
+    if (isDumped(pass)) {
+      page.paragraph(QObject::tr("A step of the dump: it is read, not run, and its lineage is "
+                                 "inferred. A pass that you add here starts a branch."),
+                     theme().muted);
+    } else {
+      page.heading(QObject::tr("In a pipeline"));
+      page.code(shortened(toText(pass), 4 * longestValue));
+    }
   }
   if (!row.step)
     return;
@@ -161,7 +173,7 @@ void describeStep(Page &page, const Session &session, const StepRow &row) {
     for (const std::string &note : distinct[i]->notes())
       page.paragraph(shortened(note, longestValue), theme().muted);
   });
-  if (row.kind == StepKind::Pass) {
+  if (row.kind == StepKind::Pass && !isDumped(step.pass)) {
     page.heading(QObject::tr("Run"));
     page.fact(QObject::tr("Result"), toQt(toText(step.status)));
     page.fact(QObject::tr("Engine"), engineTitle(step.engine));

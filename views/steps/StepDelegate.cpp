@@ -2,6 +2,7 @@
 // bar.
 #include "views/steps/StepDelegate.h"
 
+#include "core/workspace/DumpEntries.h"
 #include "views/common/Theme.h"
 #include "views/common/Words.h"
 #include "views/steps/StepsModel.h"
@@ -154,7 +155,8 @@ void StepDelegate::paintFigures(QPainter &painter, const StepItem &item, const Q
   painter.setPen(theme().muted);
   painter.drawText(box.adjusted(static_cast<int>(barWidth) + 7, 0, 0, 0), Qt::AlignVCenter,
                    countText(ops - 1, "op") + "  " + deltaText(delta));
-  if (step.kind == StepKind::Pass || step.totalMs > 0) {
+  // A dump does not say how long its passes took.
+  if (!isDumped(step.pass) && (step.kind == StepKind::Pass || step.totalMs > 0)) {
     painter.setPen(theme().faint);
     painter.drawText(box, Qt::AlignRight | Qt::AlignVCenter,
                      timeText(step.kind == StepKind::Pass ? step.passMs : step.totalMs));

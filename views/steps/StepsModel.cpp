@@ -1,6 +1,7 @@
 // The session's rows as a flat list, with a heading in front of each stage.
 #include "views/steps/StepsModel.h"
 
+#include "core/workspace/DumpEntries.h"
 #include "core/workspace/IrEdit.h"
 #include "core/workspace/PipelineLines.h"
 #include "views/common/Words.h"
@@ -51,7 +52,7 @@ std::vector<StepItem> StepsModel::listItems() const {
   const std::vector<StepRow> &rows = session.rows();
   const std::vector<std::string> headings = headingsOf(pipeline);
   auto optionsOf = [](const PassSpec &pass) {
-    return isEdit(pass) ? QString() : shortened(pass.options, 200);
+    return isEdit(pass) || isDumped(pass) ? QString() : shortened(pass.options, 200);
   };
   size_t row = 0;
   auto addRow = [&] {

@@ -1,6 +1,7 @@
 // The list of steps, tied to the shared selection.
 #include "views/steps/StepsView.h"
 
+#include "core/workspace/DumpEntries.h"
 #include "views/common/Selection.h"
 #include "views/common/Theme.h"
 #include "views/steps/StepDelegate.h"
@@ -97,7 +98,8 @@ void StepsView::mousePressEvent(QMouseEvent *event) {
   pressed = event->button() == Qt::LeftButton;
   QListView::mousePressEvent(event);
   if (event->button() == Qt::LeftButton && index.isValid() && steps->item(index).isEntry() &&
-      selection.session().ready()) {
+      selection.session().ready() &&
+      steps->item(index).entry >= dumpedCount(selection.session().route().pipeline)) {
     heldEntry = steps->item(index).entry;
     heldAt = event->pos();
   }

@@ -57,6 +57,12 @@ Status Engine::dispatch(const proto::Request &request, proto::Response &response
   }
   case proto::Request::kEdit:
     return edit(request.edit(), response);
+  case proto::Request::kParse: {
+    STEPWELL_TRY(module,
+                 readModule(llvm::MemoryBufferRef(request.parse(), "dump"), context, weights));
+    keep(std::move(module), Origins(), nullptr, response);
+    return Done{};
+  }
   case proto::Request::kExpand: {
     STEPWELL_TRY(passes, expandPipeline(request.expand()));
     response.set_pipeline(passes);
@@ -95,6 +101,8 @@ Status Engine::dispatch(const proto::Request &request, proto::Response &response
     STEPWELL_TRY(kept, find(request.emit().module()));
     return flavor::emit(*kept->module, request.emit());
   }
+  case proto::Request::kSaveHlo:
+  case proto::Request::kXlaPasses:
   case proto::Request::KIND_NOT_SET:
     break;
   }

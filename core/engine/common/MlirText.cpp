@@ -54,7 +54,11 @@ Result<OwningOpRef<ModuleOp>> readModule(const std::string &path, MLIRContext &c
   auto buffer = llvm::MemoryBuffer::getFile(path);
   if (!buffer)
     return Error{std::format("Cannot read {}: {}.", path, buffer.getError().message())};
-  const llvm::MemoryBufferRef content = **buffer;
+  return readModule(**buffer, context, weights, note);
+}
+
+Result<OwningOpRef<ModuleOp>> readModule(llvm::MemoryBufferRef content, MLIRContext &context,
+                                         Weights &weights, std::string *note) {
   auto module = parse(llvm::MemoryBuffer::getMemBuffer(content), context, weights);
   if (module || content.getBuffer().starts_with("ML\xEFR"))
     return module;
@@ -64,7 +68,8 @@ Result<OwningOpRef<ModuleOp>> readModule(const std::string &path, MLIRContext &c
   });
   if (upgraded.changes.empty())
     return module;
-  module = parse(llvm::MemoryBuffer::getMemBufferCopy(upgraded.text, path), context, weights);
+  module = parse(llvm::MemoryBuffer::getMemBufferCopy(upgraded.text, content.getBufferIdentifier()),
+                 context, weights);
   const std::string changes = llvm::join(upgraded.changes, ", ");
   if (!module)
     return Error{std::format("{}\nThe file is in an older syntax of MLIR, and upgrading it ({}) "

@@ -7,12 +7,17 @@
 
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/OwningOpRef.h"
+#include "llvm/Support/MemoryBufferRef.h"
 
 namespace stepwell {
 
 /// Text or bytecode. The module is verified. Text that parses only once its old syntax is
 /// upgraded sets `note`.
 Result<mlir::OwningOpRef<mlir::ModuleOp>> readModule(const std::string &path,
+                                                     mlir::MLIRContext &context, Weights &weights,
+                                                     std::string *note = nullptr);
+/// The same for content in memory, which a zero byte must follow.
+Result<mlir::OwningOpRef<mlir::ModuleOp>> readModule(llvm::MemoryBufferRef content,
                                                      mlir::MLIRContext &context, Weights &weights,
                                                      std::string *note = nullptr);
 Status writeModule(mlir::ModuleOp module, const proto::WriteRequest &request);

@@ -6,6 +6,7 @@
 #include "core/base/Files.h"
 #include "core/explain/reduce/Reductions.h"
 #include "core/export/Reproducer.h"
+#include "core/workspace/DumpPlans.h"
 #include "core/workspace/Planner.h"
 #include "core/workspace/Presets.h"
 
@@ -165,6 +166,10 @@ Result<bool> holdsWeights(Workspace &workspace, const StepPtr &step, const Cance
 Result<Reduced> reduce(Workspace &workspace, const Scenario &scenario, const ReduceOptions &options,
                        const Cancellation &cancel,
                        const std::function<void(const ReduceProgress &)> &onProgress) {
+  if (!scenario.pipeline.empty() && isDumped(scenario.pipeline[0])) {
+    STEPWELL_TRY(own, pastDump(workspace, scenario, cancel));
+    return reduce(workspace, own, options, cancel, onProgress);
+  }
   const Cancellation timed = cancel.within(options.seconds);
   STEPWELL_CHECK(workspace.catalogue(cancel));
   STEPWELL_TRY(steps, workspace.sandbox()->run(scenario.from, scenario.pipeline, cancel));

@@ -1,15 +1,31 @@
 // Tells whether a model is still the one that it was.
 #include "core/workspace/session/ModelHash.h"
 
+#include "core/import/dump/Dump.h"
+
 #include <QCryptographicHash>
 #include <QDir>
 
 namespace stepwell {
 
+static QStringList dumpFiles(const std::string &folder) {
+  QStringList files;
+  if (const Result<Dump> dump = indexDump(folder))
+    for (const DumpModule &module : dump->modules)
+      for (const DumpStep &step : module.steps)
+        for (const DumpPiece &piece : step.pieces)
+          files << QString::fromStdString(piece.path);
+  return files;
+}
+
 QStringList modelFiles(const std::string &path) {
+  if (const std::vector<std::string> paths = pathsOf(path); paths.size() > 1)
+    return modelFiles(paths[0]) + modelFiles(paths[1]);
   const QFileInfo model(QString::fromStdString(path));
   if (model.isFile() && !model.fileName().startsWith("saved_model.pb"))
     return {model.filePath()};
+  if (model.isDir() && isDump(path))
+    return dumpFiles(path);
   const QDir folder(model.isFile() ? model.path() : model.filePath());
   QStringList files;
   for (const QFileInfo &file :

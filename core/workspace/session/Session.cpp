@@ -1,7 +1,9 @@
 // The open model, the user's pipeline and how far it has run.
 #include "core/workspace/session/Session.h"
 
+#include "core/workspace/DumpEntries.h"
 #include "core/workspace/IrEdit.h"
+#include "core/workspace/session/BranchNames.h"
 #include "core/workspace/session/ModelHash.h"
 
 #include <algorithm>
@@ -105,6 +107,16 @@ void Session::switchTo(size_t branch) { travelTo(present, branch); }
 
 void Session::setRoute(Route route) {
   Branches next = branches();
+  // The steps of a dump cannot change, so a pipeline that leaves them early is a new branch.
+  Pipeline &passes = route.pipeline;
+  const size_t kept = dumpedCount(passes);
+  passes.erase(
+      std::remove_if(passes.begin() + static_cast<ptrdiff_t>(kept), passes.end(), isDumped),
+      passes.end());
+  if (kept < dumpedCount(branch().route.pipeline)) {
+    next.current = next.all.size();
+    next.all.push_back({.name = freeName(next, "from step " + std::to_string(kept))});
+  }
   next.all[next.current].route = std::move(route);
   next.all[next.current].entriesRun = 0;
   setBranches(std::move(next));

@@ -2,6 +2,8 @@
 #include "core/workspace/session/WorkspaceFile.h"
 
 #include "core/base/Files.h"
+#include "core/import/dump/Dump.h"
+#include "core/workspace/DumpEntries.h"
 #include "core/workspace/IrEdit.h"
 #include "core/workspace/PipelineText.h"
 #include "core/workspace/Presets.h"
@@ -43,7 +45,10 @@ QJsonObject entryToJson(const PassSpec &pass) {
     const IrEdit edit = editOf(pass);
     json = {{"ir", text(edit.text)}, {"base", text(edit.base)}};
   } else {
-    json = {{"pass", text(toText(pass))}};
+    if (const std::optional<size_t> number = dumpNumber(pass))
+      json = {{"dump", static_cast<qint64>(*number)}, {"name", text(pass.name)}};
+    else
+      json = {{"pass", text(toText(pass))}};
     if (!pass.stage.empty())
       json["stage"] = text(pass.stage);
     if (!pass.why.empty())
@@ -83,6 +88,8 @@ Result<PassSpec> readEntry(const QJsonValue &json) {
   PassSpec pass;
   if (json["ir"].isString()) {
     pass = toEntry({text(json["base"]), text(json["ir"])});
+  } else if (const int number = json["dump"].toInt(); number > 0) {
+    pass = dumpEntry(number, text(json["name"]), text(json["stage"]), text(json["why"]));
   } else {
     STEPWELL_TRY(parsed, parsePipeline(text(json["pass"])));
     if (parsed.passes.size() != 1 || isEdit(parsed.passes[0]))
@@ -117,13 +124,26 @@ fs::path folderOf(const std::string &file) {
   return fs::weakly_canonical(fs::absolute(file, ignored), ignored).parent_path();
 }
 
+std::string readPath(const QJsonValue &json, const fs::path &folder) {
+  const std::string path = text(json["path"]);
+  const std::string relative = text(json["relative_path"]);
+  std::error_code ignored;
+  return !relative.empty() && (path.empty() || fs::exists(folder / relative, ignored))
+             ? (folder / relative).lexically_normal().string()
+             : path;
+}
+
+QJsonObject pathToJson(const std::string &path, const fs::path &folder) {
+  return {{"path", text(path)},
+          {"relative_path", text(fs::path(path).lexically_relative(folder).string())}};
+}
+
 Result<SavedWorkspace> readContent(const QJsonValue &json, const fs::path &folder) {
   const QJsonValue model = json["model"];
-  SavedWorkspace saved{text(model["path"]), text(model["sha256"]), readOptions(json["import"]), {}};
-  std::error_code ignored;
-  if (const std::string relative = text(model["relative_path"]);
-      !relative.empty() && (saved.modelPath.empty() || fs::exists(folder / relative, ignored)))
-    saved.modelPath = (folder / relative).lexically_normal();
+  SavedWorkspace saved{
+      readPath(model, folder), text(model["sha256"]), readOptions(json["import"]), {}};
+  if (model["compare_with"].isObject())
+    saved.modelPath = comparison(saved.modelPath, readPath(model["compare_with"], folder));
   saved.branches.all.clear();
   for (const QJsonValue item : json["branches"].toArray()) {
     STEPWELL_TRY(branch, readBranch(item));
@@ -165,12 +185,14 @@ Status writeWorkspaceFile(const std::string &path, const SavedWorkspace &workspa
     return arrayOf(list, [](const std::string &name) { return text(name); });
   };
   const proto::ImportOptions &options = workspace.options;
-  const std::string relative = fs::path(workspace.modelPath).lexically_relative(folderOf(path));
+  const std::vector<std::string> paths = pathsOf(workspace.modelPath);
+  QJsonObject model = pathToJson(paths[0], folderOf(path));
+  model["sha256"] = text(workspace.modelHash);
+  if (paths.size() > 1)
+    model["compare_with"] = pathToJson(paths[1], folderOf(path));
   const QJsonObject json{
       {"format_version", formatVersion},
-      {"model", QJsonObject{{"path", text(workspace.modelPath)},
-                            {"relative_path", text(relative)},
-                            {"sha256", text(workspace.modelHash)}}},
+      {"model", model},
       {"import", QJsonObject{{"signature", text(options.signature())},
                              {"inputs", arrayOf(options.inputs(), inputToJson)},
                              {"outputs", names(options.outputs())},

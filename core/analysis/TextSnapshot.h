@@ -1,0 +1,14 @@
+// The snapshot of MLIR that no engine can parse, read off its lines.
+#pragma once
+
+#include "core/protocol/Snapshot.pb.h"
+
+#include <string_view>
+
+namespace stepwell {
+
+/// Takes any text. Ops nest as their lines are indented, and values are told by their names, which
+/// is enough for the diff to be blind to renumbering. Types and attributes stay unknown.
+proto::Snapshot snapshotOfText(std::string_view text);
+
+} // namespace stepwell

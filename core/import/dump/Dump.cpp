@@ -1,0 +1,192 @@
+// Tells the kinds of dump apart, and reads a step's module back from its pieces.
+#include "core/import/dump/Dump.h"
+
+#include "core/base/Files.h"
+#include "core/base/Text.h"
+#include "core/import/Recognize.h"
+#include "core/import/dump/Folders.h"
+#include "core/import/dump/LogSteps.h"
+#include "core/import/dump/Splice.h"
+
+#include <utf8_validity.h>
+
+#include <format>
+#include <fstream>
+#include <set>
+
+namespace fs = std::filesystem;
+
+namespace stepwell {
+namespace {
+
+Result<Dump> indexComparison(const std::vector<std::string> &paths) {
+  DumpModule module;
+  for (const std::string &path : paths) {
+    STEPWELL_TRY(file, recognize(path));
+    const bool hlo = file.format() == proto::HLO;
+    if (!file.text() || (!hlo && file.format() != proto::MLIR))
+      return Error{std::format("Give one model, or two files of MLIR or HLO text to compare. {0} "
+                               "is no such file; this writes its text: stepwell run {0} "
+                               "--pipeline= -o FILE",
+                               path)};
+    if (!module.steps.empty() && hlo != module.hlo)
+      return Error{std::format("Of {} and {}, one is HLO and the other MLIR. Compare two files in "
+                               "the same language.",
+                               paths[0], paths[1])};
+    module.hlo = hlo;
+    const bool namesakes = fs::path(paths[0]).filename() == fs::path(paths[1]).filename();
+    module.steps.push_back({.name = namesakes ? path : fs::path(path).filename().string(),
+                            .account = module.steps.empty()
+                                           ? "The first of the two files."
+                                           : "The second file, and how it differs from the first.",
+                            .pieces = {{.path = path}}});
+  }
+  return Dump{"Two files to compare", {std::move(module)}};
+}
+
+Result<Dump> indexLog(const std::string &path) {
+  STEPWELL_TRY(sections, scanLogFile(path));
+  Dump dump{"Log of MLIR passes", modulesOf(std::move(sections), "")};
+  if (dump.modules.empty())
+    return Error{std::format("{} has headers of IR dumps, but no whole MLIR op follows any. If "
+                             "each line starts with a time stamp, remove those first.",
+                             path)};
+  return dump;
+}
+
+std::string withValidUtf8(std::string text) {
+  for (size_t at = 0; at < text.size();) {
+    at += utf8_range::SpanStructurallyValid(std::string_view(text).substr(at));
+    if (at < text.size())
+      text[at++] = '?';
+  }
+  return text;
+}
+
+Result<std::string> readPiece(const DumpPiece &piece) {
+  if (piece.size == 0)
+    return readFile(piece.path);
+  std::ifstream file(piece.path, std::ios::binary);
+  std::string bytes(piece.size, '\0');
+  file.seekg(static_cast<std::streamoff>(piece.offset));
+  file.read(bytes.data(), static_cast<std::streamsize>(bytes.size()));
+  SectionText section = irOf(bytes);
+  if (!file || section.hash != piece.hash)
+    return Error{std::format("{} has changed since it was opened. Open it again.", piece.path)};
+  return std::move(section.ir);
+}
+
+/// The last whole module up to a step, if any, and then the last dump of each op since, in order.
+std::vector<const DumpPiece *> piecesUpTo(const DumpModule &module, size_t step) {
+  std::vector<const DumpPiece *> pieces;
+  std::set<std::string_view> seen;
+  for (size_t at = step + 1; at-- > 0 && !seen.contains("");) {
+    const std::vector<DumpPiece> &own = module.steps[at].pieces;
+    for (size_t i = own.size(); i-- > 0;)
+      if (seen.insert(own[i].place).second)
+        pieces.push_back(&own[i]);
+  }
+  std::ranges::reverse(pieces);
+  return pieces;
+}
+
+Result<Dump> indexAny(const std::string &path) {
+  if (const std::vector<std::string> paths = pathsOf(path); paths.size() > 1)
+    return indexComparison(paths);
+  std::error_code ignored;
+  return fs::is_directory(path, ignored) ? indexFolder(path) : indexLog(path);
+}
+
+} // namespace
+
+std::string comparison(const std::string &before, const std::string &after) {
+  return before + '\n' + after;
+}
+
+std::vector<std::string> pathsOf(const std::string &path) {
+  std::error_code ignored;
+  return std::ranges::count(path, '\n') == 1 && !fs::exists(path, ignored) ? split(path, '\n')
+                                                                           : std::vector{path};
+}
+
+bool isDump(const std::string &path) {
+  std::error_code ignored;
+  if (pathsOf(path).size() > 1)
+    return true;
+  if (fs::is_directory(path, ignored))
+    return isDumpFolder(path);
+  if (!fs::is_regular_file(path, ignored))
+    return false;
+  std::ifstream file(path, std::ios::binary);
+  return isLog(file);
+}
+
+Result<Dump> indexDump(const std::string &path) {
+  STEPWELL_TRY(dump, indexAny(path));
+  // Names and messages go into protobuf's strings.
+  auto mend = [](std::string &text) { text = withValidUtf8(std::move(text)); };
+  for (DumpModule &module : dump.modules) {
+    mend(module.name);
+    std::ranges::for_each(module.warnings, mend);
+    for (DumpStep &step : module.steps) {
+      for (std::string *text : {&step.name, &step.stage, &step.account})
+        mend(*text);
+      for (proto::Diagnostic &message : step.messages)
+        mend(*message.mutable_message());
+    }
+  }
+  return std::move(dump);
+}
+
+uint64_t bytesOf(const DumpModule &module) {
+  uint64_t bytes = 0;
+  for (const DumpStep &step : module.steps)
+    for (const DumpPiece &piece : step.pieces) {
+      std::error_code fault;
+      const uint64_t size = piece.size > 0 ? piece.size : fs::file_size(piece.path, fault);
+      bytes += fault ? 0 : size;
+    }
+  return bytes;
+}
+
+Result<const DumpModule *> chooseModule(const Dump &dump, const std::string &name) {
+  if (name.empty())
+    return &*std::ranges::max_element(dump.modules, {}, [](const DumpModule &module) {
+      return std::pair(module.steps.size(), bytesOf(module));
+    });
+  std::vector<std::string> names;
+  std::vector<const DumpModule *> fitting;
+  for (const DumpModule &module : dump.modules) {
+    if (module.name == name)
+      return &module;
+    names.push_back(module.name);
+    if (module.name.find(name) != std::string::npos)
+      fitting.push_back(&module);
+  }
+  if (fitting.size() == 1)
+    return fitting[0];
+  if (dump.modules.size() == 1)
+    return Error{"The dump holds one module only. Leave --signature out."};
+  return Error{std::format("The dump has {} '{}'. Its modules, nearest first: {}.",
+                           fitting.empty() ? "no module" : "several modules like", name,
+                           listed(nearestFirst(name, names)))};
+}
+
+Result<DumpText> readDumpText(const DumpModule &module, size_t step) {
+  DumpText read{"module {\n}\n", {}};
+  std::vector<std::string> ops;
+  for (const DumpPiece *piece : piecesUpTo(module, step)) {
+    STEPWELL_TRY(text, readPiece(*piece));
+    (piece->place.empty() ? read.text : ops.emplace_back()) = std::move(text);
+  }
+  std::vector<std::string> doubtful;
+  read.text = withValidUtf8(spliceOps(std::move(read.text), ops, doubtful));
+  if (!doubtful.empty())
+    read.warnings.push_back(withValidUtf8(
+        std::format("The module has more than one {}. The log does not say which it printed, and "
+                    "the first was replaced. Dump with --mlir-print-ir-module-scope to be sure.",
+                    listed(doubtful))));
+  return read;
+}
+
+} // namespace stepwell
