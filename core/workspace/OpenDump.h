@@ -2,7 +2,6 @@
 #pragma once
 
 #include "core/import/dump/Dump.h"
-#include "core/protocol/Engine.pb.h"
 #include "core/workspace/DumpEntries.h"
 #include "core/workspace/Workspace.h"
 
@@ -24,24 +23,5 @@ proto::ModelInfo describeDump(const Dump &dump);
 /// Indexes the dump and chooses its module. The root is left for the caller to read.
 Result<std::shared_ptr<OpenDump>> openDump(const std::string &path,
                                            const proto::ImportOptions &options);
-
-/// A step of a dump, as if an engine had run its pass.
-struct DumpAnswer {
-  proto::Response response;
-  /// Empty and null if no engine can parse the step.
-  std::string engineName;
-  std::shared_ptr<EngineClient> engine;
-};
-
-/// The step that follows `parent`, which is null for the first. It is an error if `entry` is not
-/// that step.
-Result<DumpAnswer> readDumpStep(EnginePool &engines, const OpenModel &model, const StepPtr &parent,
-                                const PassSpec &entry, const Cancellation &cancel);
-
-/// Whether the step was read from the open dump.
-bool isDumped(const OpenModel &model, const Step &step);
-/// Parses such a step again. For one that is only text, the error says why.
-Result<ModuleRef> reloadDumpStep(EnginePool &engines, const OpenModel &model, const Step &step,
-                                 const Cancellation &cancel);
 
 } // namespace stepwell

@@ -4,9 +4,9 @@
 #include "core/analysis/Ops.h"
 #include "core/import/Choices.h"
 #include "core/tflite/TfliteFile.h"
+#include "core/workspace/DumpSteps.h"
 #include "core/workspace/IrEdit.h"
 #include "core/workspace/ModelLoader.h"
-#include "core/workspace/OpenDump.h"
 #include "core/workspace/Routing.h"
 #include "core/workspace/Transfer.h"
 
