@@ -3,6 +3,10 @@
 #include "app/cli/Commands.h"
 #include "app/cli/Output.h"
 #include "app/window/Window.h"
+#include "core/workspace/session/SavedTools.h"
+#include "core/workspace/tool/ToolClient.h"
+
+#include <QCoreApplication>
 
 #include <cstdlib>
 #include <iostream>
@@ -34,11 +38,28 @@ static Result<int> openWindow(const Arguments &arguments, char **argv) {
                     .screenshot = arguments.screenshot});
 }
 
+/// A faulty tool in the settings must not stop work that does not need it.
+static Status registerTools(const Arguments &arguments) {
+  QCoreApplication::setOrganizationName("stepwell");
+  QCoreApplication::setApplicationName("stepwell");
+  loadSavedTools();
+  for (const Tool &tool : arguments.tools) {
+    STEPWELL_CHECK(describeTool(tool));
+    registerTool(tool);
+  }
+  if (arguments.command)
+    for (const Tool &tool : registeredTools())
+      if (const Result<proto::Catalogue> described = describeTool(tool); !described)
+        std::cerr << "Warning, from the settings: " << described.error().message << '\n';
+  return Done{};
+}
+
 static Result<int> dispatch(const Arguments &arguments, char **argv) {
   if (arguments.help || arguments.version) {
     std::cout << (arguments.help ? usage() : "stepwell " STEPWELL_VERSION "\n");
     return 0;
   }
+  STEPWELL_CHECK(registerTools(arguments));
   return arguments.command ? arguments.command->run(arguments) : openWindow(arguments, argv);
 }
 

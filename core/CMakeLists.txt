@@ -16,7 +16,7 @@ endforeach()
 configure_file(workspace/PipelineData.inc.in PipelineData.inc @ONLY)
 
 file(GLOB sources CONFIGURE_DEPENDS base/*.cpp import/*.cpp import/dump/*.cpp
-  workspace/*.cpp export/*.cpp
+  workspace/*.cpp workspace/tool/*.cpp export/*.cpp
   export/*/*.cpp explain/*.cpp explain/*/*.cpp tflite/*.cpp)
 add_library(stepwell_core STATIC ${sources})
 target_include_directories(stepwell_core PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -1,6 +1,7 @@
 # Tests are slow to optimize and gain nothing from it.
 add_compile_options(-O0)
 
+add_subdirectory(tool)
 add_subdirectory(unit)
 add_subdirectory(passes)
 add_subdirectory(gui)

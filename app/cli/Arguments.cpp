@@ -96,6 +96,17 @@ const std::vector<Option> options{
          return Error{std::format("--from takes the number of a step, not '{}'.", value)};
        return Done{};
      }},
+    {"--tool", "[NAME=]PATH", "", "Your own opt program, whose passes join the catalogue",
+     [](Arguments &arguments, const std::string &value) -> Status {
+       STEPWELL_TRY(tool, parseTool(value));
+       for (const Tool &other : arguments.tools)
+         if (other.name == tool.name && other.path != tool.path)
+           return Error{
+               std::format("Two tools are called {}. Give one another name: --tool NAME={}.",
+                           tool.name, tool.path)};
+       arguments.tools.push_back(tool);
+       return Done{};
+     }},
     {"--runtime", "VERSION", "window inspect", "Check a TFLite file against a runtime: 2.3, micro",
      [](Arguments &arguments, const std::string &value) -> Status {
        STEPWELL_TRY(runtime, parseRuntime(value));

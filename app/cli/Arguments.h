@@ -5,6 +5,7 @@
 #include "core/protocol/Model.pb.h"
 #include "core/validate/ValidateOptions.h"
 #include "core/workspace/Planner.h"
+#include "core/workspace/tool/Tools.h"
 
 #include <string>
 #include <vector>
@@ -19,6 +20,7 @@ struct Arguments {
   proto::ImportOptions import;
   PlanRequest plan;
   std::optional<size_t> from; ///< The step of a dump that the plan branches off.
+  std::vector<Tool> tools;
   std::string out;
   std::string emit = "exe";
   std::string screenshot;

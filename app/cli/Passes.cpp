@@ -11,7 +11,9 @@ namespace {
 
 void printDetails(const proto::PassInfo &pass) {
   std::string anchor = pass.anchor().empty() ? "any op" : pass.anchor();
-  std::cout << std::format("    {} in {}\n", pass.pipeline() ? "A pipeline" : "Runs on " + anchor,
+  // A tool's help does not tell its passes' anchors.
+  const std::string kind = isToolEngine(pass.engines(0)) ? "Runs" : "Runs on " + anchor;
+  std::cout << std::format("    {} in {}\n", pass.pipeline() ? "A pipeline" : kind,
                            join({pass.engines().begin(), pass.engines().end()}, " and "));
   for (const proto::PassOption &option : pass.options()) {
     std::string values = option.choices().empty()

@@ -10,6 +10,7 @@
 #include "app/window/Panes.h"
 #include "app/window/PipelineActions.h"
 #include "app/window/StepActions.h"
+#include "app/window/ToolsAction.h"
 #include "app/window/TourAction.h"
 #include "app/window/ViewMenus.h"
 #include "views/common/ActivityBar.h"
@@ -239,6 +240,8 @@ void MainWindow::addMenus() {
   file->addActions({ownDocument->save, ownDocument->saveAs, ownDocument->recover});
   file->addSeparator();
   file->addMenu(exports->menu);
+  file->addSeparator();
+  file->addAction(new ToolsAction(ownSelection, *messages, this));
   file->addSeparator();
   file->addAction(tr("&Quit"), tr("Ctrl+Q"), this, &QWidget::close);
 

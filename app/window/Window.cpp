@@ -59,8 +59,6 @@ void takeScreenshot(MainWindow &window, const WindowRequest &request) {
 
 int runWindow(int argc, char **argv, const WindowRequest &request) {
   const QApplication application(argc, argv);
-  QApplication::setOrganizationName("stepwell");
-  QApplication::setApplicationName("stepwell");
   QApplication::setApplicationDisplayName("Stepwell");
 
   MainWindow window;

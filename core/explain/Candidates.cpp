@@ -7,6 +7,7 @@
 #include "core/base/Text.h"
 #include "core/workspace/PipelineText.h"
 #include "core/workspace/Presets.h"
+#include "core/workspace/tool/Tools.h"
 
 #include <cmath>
 
@@ -69,7 +70,7 @@ int likelihood(const proto::PassInfo &pass, const std::set<std::string> &wanted)
 
 } // namespace
 
-bool isSafeToTry(const std::string &pass) { return !matchesAny(unsafePasses, pass); }
+bool isSafeToTry(const std::string &pass) { return !matchesAny(unsafePasses, bareName(pass)); }
 
 Candidates candidatesFor(const PassCatalogue &catalogue, const std::set<std::string> &wanted) {
   std::vector<std::pair<int, PassSpec>> scored;
@@ -92,8 +93,10 @@ Candidates candidatesFor(const PassCatalogue &catalogue, const std::set<std::str
           pass.why = pass.name == "canonicalize" ? "" : step.why();
           add(std::move(pass), 3);
         }
+  // A tool's version of a pass that is tried anyway would only double the search.
   for (const proto::PassInfo &pass : catalogue.passes())
-    add({.name = pass.name()}, 0);
+    if (toolNamedBy(pass.name()).empty())
+      add({.name = pass.name()}, 0);
 
   std::ranges::stable_sort(scored, std::greater(), [](const auto &entry) { return entry.first; });
   Candidates candidates;

@@ -7,6 +7,7 @@
 #include "core/workspace/DumpEntries.h"
 #include "core/workspace/Planner.h"
 #include "core/workspace/Presets.h"
+#include "core/workspace/tool/Tools.h"
 
 namespace stepwell {
 namespace {
@@ -98,6 +99,8 @@ std::vector<std::string> argumentsFor(Workspace &workspace, const Pipeline &pipe
       arguments.insert(arguments.end(), {option, value});
   };
   add("--target", target ? target->name() : "");
+  for (const Tool &tool : registeredTools())
+    add("--tool", tool.saved ? "" : tool.text());
   add("--signature", options.signature());
   for (const proto::TensorInfo &input : options.inputs())
     add("--input", input.name() + (input.ranked() ? "=" + shapeText(input) : ""));

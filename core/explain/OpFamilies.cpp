@@ -4,6 +4,7 @@
 #include "core/analysis/Types.h"
 #include "core/base/Text.h"
 #include "core/explain/Inquiry.h"
+#include "core/workspace/tool/ToolRouting.h"
 
 #include <format>
 
@@ -77,7 +78,7 @@ std::string customName(const Inquiry &inquiry, const std::set<std::string_view> 
     for (const char *attribute : {"operator_name", "call_target_name", "custom_code"})
       if (std::string_view value = attributeOf(inquiry.snapshot, op, attribute); !value.empty())
         return unquoted(value);
-  return known.contains(name) ? "" : name;
+  return known.contains(name) || onlyToolsKnow(inquiry.catalogue, dialectOf(name)) ? "" : name;
 }
 
 void explainCustomOps(Inquiry &inquiry) {

@@ -6,9 +6,12 @@
 #include "core/export/Export.h"
 #include "core/export/reproducer/Texts.h"
 #include "core/import/StoredPipeline.h"
+#include "core/import/ToolsComment.h"
 #include "core/protocol/Engine.pb.h"
 #include "core/workspace/DumpPlans.h"
 #include "core/workspace/PresetFile.h"
+#include "core/workspace/tool/ToolRouting.h"
+#include "core/workspace/tool/Tools.h"
 
 #include <cstring>
 #include <format>
@@ -32,10 +35,14 @@ std::vector<std::string> toolNotes(const Pipeline &pipeline, const PassCatalogue
       engines.insert(info->engines(0));
   }
   std::vector<std::string> notes;
+  for (const std::string &engine : engines)
+    if (isToolEngine(engine))
+      notes.push_back(std::format("This needs your own tool {}.", engine));
   if (!own.empty())
     notes.push_back(std::format("This needs Stepwell, because stock tools lack its own passes: {}.",
                                 listed(own, own.size())));
-  if (engines.size() > 1 && kind == ReproducerKind::Mlir)
+  if (engines.size() > 1 && kind == ReproducerKind::Mlir &&
+      std::ranges::none_of(engines, isToolEngine))
     notes.emplace_back("Neither tf-opt nor mlir-opt has all of these passes. Run the file with "
                        "Stepwell, or export a shell script or a single step.");
   return notes;
@@ -52,7 +59,10 @@ public:
 
   Status mlir() { return writeModule(path, "", trailer()); }
 
-  Status preset() { return writeFile(path, presetFileText(scenario.pipeline, scenario.target)); }
+  Status preset() {
+    return writeFile(path,
+                     presetFileText(withToolNames(catalogue, scenario.pipeline), scenario.target));
+  }
 
   Status script(const Replay &replay) {
     const OpenModel &model = *workspace.model();
@@ -93,8 +103,11 @@ private:
   fs::path companion() const { return fs::path(path).replace_extension(".input.mlir"); }
 
   std::string trailer() const {
-    return reproducerTrailer(
-        {anchoredText(scenario.pipeline), scenario.target ? scenario.target->name() : ""});
+    const std::string pipeline = anchoredText(scenario.pipeline);
+    const std::string named =
+        "builtin.module(" + toText(withToolNames(catalogue, scenario.pipeline)) + ")";
+    return (named == pipeline ? "" : toolsComment(named)) +
+           reproducerTrailer({pipeline, scenario.target ? scenario.target->name() : ""});
   }
 
   Status writeCompanion(const std::string &after) {

@@ -2,6 +2,7 @@
 #include "core/import/StoredPipeline.h"
 
 #include "core/base/Text.h"
+#include "core/import/ToolsComment.h"
 
 #include <charconv>
 #include <format>
@@ -58,18 +59,20 @@ std::optional<std::string> pipelineResource(std::string_view text) {
 
 std::optional<StoredPipeline> readStoredPipeline(const std::string &path) {
   std::optional<std::string> flags;
-  std::string target, code;
+  std::string target, tools, code;
   for (const std::string &whole : split(bothEnds(path), '\n')) {
     const std::string_view line = trimmed(whole);
     if (line.starts_with(oldStyle) && line.find("pass-pipeline") != std::string_view::npos)
       flags = line.substr(oldStyle.size());
     else if (line.starts_with(targetComment))
       target = trimmed(line.substr(targetComment.size()));
+    else if (line.starts_with(toolsCommentStart))
+      tools = line.substr(toolsCommentStart.size());
     else if (!line.starts_with("//"))
       code.append(line).push_back('\n');
   }
   if (std::optional<std::string> pipeline = pipelineResource(code))
-    return StoredPipeline{*pipeline, target};
+    return StoredPipeline{withToolsOf(tools, *pipeline), target};
   if (flags)
     return StoredPipeline{*flags, target};
   return std::nullopt;

@@ -1,10 +1,8 @@
 // Starts engines on demand, and again when they have died.
 #include "core/workspace/EnginePool.h"
 
-#include "core/base/Files.h"
 #include "core/workspace/ProcessEngine.h"
-
-#include <cstdlib>
+#include "core/workspace/tool/ToolClient.h"
 
 namespace stepwell {
 
@@ -18,9 +16,10 @@ Result<std::shared_ptr<EngineClient>> EnginePool::resident(const std::string &en
 }
 
 Result<std::shared_ptr<EngineClient>> EnginePool::start(const std::string &engine) {
-  const char *chosen = std::getenv("STEPWELL_ENGINE_DIR");
-  std::filesystem::path folder = chosen ? chosen : installRoot() / "libexec";
-  return startProcessEngine(engine, folder / ("stepwell-engine-" + engine));
+  if (!isToolEngine(engine))
+    return startProcessEngine(engine, engineProgram(engine));
+  const std::optional<Tool> tool = findTool(engine);
+  return tool ? startToolEngine(*tool) : toolIsMissing(engine);
 }
 
 void EnginePool::recycle(size_t bytes) {

@@ -4,6 +4,7 @@
 #include "core/base/Files.h"
 #include "core/import/Recognize.h"
 #include "core/tflite/TfliteFile.h"
+#include "core/workspace/tool/Tools.h"
 
 #include <format>
 
@@ -36,6 +37,22 @@ bool isUnknownToEngine(const Error &error) {
       [&](const char *words) { return error.message.find(words) != std::string::npos; });
 }
 
+/// For MLIR that our own engines refused. It may be of another dialect, or of another version.
+Result<InspectedModel> inspectInTools(EnginePool &engines, const proto::ModelFile &file,
+                                      Error refusal, const Cancellation &cancel) {
+  for (const Tool &tool : registeredTools()) {
+    Result<InspectedModel> inspected = inspectIn(engines, tool.name, file, cancel);
+    if (inspected || cancel.cancelled())
+      return inspected;
+    if (isUnknownToEngine(refusal) && !isUnknownToEngine(inspected.error()))
+      refusal = inspected.error();
+  }
+  if (isUnknownToEngine(refusal))
+    refusal.message += "\nIf your own compiler has this dialect, give its opt program with --tool "
+                       "PATH, or add it in the window under File > Own Tools.";
+  return refusal;
+}
+
 } // namespace
 
 Result<InspectedModel> inspectModel(EnginePool &engines, const std::string &path,
@@ -64,7 +81,9 @@ Result<InspectedModel> inspectModel(EnginePool &engines, const std::string &path
       return mentionsTensorFlowDialects(op.op());
     });
   // Upstream takes any op in generic form unchecked, which must not hide TensorFlow's verdict.
-  return second && (holdsNoHighLevelOps || isUnknownToEngine(first.error())) ? second : first;
+  if (second && (holdsNoHighLevelOps || isUnknownToEngine(first.error())))
+    return second;
+  return inspectInTools(engines, file, first.error(), cancel);
 }
 
 Result<proto::Response> importModel(EngineClient &engine, const proto::ImportRequest &import,

@@ -3,6 +3,7 @@
 
 #include "core/base/Fuzzy.h"
 #include "core/base/Text.h"
+#include "core/workspace/tool/Tools.h"
 
 namespace stepwell {
 namespace {
@@ -20,6 +21,8 @@ PassCatalogue::PassCatalogue(std::map<std::string, proto::Catalogue> engines)
   std::map<std::string, proto::PassInfo> byName;
   for (auto &[engine, catalogue] : byEngine) {
     std::ranges::sort(*catalogue.mutable_passes(), {}, &proto::PassInfo::name);
+    if (isToolEngine(engine))
+      continue;
     for (const proto::PassInfo &pass : catalogue.passes()) {
       proto::PassInfo &entry = byName.try_emplace(pass.name(), pass).first->second;
       entry.add_engines(engine);
@@ -28,12 +31,27 @@ PassCatalogue::PassCatalogue(std::map<std::string, proto::Catalogue> engines)
           *entry.add_options() = option;
     }
   }
+  // A tool's pass is never merged with a namesake, which may be another version of it.
+  for (const auto &[engine, catalogue] : byEngine) {
+    if (!isToolEngine(engine))
+      continue;
+    for (proto::PassInfo pass : catalogue.passes()) {
+      if (byName.contains(pass.name()))
+        pass.set_name(pass.name() + "@" + engine);
+      pass.add_engines(engine);
+      byName.emplace(pass.name(), pass);
+    }
+  }
   for (auto &[name, pass] : byName)
     merged.push_back(std::move(pass));
 }
 
 const proto::PassInfo *PassCatalogue::find(std::string_view name) const {
-  return findSorted(merged, name);
+  if (const proto::PassInfo *pass = findSorted(merged, name))
+    return pass;
+  const proto::PassInfo *bare = findSorted(merged, bareName(name));
+  const std::string tool = toolNamedBy(name);
+  return bare && isToolEngine(tool) && bare->engines(0) == tool ? bare : nullptr;
 }
 
 const proto::PassInfo *PassCatalogue::find(std::string_view name, const std::string &engine) const {

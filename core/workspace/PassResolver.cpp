@@ -5,22 +5,12 @@
 #include "core/protocol/Engine.pb.h"
 #include "core/workspace/PipelineText.h"
 #include "core/workspace/Retired.h"
+#include "core/workspace/tool/ToolClient.h"
 
 #include <format>
 
 namespace stepwell {
 namespace {
-
-Error unknownPass(const PassCatalogue &catalogue, const std::string &name) {
-  std::vector<std::string> names;
-  for (const proto::PassInfo &pass : catalogue.passes())
-    names.push_back(pass.name());
-  names = nearestFirst(name, std::move(names));
-  names.resize(std::min<size_t>(names.size(), 3));
-  return {std::format("There is no pass '{}'. The nearest names: {}. `stepwell passes WORD` "
-                      "searches them all.",
-                      name, join(names, ", "))};
-}
 
 Status checkForRetiredNames(const PassCatalogue &catalogue, const Pipeline &passes) {
   const Modernized modern = modernize(catalogue, passes);
@@ -75,6 +65,20 @@ Error misused(const PassSpec &pass, const proto::PassInfo &info, const Error &er
                       expected.empty() ? error.message : join(expected, "; "))};
 }
 
+/// A tool's help does not say what op a pass runs on, so the tool is asked.
+Status nestAsToolSays(Workspace &workspace, PassSpec &pass, const proto::PassInfo &info,
+                      const Cancellation &cancel) {
+  proto::Request request;
+  request.set_check(toText(pass));
+  Result<proto::Response> answer = ask(workspace, info, request, cancel);
+  if (!answer)
+    return misused(pass, info, answer.error());
+  STEPWELL_TRY(nested, parsePipeline(answer->pipeline()));
+  if (pass.nesting.empty() && !nested.passes.empty())
+    pass.nesting = nested.passes.front().nesting;
+  return Done{};
+}
+
 Status expandInto(Workspace &workspace, const PassSpec &named, const proto::PassInfo &info,
                   Pipeline &flat, const Cancellation &cancel) {
   proto::Request request;
@@ -84,6 +88,12 @@ Status expandInto(Workspace &workspace, const PassSpec &named, const proto::Pass
     return misused(named, info, answer.error());
   STEPWELL_TRY(parsed, parsePipeline(answer->pipeline()));
   STEPWELL_TRY(catalogue, workspace.catalogue(cancel));
+  // The passes of a tool's pipeline stay in that tool.
+  if (const std::string &engine = info.engines(0); isToolEngine(engine))
+    for (PassSpec &pass : parsed.passes) {
+      const proto::PassInfo *own = catalogue->find(pass.name + "@" + engine);
+      pass.name = own ? own->name() : "";
+    }
   // A pipeline with a pass that has no name can only run whole.
   if (!std::ranges::all_of(parsed.passes, [&](auto &pass) { return catalogue->find(pass.name); })) {
     flat.push_back(named);
@@ -108,6 +118,24 @@ Status expandInto(Workspace &workspace, const PassSpec &named, const proto::Pass
 
 } // namespace
 
+Error unknownPass(const PassCatalogue &catalogue, const std::string &name) {
+  if (const std::string wanted = toolNamedBy(name); !wanted.empty()) {
+    const std::optional<Tool> tool = findTool(wanted);
+    if (!tool)
+      return toolIsMissing(wanted);
+    if (Result<proto::Catalogue> described = describeTool(*tool); !described)
+      return described.error();
+  }
+  std::vector<std::string> names;
+  for (const proto::PassInfo &pass : catalogue.passes())
+    names.push_back(pass.name());
+  names = nearestFirst(name, std::move(names));
+  names.resize(std::min<size_t>(names.size(), 3));
+  return {std::format("There is no pass '{}'. The nearest names: {}. `stepwell passes WORD` "
+                      "searches them all. A pass of your own compiler needs --tool PATH.",
+                      name, join(names, ", "))};
+}
+
 Result<Pipeline> resolvePasses(Workspace &workspace, const Pipeline &passes,
                                const Cancellation &cancel) {
   STEPWELL_TRY(catalogue, workspace.catalogue(cancel));
@@ -122,7 +150,9 @@ Result<Pipeline> resolvePasses(Workspace &workspace, const Pipeline &passes,
       STEPWELL_CHECK(expandInto(workspace, pass, *info, flat, cancel));
       continue;
     }
-    if (!pass.options.empty() || !pass.nesting.empty()) {
+    if (isToolEngine(info->engines(0))) {
+      STEPWELL_CHECK(nestAsToolSays(workspace, pass, *info, cancel));
+    } else if (!pass.options.empty() || !pass.nesting.empty()) {
       PassSpec checked = pass;
       if (pass.nesting.empty() && !info->anchor().empty() && info->anchor() != "builtin.module")
         checked.nesting = {info->anchor()};

@@ -5,6 +5,9 @@
 
 namespace stepwell {
 
+/// For a name that the catalogue lacks: the nearest ones, or what is wrong with the tool it names.
+Error unknownPass(const PassCatalogue &catalogue, const std::string &name);
+
 /// Expands named pipelines and nests each pass under its anchor. An unknown pass or option is an
 /// error that gives the nearest real ones, and a retired one an error that gives its successor.
 Result<Pipeline> resolvePasses(Workspace &workspace, const Pipeline &passes,

@@ -2,10 +2,12 @@
 #include "core/workspace/PipelineText.h"
 
 #include "core/base/Text.h"
+#include "core/workspace/tool/Tools.h"
 
 #include <algorithm>
 #include <array>
 #include <format>
+#include <span>
 
 namespace stepwell {
 namespace {
@@ -145,12 +147,24 @@ bool isToolFlag(std::string_view name) {
 
 bool isProgram(std::string_view word) {
   word = word.substr(word.find_last_of("/:") + 1);
-  return word.ends_with("-opt") || word.ends_with("-translate") || word.starts_with("mlir-opt-");
+  return word.ends_with("-opt") || word.ends_with("-translate") || word.starts_with("mlir-opt-") ||
+         findTool(word);
+}
+
+/// The registered tool that a command calls, by its path or else by its name; empty if none.
+std::string toolCalledBy(const std::string &word) {
+  const std::vector<Tool> tools = registeredTools();
+  auto tool = std::ranges::find(tools, word, &Tool::path);
+  if (tool == tools.end())
+    tool = std::ranges::find(tools, word.substr(word.find_last_of("/:") + 1), &Tool::name);
+  return tool == tools.end() ? "" : tool->name;
 }
 
 Status parseCommand(const std::vector<std::string> &words, ParsedPipeline &parsed) {
   bool givesPasses = true;
+  std::string tool;
   for (size_t i = 0; i < words.size(); ++i) {
+    const size_t known = parsed.passes.size();
     const std::string &word = words[i];
     size_t nameStart = word.find_first_not_of('-');
     if (word == "|" || word == ";" || word == "&&") {
@@ -158,6 +172,7 @@ Status parseCommand(const std::vector<std::string> &words, ParsedPipeline &parse
     } else if (nameStart == 0) {
       if (isProgram(word)) {
         givesPasses = !word.ends_with("-translate");
+        tool = toolCalledBy(word);
       } else if (std::ranges::none_of(words, isProgram) && word != "$" &&
                  word.find_first_of("./<>") == std::string::npos) {
         // Without a program there is no file to name, so this is a pass without its dashes.
@@ -180,6 +195,9 @@ Status parseCommand(const std::vector<std::string> &words, ParsedPipeline &parse
                                    parsed.passes));
       }
     }
+    for (PassSpec &pass : std::span(parsed.passes).subspan(known))
+      if (!tool.empty() && toolNamedBy(pass.name).empty())
+        pass.name += "@" + tool;
   }
   return Done{};
 }

@@ -2,6 +2,7 @@
 #include "core/workspace/Presets.h"
 
 #include "core/base/Text.h"
+#include "core/workspace/tool/Tools.h"
 
 #include <google/protobuf/text_format.h>
 
@@ -66,7 +67,7 @@ bool isTflite(const proto::Target *target) {
 const proto::Target *impliedTarget(const Pipeline &pipeline) {
   for (auto pass = pipeline.rbegin(); pass != pipeline.rend(); ++pass)
     for (const proto::Target &target : pipelineData().targets())
-      if (pass->enabled && matchesAny(target.conversions(), pass->name))
+      if (pass->enabled && matchesAny(target.conversions(), bareName(pass->name)))
         return &target;
   return nullptr;
 }

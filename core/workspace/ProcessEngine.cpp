@@ -1,6 +1,7 @@
 // An engine that runs as a child process.
 #include "core/workspace/ProcessEngine.h"
 
+#include "core/base/Files.h"
 #include "core/base/Text.h"
 #include "core/protocol/Engine.pb.h"
 #include "core/protocol/Framing.h"
@@ -130,8 +131,15 @@ std::vector<char *> engineEnvironment() {
 
 } // namespace
 
+std::string engineProgram(const std::string &engine) {
+  const char *chosen = std::getenv("STEPWELL_ENGINE_DIR");
+  const std::filesystem::path folder = chosen ? chosen : installRoot() / "libexec";
+  return folder / ("stepwell-engine-" + engine);
+}
+
 Result<std::shared_ptr<EngineClient>> startProcessEngine(const std::string &name,
-                                                         const std::string &program) {
+                                                         const std::string &program,
+                                                         std::vector<std::string> words) {
   auto cannotStart = [&](int fault) {
     return Error{std::format("Cannot start the {} engine, {}: {}. Rebuild or reinstall Stepwell.",
                              name, program, std::strerror(fault)),
@@ -150,7 +158,10 @@ Result<std::shared_ptr<EngineClient>> startProcessEngine(const std::string &name
   posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
   posix_spawn_file_actions_adddup2(&actions, sockets[1], engineSocket);
   std::string path = program;
-  std::array<char *, 2> arguments{path.data(), nullptr};
+  std::vector<char *> arguments{path.data()};
+  for (std::string &word : words)
+    arguments.push_back(word.data());
+  arguments.push_back(nullptr);
   pid_t process = 0;
   int fault = posix_spawn(&process, path.c_str(), &actions, nullptr, arguments.data(),
                           engineEnvironment().data());

@@ -4,12 +4,17 @@
 #include "core/workspace/EngineClient.h"
 
 #include <string>
+#include <vector>
 
 namespace stepwell {
+
+/// Where the program of one of Stepwell's own engines lies.
+std::string engineProgram(const std::string &engine);
 
 /// The process ends with the last pointer to it, and also if this process dies. Starting does not
 /// wait for the engine to be ready.
 Result<std::shared_ptr<EngineClient>> startProcessEngine(const std::string &name,
-                                                         const std::string &program);
+                                                         const std::string &program,
+                                                         std::vector<std::string> words = {});
 
 } // namespace stepwell

@@ -7,8 +7,12 @@
 #include "core/workspace/DumpSteps.h"
 #include "core/workspace/IrEdit.h"
 #include "core/workspace/ModelLoader.h"
+#include "core/workspace/PassResolver.h"
 #include "core/workspace/Routing.h"
 #include "core/workspace/Transfer.h"
+#include "core/workspace/tool/ToolClient.h"
+#include "core/workspace/tool/ToolRouting.h"
+#include "core/workspace/tool/Tools.h"
 
 #include <chrono>
 #include <format>
@@ -67,6 +71,8 @@ struct Workspace::State {
 
   EnginePool engines;
   std::shared_ptr<const PassCatalogue> catalogue;
+  /// The builds of the user's tools that the catalogue describes.
+  std::string tools;
   std::shared_ptr<const OpenModel> model;
   proto::ImportRequest import;
   std::map<StepPtr, Node> nodes;
@@ -156,7 +162,7 @@ struct Workspace::State {
 
   /// Completes `step`, of which the parent, kind, pass and engine are set, or finds it done.
   Result<StepPtr> advance(Step step, const Cancellation &cancel) {
-    const std::string key = step.engine + ":" + toText(step.pass) +
+    const std::string key = step.engine + buildOf(step.engine) + ":" + toText(step.pass) +
                             (step.edit ? ":" + step.edit->SerializeAsString() : "");
     for (const State *state = this; state; state = state->origin)
       if (auto node = state->nodes.find(step.parent); node != state->nodes.end())
@@ -240,7 +246,9 @@ Workspace::Workspace() : state(std::make_unique<State>()) {}
 Workspace::~Workspace() = default;
 
 Result<std::shared_ptr<const PassCatalogue>> Workspace::catalogue(const Cancellation &cancel) {
-  if (state->catalogue)
+  const std::string tools = buildOfTools();
+  // Trials keep the catalogue that they began with.
+  if (state->catalogue && (state->tools == tools || state->origin))
     return state->catalogue;
   // Both start before either is asked, so that they load side by side.
   std::map<std::string, std::shared_ptr<EngineClient>> instances;
@@ -255,6 +263,8 @@ Result<std::shared_ptr<const PassCatalogue>> Workspace::catalogue(const Cancella
     STEPWELL_TRY(response, engine->call(request, cancel));
     catalogues[name].Swap(response.mutable_catalogue());
   }
+  STEPWELL_CHECK(addToolCatalogues(catalogues, cancel));
+  state->tools = tools;
   return state->catalogue = std::make_shared<const PassCatalogue>(std::move(catalogues));
 }
 
@@ -273,6 +283,7 @@ Result<std::shared_ptr<const OpenModel>> Workspace::open(const std::string &path
   // A context never frees a weight, so each model gets engines of its own.
   auto next = std::make_unique<State>();
   next->catalogue = state->catalogue;
+  next->tools = state->tools;
   if (!state->model)
     next->engines = state->engines;
   if (isDump(path)) {
@@ -346,8 +357,9 @@ Workspace::run(const StepPtr &from, const Pipeline &pipeline, const Cancellation
     }
     const proto::PassInfo *info = passes->find(pass.name);
     if (!info)
-      return Error{std::format("There is no pass '{}'.", pass.name)};
+      return unknownPass(*passes, pass.name);
     std::string engine = engineFor(*info, *last->snapshot);
+    engine = preferringTools(*passes, pass.name, *last->snapshot, engine);
     if (engine != last->engine) {
       STEPWELL_TRY(handoff, handOver(last, engine, cancel));
       // TensorFlow's MLIR is the older, and cannot read all that upstream's writes.

@@ -7,7 +7,10 @@ target_precompile_headers(gui_tests PRIVATE <QtTest/QTest> <app/window/MainWindo
 set_source_files_properties(DesktopTest.cpp PROPERTIES
   COMPILE_DEFINITIONS STEPWELL_WORKSPACES="${CMAKE_CURRENT_SOURCE_DIR}/workspaces")
 
-add_dependencies(gui_tests stepwell)
+set_source_files_properties(OwnToolsTest.cpp PROPERTIES
+  COMPILE_DEFINITIONS STEPWELL_ABACUS="${PROJECT_BINARY_DIR}/tests/abacus-opt")
+
+add_dependencies(gui_tests stepwell abacus-opt)
 
 add_test(NAME gui COMMAND gui_tests)
 set_tests_properties(gui PROPERTIES ENVIRONMENT QT_QPA_PLATFORM=offscreen)

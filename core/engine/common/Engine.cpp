@@ -198,7 +198,10 @@ Result<const Engine::Kept *> Engine::find(uint64_t id) const {
 
 void Engine::keep(OwningOpRef<ModuleOp> module, const Origins &origins, const Kept *before,
                   proto::Response &response) {
-  PrintedModule printed = snapshots.print(*module);
+  Result<PrintedModule> text = print(*module);
+  if (!text)
+    return response.set_error(validUtf8(text.error().message));
+  PrintedModule &printed = *text;
   uint64_t textHash = hashBytes(printed.text);
   if (!before || before->textHash != textHash)
     snapshots.build(*module, std::move(printed), origins, *response.mutable_snapshot());

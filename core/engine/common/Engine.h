@@ -17,15 +17,21 @@ namespace stepwell {
 class Engine {
 public:
   Engine();
+  virtual ~Engine() = default;
   proto::Response answer(const proto::Request &request);
 
-private:
+protected:
+  struct WithoutDialects {};
+  explicit Engine(WithoutDialects) { context.printOpOnDiagnostic(false); }
+
   struct Kept {
     mlir::OwningOpRef<mlir::ModuleOp> module;
     uint64_t textHash = 0;
   };
 
-  Status dispatch(const proto::Request &request, proto::Response &response);
+  virtual Status dispatch(const proto::Request &request, proto::Response &response);
+  /// The text for the module's snapshot. An error refuses the module.
+  virtual Result<PrintedModule> print(mlir::ModuleOp module) { return snapshots.print(module); }
   Status inspect(const proto::ModelFile &file, proto::Response &response);
   Status import(const proto::ImportRequest &request, proto::Response &response);
   Status run(const proto::RunRequest &request, proto::Response &response);
@@ -41,5 +47,8 @@ private:
   SnapshotBuilder snapshots{weights};
   std::deque<Kept> modules; ///< A module's id is its position plus one.
 };
+
+/// The engine that the program's arguments ask for. Each engine program defines this.
+std::unique_ptr<Engine> makeEngine(const std::vector<std::string> &arguments);
 
 } // namespace stepwell

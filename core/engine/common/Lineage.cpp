@@ -8,16 +8,26 @@ using namespace mlir;
 
 namespace stepwell {
 
+/// The op's own location within a mark. Parsing drops it if it is unknown.
+static Location markedLocation(FusedLoc mark) {
+  for (Location part : mark.getLocations())
+    if (auto line = dyn_cast<FileLineColLoc>(part); !line || line.getFilename() != markFile)
+      return part;
+  return UnknownLoc::get(mark.getContext());
+}
+
 // A width that nobody uses tells our marks from the metadata of other fused locations.
-Lineage::Lineage(Operation *module)
+Lineage::Lineage(Operation *module, bool printed)
     : module(module), markType(IntegerType::get(module->getContext(), 47)) {
   MLIRContext *context = module->getContext();
   Location unknown = UnknownLoc::get(context);
   int64_t position = 0;
   module->walk<WalkOrder::PreOrder>([&](Operation *op) {
     // With a single element, a fused location breaks TensorFlow's constant folding and fallback.
-    op->setLoc(
-        FusedLoc::get(context, {op->getLoc(), unknown}, IntegerAttr::get(markType, position++)));
+    std::array parts{op->getLoc(), unknown};
+    if (printed)
+      parts = {FileLineColLoc::get(context, markFile, position + 1, 1), op->getLoc()};
+    op->setLoc(FusedLoc::get(context, parts, IntegerAttr::get(markType, position++)));
   });
 }
 
@@ -26,7 +36,7 @@ Lineage::Traced Lineage::trace(Location location) {
   auto fused = dyn_cast<FusedLoc>(attribute);
   if (auto mark = fused ? dyn_cast_or_null<IntegerAttr>(fused.getMetadata()) : nullptr;
       mark && mark.getType() == markType)
-    return {fused.getLocations().front(), {static_cast<uint32_t>(mark.getInt())}};
+    return {markedLocation(fused), {static_cast<uint32_t>(mark.getInt())}};
   if (auto cached = traced.find(attribute); cached != traced.end())
     return cached->second;
 
@@ -58,9 +68,9 @@ Lineage::Traced Lineage::trace(Location location) {
   return traced[attribute] = result;
 }
 
-Origins Lineage::finish() {
+Origins Lineage::finish(Operation *result) {
   Origins origins;
-  module->walk<WalkOrder::PreOrder>([&](Operation *op) {
+  result->walk<WalkOrder::PreOrder>([&](Operation *op) {
     Traced found = trace(op->getLoc());
     // The body of a named linalg op is built without locations.
     if (Operation *parent = op->getParentOp(); isa<UnknownLoc>(found.plain) && parent &&

@@ -9,10 +9,14 @@ namespace stepwell {
 using Positions = llvm::SmallVector<uint32_t, 1>;
 using Origins = llvm::DenseMap<mlir::Operation *, Positions>;
 
+/// The file of a mark that another program can print. Its line is the op's position plus one.
+inline constexpr llvm::StringLiteral markFile = "stepwell-op";
+
 class Lineage {
 public:
   /// Marks the location of every op with the op's position.
-  explicit Lineage(mlir::Operation *module);
+  /// With `printed`, a diagnostic at the op also gives markFile as its place.
+  explicit Lineage(mlir::Operation *module, bool printed = false);
 
   struct Traced {
     mlir::LocationAttr plain; ///< The location that an unmarked run would have made.
@@ -21,7 +25,9 @@ public:
   Traced trace(mlir::Location location);
 
   /// Takes the marks off again.
-  Origins finish();
+  Origins finish() { return finish(module); }
+  /// The same for what another program has made of the module.
+  Origins finish(mlir::Operation *result);
 
 private:
   mlir::Operation *module;

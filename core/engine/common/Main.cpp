@@ -33,7 +33,7 @@ static void reportFault(int signal, siginfo_t *, void *context) {
   raise(signal);
 }
 
-int main() {
+int main(int argc, char **argv) {
   struct stat socket{};
   if (fstat(engineSocket, &socket) != 0 || !S_ISSOCK(socket.st_mode)) {
     std::fputs("This is one of Stepwell's engines, which stepwell starts by itself.\n", stderr);
@@ -44,7 +44,7 @@ int main() {
   const rlimit noCore{0, 0};
   setrlimit(RLIMIT_CORE, &noCore);
 
-  Engine engine;
+  const std::unique_ptr<Engine> engine = makeEngine({argv + 1, argv + argc});
   struct sigaction onFault{};
   onFault.sa_sigaction = reportFault;
   onFault.sa_flags = SA_SIGINFO | SA_RESETHAND;
@@ -53,7 +53,7 @@ int main() {
 
   proto::Request request;
   while (receiveMessage(engineSocket, request)) {
-    proto::Response response = engine.answer(request);
+    proto::Response response = engine->answer(request);
     std::fflush(nullptr);
     if (!sendMessage(engineSocket, response))
       break;

@@ -1,6 +1,7 @@
 // The tensorflow engine: the importers, dialects and bridge passes of libtensorflow_cc.
 #include "core/engine/common/Flavor.h"
 
+#include "core/engine/common/Engine.h"
 #include "core/engine/common/Entry.h"
 #include "core/engine/tensorflow/Evaluate.h"
 #include "core/engine/tensorflow/PassRegistration.h"
@@ -66,3 +67,7 @@ Status emit(ModuleOp module, const proto::EmitRequest &request) {
 }
 
 } // namespace stepwell::flavor
+
+std::unique_ptr<stepwell::Engine> stepwell::makeEngine(const std::vector<std::string> &) {
+  return std::make_unique<Engine>();
+}

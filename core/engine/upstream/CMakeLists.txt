@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp tool/*.cpp)
 stepwell_engine_objects(upstream_objects mlir_upstream ${sources})
 
 add_executable(stepwell-engine-upstream)

@@ -3,11 +3,16 @@
 
 #include "core/analysis/Ops.h"
 #include "core/base/Text.h"
+#include "core/workspace/tool/Tools.h"
 
 namespace stepwell {
 
-static bool upstreamLacksDialects(const Step &step, const PassCatalogue &catalogue) {
-  const auto &known = catalogue.engines().at(upstreamEngine).dialects();
+static bool lacksDialects(const std::string &engine, const Step &step,
+                          const PassCatalogue &catalogue) {
+  const auto found = catalogue.engines().find(engine);
+  if (found == catalogue.engines().end())
+    return true;
+  const auto &known = found->second.dialects();
   return std::ranges::any_of(countDialects(*step.snapshot), [&](const NameCount &dialect) {
     return std::ranges::count(known, dialect.name) == 0;
   });
@@ -25,7 +30,10 @@ std::string shellWord(std::string_view word) {
 }
 
 std::string anchoredText(const Pipeline &pipeline) {
-  return "builtin.module(" + toText(pipeline) + ")";
+  Pipeline bare = pipeline;
+  for (PassSpec &pass : bare)
+    pass.name = bareName(pass.name);
+  return "builtin.module(" + toText(bare) + ")";
 }
 
 std::string ToolCall::arguments(const std::string &input) const {
@@ -42,7 +50,9 @@ ToolCall stockCall(const Step &step, const PassCatalogue &catalogue) {
   if (step.engine == tensorflowEngine)
     return {.tool = "tf-opt"};
   ToolCall call{.tool = "mlir-opt"};
-  if (upstreamLacksDialects(step, catalogue))
+  if (const std::optional<Tool> own = findTool(step.engine))
+    call = {.tool = own->name, .path = own->path};
+  if (!call.path.empty() || lacksDialects(upstreamEngine, step, catalogue))
     call.flags.emplace_back("--allow-unregistered-dialect");
   return call;
 }
@@ -51,7 +61,8 @@ Replay replayOf(const Scenario &scenario, const std::vector<PipelineStep> &steps
                 const PassCatalogue &catalogue) {
   Replay replay{{}, scenario.from};
   auto use = [&](ToolCall wanted) -> ToolCall & {
-    if (replay.calls.empty() || replay.calls.back().tool != wanted.tool)
+    if (replay.calls.empty() || replay.calls.back().tool != wanted.tool ||
+        replay.calls.back().path != wanted.path)
       replay.calls.push_back(std::move(wanted));
     return replay.calls.back();
   };
@@ -63,9 +74,15 @@ Replay replayOf(const Scenario &scenario, const std::vector<PipelineStep> &steps
           .passes.push_back(step->pass);
       continue;
     }
-    // mlir-opt reads the ops of other dialects only in generic form.
-    if (step->engine == upstreamEngine && upstreamLacksDialects(*step, catalogue))
+    // A program reads the ops of other dialects, and of other versions, only in generic form.
+    const bool fromTool = isToolEngine(step->parent->engine);
+    const bool afterProgram = !replay.calls.empty() && replay.calls.back().tool != "stepwell";
+    if (step->kind == StepKind::Handoff && (fromTool || isToolEngine(step->engine))) {
+      if (fromTool || afterProgram || lacksDialects(step->engine, *step, catalogue))
+        use(stockCall(*step->parent, catalogue)).flags.emplace_back("--mlir-print-op-generic");
+    } else if (step->engine == upstreamEngine && lacksDialects(upstreamEngine, *step, catalogue)) {
       use({.tool = "tf-opt"}).flags.emplace_back("--mlir-print-op-generic");
+    }
     if (!step->succeeded())
       use(stockCall(*step, catalogue));
   }

@@ -12,8 +12,10 @@ namespace stepwell {
 std::string shellWord(std::string_view word);
 
 struct ToolCall {
-  /// tf-opt, mlir-opt, or stepwell for our own passes.
+  /// tf-opt, mlir-opt, stepwell for our own passes, or the name of the user's own tool.
   std::string tool;
+  /// Where the user's own tool is; empty for the others.
+  std::string path;
   Pipeline passes;
   std::vector<std::string> flags;
 
@@ -30,7 +32,7 @@ struct Replay {
 Replay replayOf(const Scenario &scenario, const std::vector<PipelineStep> &steps,
                 const PassCatalogue &catalogue);
 
-/// The stock tool that matches an engine, with no passes, ready to read a step's module.
+/// The program that matches an engine, with no passes, ready to read a step's module.
 ToolCall stockCall(const Step &step, const PassCatalogue &catalogue);
 
 /// The enabled passes in MLIR's syntax, with the anchor that stock tools need.

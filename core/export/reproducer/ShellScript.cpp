@@ -37,12 +37,23 @@ std::vector<std::string> graphFlags(const OpenModel &model) {
   return flags;
 }
 
+std::string variableFor(std::string tool) {
+  for (char &letter : tool)
+    letter = std::isalnum(letter) ? static_cast<char>(std::toupper(letter)) : '_';
+  return tool;
+}
+
 /// "${TF_OPT:-tf-opt}", with its quotes.
 std::string program(const std::string &tool) {
-  std::string variable = tool;
-  std::ranges::transform(tool, variable.begin(),
-                         [](char letter) { return letter == '-' ? '_' : std::toupper(letter); });
-  return std::format("\"${{{}:-{}}}\"", variable, tool);
+  return std::format("\"${{{}:-{}}}\"", variableFor(tool), tool);
+}
+
+/// The start of a call, up to the program's arguments.
+std::string opening(const ToolCall &call) {
+  if (!call.path.empty())
+    return std::format("tool=${{TOOL_{}:-{}}}\n\"$tool\"", variableFor(call.tool),
+                       shellWord(call.path));
+  return (call.tool == "stepwell" ? "# Stock tools lack these passes.\n" : "") + program(call.tool);
 }
 
 } // namespace
@@ -81,9 +92,8 @@ trap 'rm -rf "$work"' EXIT
   for (size_t i = 0; i < replay.calls.size(); ++i) {
     const ToolCall &call = replay.calls[i];
     const std::string to = std::format("\"$work/{}.mlir\"", i + 1);
-    text += std::format(
-        "\n{}{} {} -o {}{}\n", call.tool == "stepwell" ? "# Stock tools lack these passes.\n" : "",
-        program(call.tool), call.arguments(from), to, call.tool == "stepwell" ? " >&2" : "");
+    text += std::format("\n{} {} -o {}{}\n", opening(call), call.arguments(from), to,
+                        call.tool == "stepwell" ? " >&2" : "");
     from = to;
   }
   return text + "\ncat " + from + "\n";

@@ -71,11 +71,17 @@ void Session::open(const std::string &path, const proto::ImportOptions &options,
 
 void Session::loadCatalogue(const Then &then) {
   queue.submit(
-      {},
+      passes ? tr("Reading the tools' passes") : QString(),
       [](Workspace &workspace, const Cancellation &cancel) { return workspace.catalogue(cancel); },
-      [this, then](const Result<std::shared_ptr<const PassCatalogue>> &catalogue) {
+      [this, then,
+       again = passes != nullptr](const Result<std::shared_ptr<const PassCatalogue>> &catalogue) {
         if (catalogue)
           passes = *catalogue;
+        // A tool has changed, and with it perhaps any step. The workspace keeps those that hold.
+        if (catalogue && again && openModel) {
+          results.clear();
+          rebuildRows();
+        }
         then(statusOf(catalogue));
       });
 }

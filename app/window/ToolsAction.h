@@ -1,0 +1,28 @@
+// Opens the list of the user's own tools, and runs the steps again when one of them changes.
+#pragma once
+
+#include <QAction>
+
+#include <string>
+
+namespace stepwell {
+
+class MessageBar;
+class Selection;
+
+class ToolsAction : public QAction {
+  Q_OBJECT
+public:
+  ToolsAction(Selection &selection, MessageBar &messages, QWidget *window);
+
+private:
+  void checkBuilds();
+  void runAgain();
+
+  Selection &selection;
+  MessageBar &messages;
+  /// The builds that the steps are from, and those that the last check found.
+  std::string shown, seen;
+};
+
+} // namespace stepwell
