@@ -5,6 +5,7 @@
 #include "app/cli/Problems.h"
 #include "core/base/Text.h"
 #include "core/explain/Shorten.h"
+#include "core/export/Elided.h"
 #include "core/workspace/DumpPlans.h"
 
 #include <cmath>
@@ -50,8 +51,10 @@ void printNotes(std::ostream &stream, const proto::RunReport &report) {
 } // namespace
 
 Result<PipelineRun> runPipeline(Workspace &workspace, const Arguments &arguments,
-                                std::ostream *stream, bool listSteps) {
+                                std::ostream *stream, RunPurpose purpose) {
   STEPWELL_TRY(model, workspace.open(arguments.operand, arguments.import));
+  if (purpose == RunPurpose::Program)
+    STEPWELL_CHECK(requireConstants(*model->root->snapshot));
   STEPWELL_TRY(plan, planFrom(workspace, arguments.plan, arguments.from));
   PipelineRun run{std::move(plan), nullptr, {}};
   proto::RunReport &report = run.report;
@@ -63,7 +66,12 @@ Result<PipelineRun> runPipeline(Workspace &workspace, const Arguments &arguments
   auto add = [&](const StepPtr &step, const std::string &stage) {
     run.last = step;
     *report.add_steps() = describeStep(*step, stage);
-    if (stream && listSteps)
+    for (const proto::Diagnostic &said : step->diagnostics)
+      if (step->pass.name.starts_with("stepwell-") &&
+          said.severity() == proto::Diagnostic::REMARK &&
+          std::ranges::count(report.notes(), said.message()) == 0)
+        report.add_notes(said.message());
+    if (stream && purpose == RunPurpose::Steps)
       printLastStep(*stream, report);
   };
   add(model->root, "");

@@ -14,9 +14,12 @@ struct PipelineRun {
   proto::RunReport report;
 };
 
+/// `Steps` lists the steps. `Program` does not, and first refuses a model that cannot become one.
+enum class RunPurpose : uint8_t { Steps, Program };
+
 /// Prints the steps, notes and problems to `stream`, if there is one, as they become known.
 Result<PipelineRun> runPipeline(Workspace &workspace, const Arguments &arguments,
-                                std::ostream *stream, bool listSteps);
+                                std::ostream *stream, RunPurpose purpose);
 
 /// The verdict and the files written; or all of the report, as JSON. Returns the exit
 /// code.

@@ -35,7 +35,8 @@ Result<int> convertCommand(Arguments arguments) {
   if (arguments.plan.preset.empty() && !arguments.plan.pipeline && arguments.plan.target.empty())
     arguments.plan.target = "tflite";
   Workspace workspace;
-  STEPWELL_TRY(run, runPipeline(workspace, arguments, arguments.json ? nullptr : &std::cout, true));
+  STEPWELL_TRY(run, runPipeline(workspace, arguments, arguments.json ? nullptr : &std::cout,
+                                RunPurpose::Steps));
   if (run.report.ok()) {
     STEPWELL_CHECK(exportTflite(workspace, run.last, arguments.out));
     run.report.add_files(arguments.out);
@@ -51,7 +52,8 @@ Result<int> runCommand(const Arguments &arguments) {
   const bool toStandardOutput = arguments.out == "-";
   std::ostream &stream = toStandardOutput ? std::cerr : std::cout;
   Workspace workspace;
-  STEPWELL_TRY(run, runPipeline(workspace, arguments, arguments.json ? nullptr : &stream, true));
+  STEPWELL_TRY(run, runPipeline(workspace, arguments, arguments.json ? nullptr : &stream,
+                                RunPurpose::Steps));
   const ModuleEncoding encoding = arguments.bytecode || arguments.out.ends_with(".mlirbc")
                                       ? ModuleEncoding::Bytecode
                                       : ModuleEncoding::Text;
@@ -75,7 +77,8 @@ Result<int> compileCommand(const Arguments &arguments) {
     return Error{"compile always aims at the target llvm. For another, use stepwell run."};
 
   Workspace workspace;
-  STEPWELL_TRY(run, runPipeline(workspace, toCode, arguments.json ? nullptr : &std::cout, false));
+  STEPWELL_TRY(run, runPipeline(workspace, toCode, arguments.json ? nullptr : &std::cout,
+                                RunPurpose::Program));
   if (run.report.ok()) {
     STEPWELL_TRY(files, exportProgram(workspace, run.last, kind, arguments.out, "model"));
     run.report.mutable_files()->Add(files.begin(), files.end());

@@ -69,7 +69,8 @@ Result<int> validateCommand(const Arguments &arguments) {
   Arguments toCode = arguments;
   toCode.plan.target = "llvm";
   Workspace workspace;
-  STEPWELL_TRY(run, runPipeline(workspace, toCode, arguments.json ? nullptr : &std::cout, false));
+  STEPWELL_TRY(run, runPipeline(workspace, toCode, arguments.json ? nullptr : &std::cout,
+                                RunPurpose::Program));
   if (!run.report.ok())
     return printOutcome(std::cout, run.report, arguments.json);
   STEPWELL_TRY(validation, validate(workspace, run.last, arguments.validation));

@@ -86,9 +86,9 @@ void explainCasts(Inquiry &inquiry) {
 void explainBlockers(Inquiry &inquiry) {
   findCulprits(inquiry);
   const std::map<uint32_t, uint32_t> leaders = takeFollowers(inquiry);
-  for (auto find :
-       {explainOpFamilies, explainDeclined, explainVariables, explainOpaqueTypes, explainCasts,
-        explainUnvisited, explainByTrial, explainSuspectFamilies, explainTheRest})
+  for (auto find : {explainCustomCalls, explainOpFamilies, explainDeclined, explainVariables,
+                    explainOpaqueTypes, explainCasts, explainUnvisited, explainByTrial,
+                    explainSuspectFamilies, explainTheRest})
     find(inquiry);
   addFollowers(inquiry, leaders);
 }

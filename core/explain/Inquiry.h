@@ -57,6 +57,7 @@ void findCulprits(Inquiry &inquiry);
 bool explainConverter(Inquiry &inquiry);
 
 // In the order in which they are asked.
+void explainCustomCalls(Inquiry &inquiry);
 void explainOpFamilies(Inquiry &inquiry);
 void explainDeclined(Inquiry &inquiry);
 void explainVariables(Inquiry &inquiry);

@@ -53,7 +53,7 @@ const std::vector<OpFamily> families{
      "keras.export.ExportArchive(); archive.track(model); archive.add_endpoint(\"serve\", lambda "
      "x: model(x, training=False), input_signature); archive.write_out(path).",
      {"tf.*Random*", "tf.*TruncatedNormal*", "tf.*Multinomial", "tf.Rng*Skip",
-      "tf.Stateful*Normal*", "tf.StatefulUniform*", "*hlo.rng*"}},
+      "tf.Stateful*Normal*", "tf.StatefulUniform*", "*hlo.rng"}},
     {"training-mode",
      "Ops of training mode",
      "These ops compute gradients, or normalize by the statistics of the batch, as only training "

@@ -4,6 +4,7 @@
 #include "core/analysis/Legality.h"
 #include "core/base/Files.h"
 #include "core/base/Text.h"
+#include "core/export/Elided.h"
 #include "core/protocol/Engine.pb.h"
 #include "core/workspace/OpenDump.h"
 #include "core/workspace/Presets.h"
@@ -91,6 +92,7 @@ Result<std::vector<std::string>> exportProgram(Workspace &workspace, const StepP
                                                ProgramKind kind, const std::string &folder,
                                                const std::string &name,
                                                const Cancellation &cancel) {
+  STEPWELL_CHECK(requireConstants(*workspace.model()->root->snapshot));
   STEPWELL_CHECK(requireLlvm(*step));
   STEPWELL_TRY(handedOver, workspace.handOver(step, upstreamEngine, cancel));
   STEPWELL_TRY(module, workspace.locate(handedOver, cancel));

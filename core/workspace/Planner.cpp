@@ -114,11 +114,18 @@ std::set<std::string> featuresOf(const proto::Snapshot &snapshot) {
   return features;
 }
 
+/// Where the steps on the entry function go: first, unless it has yet to come out of VHLO.
+Pipeline::iterator entryPlace(Pipeline &passes) {
+  return std::ranges::find_if(passes, [](const PassSpec &pass) {
+    return !pass.name.starts_with("vhlo-") && pass.name != "stablehlo-deserialize";
+  });
+}
+
 /// Puts the step that pins the shapes given on opening in front.
 Result<Plan> withGivenShapes(Workspace &workspace, Result<Plan> plan, const Cancellation &cancel) {
   STEPWELL_TRY(pins, planGivenShapes(workspace, cancel));
   if (plan)
-    plan->pipeline.insert(plan->pipeline.begin(), pins.begin(), pins.end());
+    plan->pipeline.insert(entryPlace(plan->pipeline), pins.begin(), pins.end());
   return plan;
 }
 
@@ -165,10 +172,11 @@ Result<Plan> planPresetFile(Workspace &workspace, const std::string &path,
   STEPWELL_TRY(plan, readPresetFile(path));
   const OpenModel &model = *workspace.model();
   Pipeline &passes = plan.pipeline;
-  const bool pins = !passes.empty() && passes.front().name == "stepwell-pin-shapes";
-  if (pins && (!model.options.inputs().empty() || !pinsOwnInputs(passes.front(), model))) {
+  const auto first = entryPlace(passes);
+  const bool pins = first != passes.end() && first->name == "stepwell-pin-shapes";
+  if (pins && (!model.options.inputs().empty() || !pinsOwnInputs(*first, model))) {
     STEPWELL_TRY(entry, entrySteps(model, plan.notes));
-    passes.insert(passes.erase(passes.begin()), entry.begin(), entry.end());
+    passes.insert(passes.erase(first), entry.begin(), entry.end());
   }
   STEPWELL_TRY(resolved, resolvePasses(workspace, passes, cancel));
   passes = std::move(resolved);
@@ -212,8 +220,8 @@ Result<Plan> planPreset(Workspace &workspace, const proto::Preset &preset, const
                       : isTflite(target) ? planGivenShapes(workspace, cancel)
                                          : entrySteps(*workspace.model(), plan.notes));
   STEPWELL_TRY(stages, planStages(workspace, preset, *from->snapshot, cancel));
-  plan.pipeline = std::move(entry);
-  plan.pipeline.insert(plan.pipeline.end(), stages.begin(), stages.end());
+  plan.pipeline = std::move(stages);
+  plan.pipeline.insert(entryPlace(plan.pipeline), entry.begin(), entry.end());
   return plan;
 }
 

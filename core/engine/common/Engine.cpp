@@ -9,6 +9,7 @@
 #include "core/engine/common/MlirText.h"
 #include "core/engine/common/PatternLog.h"
 #include "core/engine/common/Printing.h"
+#include "core/engine/common/Vhlo.h"
 #include "core/engine/common/edit/Edits.h"
 #include "core/engine/common/passes/Passes.h"
 
@@ -128,7 +129,8 @@ Status Engine::import(const proto::ImportRequest &request, proto::Response &resp
   STEPWELL_TRY(module, request.file().format() == proto::MLIR
                            ? readModule(request.file().path(), context, weights)
                            : flavor::import(request, context));
-  if (func::FuncOp entry = findEntry(*module, request.options().signature()))
+  const OwningOpRef<ModuleOp> converted = stablehloCopyOf(*module);
+  if (auto entry = findEntry(converted ? *converted : *module, request.options().signature()))
     *response.mutable_info()->add_signatures() = describeFunction(entry);
   keep(std::move(module), Origins(), nullptr, response);
   return Done{};

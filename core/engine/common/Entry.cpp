@@ -2,6 +2,7 @@
 #include "core/engine/common/Entry.h"
 
 #include "core/engine/common/Printing.h"
+#include "core/engine/common/Vhlo.h"
 
 #include <map>
 
@@ -107,7 +108,8 @@ proto::Signature describeFunction(func::FuncOp function) {
 
 proto::ModelInfo describeModule(ModuleOp module) {
   proto::ModelInfo info;
-  for (func::FuncOp function : callableFunctions(module))
+  const OwningOpRef<ModuleOp> converted = stablehloCopyOf(module);
+  for (func::FuncOp function : callableFunctions(converted ? *converted : module))
     *info.add_signatures() = describeFunction(function);
   std::map<std::string, uint32_t> counts;
   module.getBodyRegion().walk([&](Operation *op) { ++counts[op->getName().getStringRef().str()]; });

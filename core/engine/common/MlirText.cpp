@@ -2,6 +2,7 @@
 #include "core/engine/common/MlirText.h"
 
 #include "core/engine/common/Diagnostics.h"
+#include "core/engine/common/Vhlo.h"
 #include "core/engine/common/old/OldSyntax.h"
 
 #include "mlir/Bytecode/BytecodeWriter.h"
@@ -60,8 +61,10 @@ Result<OwningOpRef<ModuleOp>> readModule(const std::string &path, MLIRContext &c
 Result<OwningOpRef<ModuleOp>> readModule(llvm::MemoryBufferRef content, MLIRContext &context,
                                          Weights &weights, std::string *note) {
   auto module = parse(llvm::MemoryBuffer::getMemBuffer(content), context, weights);
-  if (module || content.getBuffer().starts_with("ML\xEFR"))
+  if (module)
     return module;
+  if (content.getBuffer().starts_with("ML\xEFR"))
+    return Error{module.error().message + adviceOnArtifact(content.getBuffer())};
 
   const UpgradedText upgraded = upgradeSyntax(content.getBuffer(), [&](std::string_view op) {
     return RegisteredOperationName::lookup(op, &context).has_value();

@@ -25,6 +25,9 @@ void registerAllMhloDialects(DialectRegistry &registry);
 namespace stablehlo {
 void registerAllDialects(DialectRegistry &registry);
 } // namespace stablehlo
+namespace sdy {
+void registerAllDialects(DialectRegistry &registry);
+} // namespace sdy
 } // namespace mlir
 // NOLINTEND(readability-identifier-naming)
 
@@ -39,6 +42,7 @@ void setUp(MLIRContext &context) {
   RegisterAllTensorFlowDialectsImpl(registry, /*includeExtensions=*/true);
   mhlo::registerAllMhloDialects(registry);
   stablehlo::registerAllDialects(registry);
+  sdy::registerAllDialects(registry);
   addDialectsOfPasses(registry);
   context.appendDialectRegistry(registry);
 }

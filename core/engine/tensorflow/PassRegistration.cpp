@@ -4,11 +4,14 @@
 
 #include "core/engine/tensorflow/tflite/Converter.h"
 
+#include "external/stablehlo/stablehlo/dialect/Version.h"
 #include "mlir/../../lib/Pass/PassDetail.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Pass/PassRegistry.h"
 #include "tensorflow/c/tf_status.h"
 #include "llvm/Support/ManagedStatic.h"
+
+#include <format>
 
 using namespace mlir;
 
@@ -27,6 +30,14 @@ void AddNonReplicatedBridgeClusteringPipelinePasses(OpPassManager &manager);
 } // namespace tf2xla::internal
 } // namespace tensorflow
 // NOLINTEND(readability-identifier-naming)
+namespace mlir::stablehlo {
+struct VhloToVersionPassOptions {
+  std::string target;
+};
+std::unique_ptr<Pass> createVhloToVersionPass(VhloToVersionPassOptions options);
+std::unique_ptr<Pass> createVhloLegalizeToStablehloPass();
+void createStablehloDeserializePipeline(OpPassManager &manager);
+} // namespace mlir::stablehlo
 
 extern llvm::ManagedStatic<llvm::StringMap<PassInfo>> passTable asm("_ZL12passRegistry");
 extern llvm::ManagedStatic<llvm::StringMap<PassPipelineInfo>>
@@ -41,7 +52,7 @@ struct NamedPipeline {
   void (*build)(OpPassManager &);
 };
 
-constexpr std::array<NamedPipeline, 4> knownPipelines{{
+constexpr std::array<NamedPipeline, 5> knownPipelines{{
     {"tf-to-hlo-pipeline", "The bridge's second phase: lowers the tf dialect to HLO",
      [](OpPassManager &manager) {
        tensorflow::CreateConvertMlirToXlaHloPipeline(manager, "XLA_CPU_JIT", /*opFallback=*/false,
@@ -56,6 +67,8 @@ constexpr std::array<NamedPipeline, 4> knownPipelines{{
      tensorflow::tf2xla::internal::AddNonReplicatedBridgeClusteringPipelinePasses},
     {"tf-to-tfl-pipeline", "The TFLite converter: lowers the tf dialect to tfl",
      addConverterPasses},
+    {"stablehlo-deserialize", "Converts a portable artifact from VHLO to StableHLO",
+     stablehlo::createStablehloDeserializePipeline},
 }};
 
 void registerUnnamedPassesOf(OpPassManager &manager) {
@@ -81,6 +94,13 @@ void registerTensorFlowPasses() {
   std::unique_ptr<TF_Status, decltype(&TF_DeleteStatus)> status(TF_NewStatus(), TF_DeleteStatus);
   tensorflow::ExperimentalRunPassPipeline("module {}", "", false, status.get());
 
+  // These are not cloned from their pipeline: a clone's type converter points into the original.
+  registerPass(stablehlo::createVhloLegalizeToStablehloPass);
+  registerPass([] {
+    const vhlo::Version current = vhlo::Version::getCurrentVersion();
+    return stablehlo::createVhloToVersionPass(
+        {std::format("{}.{}.{}", current.getMajor(), current.getMinor(), current.getPatch())});
+  });
   for (const NamedPipeline &pipeline : knownPipelines)
     PassPipelineRegistration<>(pipeline.name, pipeline.description, pipeline.build);
   // Pipelines hold passes that were never registered, and each must run as a step of its own.

@@ -130,6 +130,8 @@ constexpr auto spellings = std::to_array<SpellingRule>({
     {"xla_hlo.", "", "mhlo.", "xla_hlo to mhlo"},
     {"\"xla_hlo.", R"re((\w+)")re", "\"mhlo.$1\"", "xla_hlo to mhlo"},
     {"opaque<\"tf\"", ",", "#tf_type<tensor_proto :", "opaque<\"tf\"> to #tf_type<tensor_proto>"},
+    {"opaque<\"", R"re((?:_|elided\w*)", *"0xDEADBEEF">)re", "dense_resource<__elided__>",
+     "elided opaque<> constants to dense_resource"},
     {"sym_name", R"re(( = "[^"]*",(?: sym_visibility = "\w+",)?) type = \()re",
      "sym_name$1 function_type = (", "type to function_type"},
     {"offset", R"( *: *(\?|\d+), *strides *: *(\[[^\]]*\]))", "strided<$2, offset: $1>",

@@ -1,4 +1,4 @@
-// The passes that turn a model's variables into inputs and outputs.
+// Our own passes in the tensorflow engine.
 #pragma once
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"

@@ -1,4 +1,4 @@
-// Our own passes on the tf dialect.
+// Our own passes on the tf dialect and on StableHLO.
 include "mlir/Pass/PassBase.td"
 
 def ReferencesToResources : Pass<"stepwell-references-to-resources", "::mlir::func::FuncOp"> {
@@ -15,4 +15,32 @@ def CheckTfliteOps : Pass<"stepwell-check-tflite-ops", "::mlir::ModuleOp"> {
     Option<"flex", "flex", "bool", "false", "Allow Flex ops, as SELECT_TF_OPS does">,
     Option<"custom", "custom", "bool", "false", "Allow custom ops, as allow_custom_ops does">
   ];
+}
+
+def ExpandXlaCallModule : Pass<"stepwell-expand-xla-call-module", "::mlir::ModuleOp"> {
+  let summary = "Replace each tf.XlaCallModule with the StableHLO inside it, for the CPU and these shapes";
+}
+
+def DropSharding : Pass<"stepwell-drop-sharding", "::mlir::ModuleOp"> {
+  let summary = "Remove the annotations that spread a program over devices, but not manual partitioning";
+}
+
+def RefineShapes : Pass<"stepwell-refine-shapes", "::mlir::ModuleOp"> {
+  let summary = "Specialize shape-polymorphic StableHLO to the pinned inputs, and check its assertions";
+}
+
+def ExpandComposites : Pass<"stepwell-expand-composites", "::mlir::ModuleOp"> {
+  let summary = "Replace each stablehlo.composite with a call of its decomposition";
+}
+
+def ExpandCustomCalls : Pass<"stepwell-expand-custom-calls", "::mlir::ModuleOp"> {
+  let summary = "Write the custom calls that stand for top-k as ordinary StableHLO";
+}
+
+def ExpandWithXla : Pass<"stepwell-expand-with-xla", "::mlir::ModuleOp"> {
+  let summary = "Write random bits, Cholesky, triangular solve, QR and eigh as XLA does, in simpler mhlo";
+}
+
+def ExpandFft : Pass<"stepwell-expand-fft", "::mlir::ModuleOp"> {
+  let summary = "Write mhlo.fft as the small matrix products of a Cooley-Tukey transform";
 }

@@ -1,0 +1,65 @@
+// Lowers the ops that XLA's CPU compiler itself writes as simpler HLO, by the same expanders. Each
+// op goes to HLO alone and comes back as mhlo, so random bits equal XLA's bit for bit.
+#include "core/engine/common/Diagnostics.h"
+#include "core/engine/tensorflow/passes/Passes.h"
+#include "core/engine/tensorflow/passes/stablehlo/Splice.h"
+#include "core/engine/tensorflow/passes/stablehlo/XlaExpanders.h"
+
+using namespace mlir;
+
+namespace stepwell {
+
+#define GEN_PASS_DEF_EXPANDWITHXLA
+#include "core/engine/tensorflow/passes/Passes.h.inc"
+
+namespace {
+
+bool hasExpander(Operation *op) {
+  return isHlo(op, "rng_bit_generator") || isHlo(op, "cholesky") || isHlo(op, "triangular_solve") ||
+         llvm::is_contained({"Qr", "Eigh", "ProductOfElementaryHouseholderReflectors"},
+                            callTarget(op));
+}
+
+OwningOpRef<ModuleOp> alone(Operation *op) {
+  OwningOpRef<ModuleOp> module = ModuleOp::create(UnknownLoc::get(op->getContext()));
+  auto builder = OpBuilder::atBlockBegin(module->getBody());
+  auto main = builder.create<func::FuncOp>(
+      module->getLoc(), "main",
+      builder.getFunctionType(op->getOperandTypes(), op->getResultTypes()));
+  builder.setInsertionPointToStart(main.addEntryBlock());
+  Operation *copy = builder.clone(*op);
+  copy->setOperands(main.getArguments());
+  copy->setLoc(module->getLoc());
+  builder.create<func::ReturnOp>(module->getLoc(), copy->getResults());
+  return module;
+}
+
+Status expand(Operation *op) {
+  if (!hasFixedShapes(op->getOperandTypes()) || !hasFixedShapes(op->getResultTypes()))
+    return Error{"XLA expands it only with fixed shapes"};
+  DiagnosticCollector collector(*op->getContext());
+  STEPWELL_TRY(expanded, runXlaExpanders(*alone(op)));
+  if (failed(runPasses(*expanded, "inline,stablehlo-legalize-to-hlo,canonicalize")))
+    return Error{collector.firstError()};
+  if (failed(replaceWithMain(op, *expanded)))
+    return Error{"XLA's expansion has other types than the op"};
+  return Done{};
+}
+
+struct ExpandWithXlaPass : impl::ExpandWithXlaBase<ExpandWithXlaPass> {
+  void runOnOperation() override {
+    for (Operation *op : opsWhere(getOperation(), hasExpander))
+      if (const Status done = expand(op); !done)
+        op->emitWarning("not lowered: ") << done.error().message;
+
+    const auto seedless = opsWhere(getOperation(), [](Operation *op) { return isHlo(op, "rng"); });
+    if (!seedless.empty())
+      seedless.front()->emitRemark(
+          "The numbers of mhlo.rng will not be random. It has no state, and its lowering is a "
+          "linear congruential generator with a fixed seed, so every call gives the same ones. For "
+          "random numbers, pass a key in: use jax.random or tf.random.stateless_*.");
+  }
+};
+
+} // namespace
+} // namespace stepwell

@@ -1,0 +1,45 @@
+// Tells a module that was printed without its large constants.
+#include "core/export/Elided.h"
+
+#include "core/analysis/Ops.h"
+#include "core/base/Text.h"
+
+#include <format>
+
+namespace stepwell {
+namespace {
+
+/// How MLIR has printed a constant that it left out, today and in the past.
+constexpr std::array<std::string_view, 3> mlirMarks{"dense_resource<__elided__", "opaque<\"elided",
+                                                    R"(opaque<"_", "0xDEADBEEF">)"};
+
+Error refusal(size_t count, std::string_view mark, std::string_view remedy) {
+  return Error{std::format("The file lacks the values of {}, printed as {}. It can be explored, "
+                           "but a program made from it would give wrong answers. {}",
+                           counted(count, "constant"), mark, remedy)};
+}
+
+} // namespace
+
+Status requireConstants(const proto::Snapshot &imported) {
+  size_t inHlo = 0, inMlir = 0;
+  for (uint32_t op = 0; op < opCount(imported); ++op)
+    inHlo += attributeOf(imported, op, "elided") == "true" ? 1 : 0;
+  if (inHlo > 0)
+    return refusal(inHlo, "{...}",
+                   "Dump it again with XLA_FLAGS=--xla_dump_large_constants, or with "
+                   "--xla_dump_hlo_as_proto. In JAX, export the StableHLO: "
+                   "jax.jit(f).lower(x).as_text().");
+
+  const std::string &text = imported.text();
+  for (const std::string_view mark : mlirMarks)
+    for (size_t at = text.find(mark); at != std::string::npos; at = text.find(mark, at + 1))
+      ++inMlir;
+  if (inMlir > 0)
+    return refusal(inMlir, "__elided__",
+                   "Print it again without --mlir-elide-elementsattrs-if-larger (in Python, with "
+                   "large_elements_limit=None), or as bytecode with --emit-bytecode.");
+  return Done{};
+}
+
+} // namespace stepwell
