@@ -118,7 +118,7 @@ void StepDelegate::paint(QPainter *painter, const QStyleOptionViewItem &option,
                      QRect(iconLeft, box.center().y() - (iconSize / 2) + 1, iconSize, iconSize));
   if (hasFigures(item)) {
     paintFigures(*painter, item, box.translated(0, line + 1));
-  } else if (item.step) {
+  } else if (item.step && !(item.step->succeeded() && isDumped(item.step->pass))) {
     const QString note =
         item.step->succeeded() ? timeText(item.step->passMs) : stateText(item.state);
     painter->setFont(scaledFont(smallText));
