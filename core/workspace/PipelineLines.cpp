@@ -5,6 +5,7 @@
 #include "core/workspace/IrEdit.h"
 #include "core/workspace/PipelineText.h"
 #include "core/workspace/Presets.h"
+#include "core/workspace/DumpEntries.h"
 
 #include <format>
 
@@ -34,7 +35,9 @@ std::vector<Statement> statementsOf(std::string_view text) {
     }
     std::string &statement = statements.back().text;
     statement += (open ? "\n" : "") + std::string(line);
-    open = line.ends_with('\\') || line.ends_with('|') || !parsePipeline(statement);
+    // The name of a dump's step may be any text.
+    const bool dumped = isDumped({.options = statement.substr(statement.rfind('{') + 1)});
+    open = !dumped && (line.ends_with('\\') || line.ends_with('|') || !parsePipeline(statement));
   }
   return statements;
 }
