@@ -4,6 +4,7 @@
 #include "core/analysis/TextSnapshot.h"
 #include "core/base/Text.h"
 #include "core/import/Recognize.h"
+#include "core/workspace/tool/Tools.h"
 
 #include <format>
 
@@ -21,9 +22,12 @@ void addWarning(proto::Response &response, const std::string &message) {
 std::vector<std::string> enginesFor(const DumpModule &module, std::string_view text) {
   if (module.hlo)
     return {"xla"};
+  std::vector<std::string> engines{upstreamEngine, tensorflowEngine};
   if (mentionsTensorFlowDialects(text))
-    return {tensorflowEngine, upstreamEngine};
-  return {upstreamEngine, tensorflowEngine};
+    std::ranges::reverse(engines);
+  for (const Tool &tool : registeredTools())
+    engines.push_back(tool.name);
+  return engines;
 }
 
 Result<DumpAnswer> parse(EnginePool &engines, const DumpModule &module, std::string text,

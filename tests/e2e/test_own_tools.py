@@ -126,6 +126,12 @@ class OwnTools(CommandTest):
         self.assertIn("abacus-to-arith", " ".join(report["fixes"][0]["args"]))
         self.stepwell("run", self.whole, *report["fixes"][0]["args"])
 
+    def test_branches_off_the_tools_own_dump(self) -> None:
+        flags = ["--cse", "--mlir-print-ir-after-all", "--mlir-disable-threading"]
+        log = self.write("passes.log", call(ABACUS, self.whole, *flags).stderr)
+        report = self.report("run", log, *OWN, "--pipeline", "abacus-to-arith")
+        self.assertEqual(steps(report)[-1], ("abacus-to-arith", "abacus-opt", "changed"))
+
     def test_diagnostic_points_at_its_op(self) -> None:
         words = ["run", self.mixed, *OWN, "--pipeline", "abacus-to-arith", NO_FIXES]
         last = self.report(*words, code=1)["steps"][-1]

@@ -4,6 +4,7 @@
 #include "core/analysis/Legality.h"
 #include "core/analysis/Ops.h"
 #include "core/base/Text.h"
+#include "core/workspace/tool/Tools.h"
 
 #include <format>
 
@@ -69,7 +70,7 @@ std::set<std::string> surroundingsOf(const proto::Snapshot &snapshot, uint32_t i
 Failure passFailure(const Step &step) {
   const bool crashed = step.status == StepStatus::Crashed;
   Failure failure{.kind = crashed ? Failure::Kind::Crashed : Failure::Kind::Failed,
-                  .pass = step.pass.name};
+                  .pass = bareName(step.pass.name)};
   std::string message = firstError(step);
   constexpr size_t longestQuote = 200;
   failure.sentence =

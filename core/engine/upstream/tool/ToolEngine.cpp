@@ -80,6 +80,12 @@ private:
       keep(std::move(module), Origins(), nullptr, response);
       return Done{};
     }
+    case proto::Request::kParse: {
+      STEPWELL_TRY(output, toGeneric({}, request.parse()));
+      STEPWELL_TRY(module, parse(output));
+      keep(std::move(module), Origins(), nullptr, response);
+      return Done{};
+    }
     case proto::Request::kRun:
       return runPass(request.run(), response);
     case proto::Request::kWrite:
