@@ -75,6 +75,14 @@ class CustomCalls(ProgramTest):
                 self.assertIn(words, blocker["cause"])
                 self.assertIn(target, blocker["cause"])
 
+    def test_the_check_dialect_opens_as_custom_calls(self):
+        body = f"""%r = stablehlo.abs %x : {VECTOR}
+                   check.expect_eq_const %r, dense<1.0> : {VECTOR}
+                   check.expect_almost_eq %r, %x : {VECTOR}"""
+        source = self.write("check.mlir", function({"x": VECTOR}, {"r": VECTOR}, body))
+        report = self.report("run", source, "--target=linalg", NO_FIXES, code=1)
+        self.assertEqual([blocker["count"] for blocker in report["blockers"]], [2])
+
     def test_plain_ops_in_disguise(self):
         program = self.compile("""
           !m = tensor<2x6xf32>

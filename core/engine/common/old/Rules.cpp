@@ -122,6 +122,7 @@ constexpr auto ops = std::to_array<OpRule>({
 });
 
 constexpr const char *dimensions = "dictionaries of dimension numbers to mhlo attributes";
+constexpr const char *checks = "StableHLO's check ops to custom calls";
 constexpr const char *enums = "strings to mhlo enums";
 
 constexpr auto spellings = std::to_array<SpellingRule>({
@@ -132,6 +133,13 @@ constexpr auto spellings = std::to_array<SpellingRule>({
     {"opaque<\"tf\"", ",", "#tf_type<tensor_proto :", "opaque<\"tf\"> to #tf_type<tensor_proto>"},
     {"opaque<\"", R"re((?:_|elided\w*)", *"0xDEADBEEF">)re", "dense_resource<__elided__>",
      "elided opaque<> constants to dense_resource"},
+    {"check.expect_", R"((\w+_const) +(%[^, ]+), *(dense<[^>]*>) *: *(tensor<[^\s]*>))",
+     "stablehlo.custom_call @check.expect_$1($2) {has_side_effect = true, value = $3 : $4} : ($4) "
+     "-> ()",
+     checks},
+    {"check.expect_", R"((\w+) +(%[^, ]+), *(%[^: ]+) *: *(tensor<[^\s]*>))",
+     "stablehlo.custom_call @check.expect_$1($2, $3) {has_side_effect = true} : ($4, $4) -> ()",
+     checks},
     {"sym_name", R"re(( = "[^"]*",(?: sym_visibility = "\w+",)?) type = \()re",
      "sym_name$1 function_type = (", "type to function_type"},
     {"offset", R"( *: *(\?|\d+), *strides *: *(\[[^\]]*\]))", "strided<$2, offset: $1>",

@@ -112,10 +112,13 @@ struct RefineShapesPass : impl::RefineShapesBase<RefineShapesPass> {
       return;
     const SmallVector<Type> pinned(entry.getArgumentTypes());
     const StringAttr name = entry.getSymNameAttr();
+    // A failure is reported at the assertions, since they are the blockers that it leaves.
+    const SmallVector<Operation *> assertions = callsOf(entry, "shape_assertion");
+    const Location place = assertions.empty() ? entry.getLoc() : assertions.front()->getLoc();
     unpin(entry);
     entry.setSymName("main");
     if (const Status refined = refineShapes(entry, pinned); !refined) {
-      getOperation().emitError(refined.error().message);
+      emitError(place, refined.error().message);
       return signalPassFailure();
     }
     entry.setSymNameAttr(name);
