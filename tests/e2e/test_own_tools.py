@@ -104,6 +104,14 @@ class OwnTools(CommandTest):
         written = re.sub(r"blob_\d+", "blob", out.read_text())
         self.assertEqual(written, call(MLIR_OPT, model, *flags).stdout)
 
+    def test_flags_of_two_dialects_stay_apart(self) -> None:
+        body = "%b = math.exp %a : f32\n%c = arith.addf %b, %b : f32\nreturn %c : f32"
+        model = self.write("exp.mlir", f"func.func @f(%a: f32) -> f32 {{\n{body}\n}}")
+        out, flags = self.folder / "out.mlir", ["--convert-math-to-llvm", "--convert-to-llvm"]
+        command = " ".join(["mlir-opt", *flags])
+        self.stepwell("run", model, "--tool", MLIR_OPT, "--pipeline", command, "-o", out)
+        self.assertEqual(out.read_text(), call(MLIR_OPT, model, *flags).stdout)
+
     def test_custom_syntax_opens_and_passes_find_their_engine(self) -> None:
         report = self.report("run", self.whole, *OWN, "--pipeline", "cse,abacus-pipeline,sccp")
         self.assertEqual(

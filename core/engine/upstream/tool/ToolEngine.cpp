@@ -9,6 +9,7 @@
 #include "core/engine/common/Printing.h"
 #include "core/engine/upstream/tool/CustomSyntax.h"
 #include "core/engine/upstream/tool/Messages.h"
+#include "core/engine/upstream/tool/Namesakes.h"
 #include "core/engine/upstream/tool/Questions.h"
 
 #include "mlir/IR/DialectResourceBlobManager.h"
@@ -86,6 +87,11 @@ private:
       keep(std::move(module), Origins(), nullptr, response);
       return Done{};
     }
+    case proto::Request::kLoad: {
+      proto::Checkpoint checkpoint;
+      checkpoint.set_text(withNamesakesApart(request.load().text()));
+      return load(checkpoint, response);
+    }
     case proto::Request::kRun:
       return runPass(request.run(), response);
     case proto::Request::kWrite:
@@ -128,7 +134,7 @@ private:
     // No text would parse as an empty module.
     if (output.out.find("\"builtin.module\"") == std::string::npos)
       return Error{program.name + " printed no module in generic form on its standard output."};
-    auto module = parseModule(output.out, "output", context, weights);
+    auto module = parseModule(withNamesakesApart(output.out), "output", context, weights);
     if (!module)
       return Error{std::format("Stepwell cannot read what {} printed: {}", program.name,
                                module.error().message)};
@@ -143,7 +149,7 @@ private:
   Status replaceText(const proto::EditRequest &request, proto::Response &response) {
     STEPWELL_TRY(before, find(request.module()));
     // Generic text is read here, since the program may not take a handle for a weight.
-    auto module = parseModule(request.edit().text(), "edit", context, weights);
+    auto module = parseModule(withNamesakesApart(request.edit().text()), "edit", context, weights);
     if (!module) {
       STEPWELL_TRY(output, toGeneric({}, request.edit().text()));
       module = parse(output);

@@ -1,0 +1,69 @@
+// Keeps apart attributes of two dialects that have the same text.
+#include "core/engine/upstream/tool/Namesakes.h"
+
+#include <algorithm>
+#include <map>
+#include <vector>
+
+namespace stepwell {
+namespace {
+
+size_t endOfString(std::string_view ir, size_t at) {
+  for (++at; at < ir.size() && ir[at] != '"'; ++at)
+    at += ir[at] == '\\' ? 1 : 0;
+  return at;
+}
+
+size_t endOfName(std::string_view ir, size_t at) {
+  while (at < ir.size() && (std::isalnum(static_cast<unsigned char>(ir[at])) ||
+                            std::string_view("_$.").find(ir[at]) != std::string_view::npos))
+    ++at;
+  return at;
+}
+
+/// Just past the `>` that closes the `<` at `at`.
+size_t endOfBody(std::string_view ir, size_t at) {
+  for (int depth = 0; at < ir.size(); ++at)
+    if (ir[at] == '"')
+      at = endOfString(ir, at);
+    else if (ir[at] == '<')
+      ++depth;
+    else if (ir[at] == '>' && ir[at - 1] != '-' && --depth == 0)
+      return at + 1;
+  return ir.size();
+}
+
+} // namespace
+
+std::string withNamesakesApart(std::string_view ir) {
+  std::map<std::string_view, std::vector<std::string_view>> dialectsByText;
+  std::string text;
+  size_t copied = 0;
+  for (size_t at = 0; (at = ir.find_first_of("#\"", at)) != std::string_view::npos; ++at) {
+    if (ir[at] == '"') {
+      at = endOfString(ir, at);
+      continue;
+    }
+    // Either #dialect.text or #dialect<text>.
+    const size_t name = endOfName(ir, at + 1);
+    const size_t end = ir.substr(name).starts_with('<') ? endOfBody(ir, name) : name;
+    const size_t start = at + std::min(ir.substr(at, name - at).find('.'), name - at) + 1;
+    if (start >= end)
+      continue;
+    const std::string_view dialect = ir.substr(at, start - 1 - at);
+    const std::string_view own = ir.substr(start, end - start - (start > name ? 1 : 0));
+    std::vector<std::string_view> &dialects = dialectsByText[own];
+    const size_t rank = std::ranges::find(dialects, dialect) - dialects.begin();
+    if (rank == dialects.size())
+      dialects.push_back(dialect);
+    if (rank == 0)
+      continue;
+    text.append(ir.substr(copied, start - 1 - copied)).append("<").append(own);
+    text.append(rank, ' ').append(">");
+    copied = end;
+    at = end - 1;
+  }
+  return text.append(ir.substr(copied));
+}
+
+} // namespace stepwell

@@ -1,0 +1,13 @@
+// Works around MLIR 21's parser, which caches an attribute by its text without the dialect, and so
+// reads #llvm.fastmath<none> as an earlier #arith.fastmath<none>.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace stepwell {
+
+/// The same IR, with spaces at the end of each attribute that has a namesake in another dialect.
+std::string withNamesakesApart(std::string_view ir);
+
+} // namespace stepwell
