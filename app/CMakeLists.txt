@@ -5,4 +5,5 @@ add_executable(stepwell ${sources})
 target_compile_definitions(stepwell PRIVATE STEPWELL_VERSION="${PROJECT_VERSION}")
 target_link_libraries(stepwell PRIVATE stepwell_core stepwell_validate stepwell_window)
 target_precompile_headers(stepwell PRIVATE <format> <iostream> <core/protocol/Snapshot.pb.h>)
-add_dependencies(stepwell stepwell-engine-tensorflow stepwell-engine-upstream samples)
+add_dependencies(stepwell stepwell-engine-tensorflow stepwell-engine-upstream
+  stepwell-engine-xla samples)

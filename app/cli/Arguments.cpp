@@ -57,7 +57,6 @@ template <auto Field> Status storeTolerance(Arguments &arguments, const std::str
 }
 
 constexpr std::string_view withModel = "window inspect run compile reproduce validate";
-constexpr std::string_view withPipeline = "window run compile reproduce validate";
 
 const std::vector<Option> options{
     {"--input", "NAME=SHAPE", withModel, "An input's shape: x=1x224x224x3, x=scalar, x=1x8:i32",
@@ -82,12 +81,12 @@ const std::vector<Option> options{
        arguments.import.set_signature(value);
        return Done{};
      }},
-    {"--preset", "NAME", withPipeline,
+    {"--preset", "NAME", withModel,
      "to-hlo, to-stablehlo, to-tflite, to-linalg, to-affine, to-llvm or a file",
      storeInPlan<&PlanRequest::preset>},
-    {"--pipeline", "TEXT", withPipeline, "Passes: MLIR's syntax, names, flags or a whole command",
+    {"--pipeline", "TEXT", withModel, "Passes: MLIR's syntax, names, flags or a whole command",
      storeInPlan<&PlanRequest::pipeline>},
-    {"--target", "NAME", withPipeline,
+    {"--target", "NAME", withModel,
      "What is legal: hlo, stablehlo, tflite, tosa, linalg, affine, llvm",
      storeInPlan<&PlanRequest::target>},
     {"--from", "STEP", "run compile reproduce", "The step of a dump to branch off, or to stop at",

@@ -1,4 +1,5 @@
 // stepwell inspect: what a model holds.
+#include "app/cli/AuditReport.h"
 #include "app/cli/Commands.h"
 #include "app/cli/CostTable.h"
 #include "app/cli/DumpTable.h"
@@ -56,6 +57,20 @@ Result<int> inspectDump(const Arguments &arguments) {
   return 0;
 }
 
+/// The import, then the steps of a dump or of a pipeline that was asked for.
+Result<std::vector<StepAudit>> auditModel(Workspace &workspace, const PlanRequest &request) {
+  const OpenModel &model = *workspace.model();
+  std::vector<StepPtr> chain{model.root};
+  if (model.file.format() == proto::DUMP || request.pipeline || !request.preset.empty() ||
+      !request.target.empty()) {
+    STEPWELL_TRY(plan, planRequest(workspace, request));
+    STEPWELL_TRY(steps, workspace.run(model.root, plan.pipeline));
+    for (const PipelineStep &done : steps)
+      chain.push_back(done.step);
+  }
+  return auditSteps(chain);
+}
+
 } // namespace
 
 Result<int> inspectCommand(const Arguments &arguments) {
@@ -73,12 +88,18 @@ Result<int> inspectCommand(const Arguments &arguments) {
   const auto cost = workspace.model() ? std::optional(costOfModel(workspace)) : std::nullopt;
   if (cost)
     *info.mutable_cost() = reportCost(*cost);
+  STEPWELL_TRY(audits, workspace.model() ? auditModel(workspace, arguments.plan)
+                                         : std::vector<StepAudit>());
   if (arguments.json) {
-    printJson(std::cout, info, "tflite", tflite ? &*tflite : nullptr);
+    const proto::MetadataReport metadata =
+        audits.empty() ? proto::MetadataReport() : reportAudit(audits);
+    printJson(std::cout, info, {{"tflite", tflite ? &*tflite : nullptr}, {"metadata", &metadata}});
   } else {
     print(info, tflite);
     if (cost)
       printCost(std::cout, *cost, arguments.layers);
+    if (!audits.empty())
+      printAudit(std::cout, audits);
     std::cout << (tflite ? runtimeAdvice(*tflite) : "");
   }
   return !tflite || tflite->ok() ? 0 : 1;

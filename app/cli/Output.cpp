@@ -22,12 +22,13 @@ static std::string toJson(const google::protobuf::Message &message) {
   return text;
 }
 
-void printJson(std::ostream &stream, const google::protobuf::Message &message, std::string_view key,
-               const google::protobuf::Message *extra) {
+void printJson(std::ostream &stream, const google::protobuf::Message &message,
+               const std::map<std::string, const google::protobuf::Message *> &extras) {
   std::string text = toJson(message);
-  if (extra)
-    text.insert(text.rfind("\n}"),
-                std::format(",\n \"{}\": {}", key, trimmed(codeBlock(toJson(*extra), 1))));
+  for (const auto &[key, extra] : extras)
+    if (extra)
+      text.insert(text.rfind("\n}"),
+                  std::format(",\n \"{}\": {}", key, trimmed(codeBlock(toJson(*extra), 1))));
   stream << text;
 }
 

@@ -4,6 +4,7 @@
 #include "core/base/Result.h"
 
 #include <iosfwd>
+#include <map>
 #include <string>
 #include <string_view>
 
@@ -13,10 +14,10 @@ class Message;
 
 namespace stepwell {
 
-/// Every field is printed, under the name that it has in its .proto file. `extra`, if given,
-/// becomes one more field, named `key`.
+/// Every field is printed, under the name that it has in its .proto file. Each of `extras` that is
+/// not null becomes one more field, under its key.
 void printJson(std::ostream &stream, const google::protobuf::Message &message,
-               std::string_view key = {}, const google::protobuf::Message *extra = nullptr);
+               const std::map<std::string, const google::protobuf::Message *> &extras = {});
 
 /// To standard error, and with `json` also to standard output.
 void printError(const Error &error, bool json);

@@ -22,6 +22,7 @@
 #include "views/dialogs/CommandPalette.h"
 #include "views/lineage/LineagePanel.h"
 #include "views/lineage/Overview.h"
+#include "views/metadata/AuditPanel.h"
 #include "views/panels/Inspector.h"
 #include "views/panels/StepPage.h"
 #include "views/panels/WelcomePage.h"
@@ -164,6 +165,9 @@ void MainWindow::addDocks() {
   addDock(tr("Lineage"), new LineagePanel(ownSelection), Qt::BottomDockWidgetArea);
   addDock(tr("Overview"), new Overview(ownSelection), Qt::BottomDockWidgetArea);
   addDock(tr("Cost"), new CostPanel(ownSelection), Qt::BottomDockWidgetArea);
+  auto *audit = new AuditPanel(ownSelection);
+  addDock(tr("Metadata"), audit, Qt::BottomDockWidgetArea);
+  connect(docks.back(), &QDockWidget::visibilityChanged, audit, &AuditPanel::setInSight);
   auto *runtime = new RuntimePanel(ownSelection);
   addDock(tr("Runtime"), runtime, Qt::BottomDockWidgetArea);
   // Queued, so as to follow the layout that the first model brings.

@@ -14,10 +14,13 @@ endfunction()
 stepwell_engine_passes(entry_pass_declarations ${CMAKE_CURRENT_SOURCE_DIR}/common/passes Entry)
 file(GLOB_RECURSE common_sources CONFIGURE_DEPENDS common/*.cpp)
 
+add_library(stepwell_engine_process STATIC process/Serve.cpp)
+target_link_libraries(stepwell_engine_process PUBLIC stepwell_protocol utf8_range::utf8_validity)
+
 function(stepwell_engine_objects target mlir)
   add_library(${target} OBJECT ${common_sources} ${ARGN})
   add_dependencies(${target} entry_pass_declarations)
-  target_link_libraries(${target} PUBLIC stepwell_protocol utf8_range::utf8_validity ${mlir})
+  target_link_libraries(${target} PUBLIC stepwell_engine_process ${mlir})
   target_precompile_headers(${target} PRIVATE
     <format> <core/protocol/Engine.pb.h> <mlir/Dialect/Func/IR/FuncOps.h> <mlir/IR/BuiltinOps.h>
     <mlir/Pass/Pass.h> <mlir/Pass/PassManager.h>)
@@ -28,3 +31,4 @@ endfunction()
 
 add_subdirectory(tensorflow)
 add_subdirectory(upstream)
+add_subdirectory(xla)

@@ -3,6 +3,7 @@
 
 #include "core/base/Files.h"
 #include "core/base/Text.h"
+#include "core/import/HloFile.h"
 
 #include <array>
 #include <format>
@@ -16,7 +17,7 @@ namespace {
 
 constexpr size_t sniffedBytes = 1 << 16;
 constexpr std::string_view opens = "Stepwell opens a SavedModel, a GraphDef, a MetaGraph, a TFLite "
-                                   "file, or MLIR text or bytecode.";
+                                   "file, XLA's HLO, or MLIR text or bytecode.";
 
 struct ForeignFormat {
   size_t offset;
@@ -87,9 +88,25 @@ bool startsWithNode(std::string_view graph) {
          });
 }
 
+/// An HloModuleProto starts with two names and a computation. Up to two messages may wrap it.
+bool startsWithHloModule(std::string_view bytes) {
+  for (int depth = 0; depth < 3; ++depth) {
+    const Field name = takeField(bytes), entry = takeField(bytes), computation = takeField(bytes);
+    if (name.number != 1 || !name.nested)
+      return false;
+    if (isText(name.payload))
+      return entry.number == 2 && entry.nested && isText(entry.payload) &&
+             computation.number == 3 && computation.nested && !isText(computation.payload);
+    bytes = name.payload;
+  }
+  return false;
+}
+
 proto::Format binaryFormat(std::string_view bytes) {
   if (startsWithNode(bytes))
     return proto::GRAPH_DEF;
+  if (startsWithHloModule(bytes))
+    return proto::HLO;
   Field first = takeField(bytes), second = takeField(bytes);
   if (first.number == 1 && !first.nested && first.value == 1 && second.number == 2 &&
       second.nested && !isText(second.payload))
@@ -120,6 +137,8 @@ std::string_view skipComments(std::string_view text) {
 
 proto::Format textFormat(std::string_view whole) {
   std::string_view text = skipComments(whole);
+  if (looksLikeHlo(text))
+    return proto::HLO;
   std::string_view word = text.substr(0, text.find_first_of(" \t\r\n{:(<"));
   if (word == "node" || word == "library" || word == "versions")
     return proto::GRAPH_DEF;

@@ -16,6 +16,8 @@ class Response;
 
 inline constexpr const char *tensorflowEngine = "tensorflow";
 inline constexpr const char *upstreamEngine = "upstream";
+/// Holds XLA's own HLO. A handoff to or from it converts, and goes by way of `tensorflow`.
+inline constexpr const char *xlaEngine = "xla";
 
 /// One instance of an engine. Once dead it stays dead, and its modules are gone.
 class EngineClient {

@@ -62,6 +62,8 @@ Result<InspectedModel> inspectModel(EnginePool &engines, const std::string &path
     STEPWELL_TRY(content, readTflite(file.path()));
     return InspectedModel{file, std::move(content.info), tensorflowEngine};
   }
+  if (file.format() == proto::HLO)
+    return inspectIn(engines, xlaEngine, file, cancel);
   if (file.format() != proto::MLIR)
     return inspectIn(engines, tensorflowEngine, file, cancel);
 

@@ -3,6 +3,7 @@
 
 #include "core/base/Fuzzy.h"
 #include "core/base/Text.h"
+#include "core/workspace/XlaPasses.h"
 #include "core/workspace/tool/Tools.h"
 
 namespace stepwell {
@@ -48,6 +49,8 @@ PassCatalogue::PassCatalogue(std::map<std::string, proto::Catalogue> engines)
 
 const proto::PassInfo *PassCatalogue::find(std::string_view name) const {
   if (const proto::PassInfo *pass = findSorted(merged, name))
+    return pass;
+  if (const proto::PassInfo *pass = findXlaPass(name))
     return pass;
   const proto::PassInfo *bare = findSorted(merged, bareName(name));
   const std::string tool = toolNamedBy(name);

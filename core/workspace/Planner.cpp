@@ -12,6 +12,7 @@
 #include "core/workspace/Retired.h"
 #include "core/workspace/Routing.h"
 #include "core/workspace/SideEffects.h"
+#include "core/workspace/XlaPasses.h"
 
 #include <format>
 
@@ -108,6 +109,12 @@ std::set<std::string> featuresOf(const proto::Snapshot &snapshot) {
         return name.starts_with("tf.") && name != "tf.If";
       }))
     features.erase("tf");
+  // An HLO instruction becomes the StableHLO op of its name.
+  for (std::string name : std::set(features))
+    if (name.starts_with("hlo.")) {
+      std::ranges::replace(name, '-', '_');
+      features.insert("stable" + name);
+    }
   const auto &attributes = snapshot.ops(0).attributes();
   for (int i = 0; i < attributes.size(); i += 2)
     features.insert(snapshot.strings(static_cast<int>(attributes[i])));
@@ -220,8 +227,9 @@ Result<Plan> planPreset(Workspace &workspace, const proto::Preset &preset, const
                       : isTflite(target) ? planGivenShapes(workspace, cancel)
                                          : entrySteps(*workspace.model(), plan.notes));
   STEPWELL_TRY(stages, planStages(workspace, preset, *from->snapshot, cancel));
-  plan.pipeline = std::move(stages);
-  plan.pipeline.insert(entryPlace(plan.pipeline), entry.begin(), entry.end());
+  stages.insert(entryPlace(stages), entry.begin(), entry.end());
+  STEPWELL_TRY(expanded, expandXlaPasses(workspace, from, std::move(stages), cancel));
+  plan.pipeline = std::move(expanded);
   return plan;
 }
 

@@ -22,7 +22,7 @@ std::string engineFor(const proto::PassInfo &pass, const proto::Snapshot &snapsh
     return pass.engines(0);
   std::set<std::string> present = opsAndDialects(snapshot);
   for (const char *dialect : {"tf", "tf_executor", "tf_device", "tf_saved_model", "tfl", "mhlo",
-                              "chlo", "stablehlo", "vhlo"})
+                              "chlo", "stablehlo", "vhlo", "hlo"})
     if (present.contains(dialect))
       return tensorflowEngine;
   return upstreamEngine;

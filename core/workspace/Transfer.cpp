@@ -3,11 +3,21 @@
 
 namespace stepwell {
 
+static Result<proto::Response> load(proto::Response &saved, EngineClient &destination,
+                                    const Cancellation &cancel) {
+  proto::Request request;
+  request.mutable_load()->Swap(saved.mutable_checkpoint());
+  return destination.call(request, cancel);
+}
+
 Result<proto::Response> transferModule(const ModuleRef &source, EngineClient &destination,
                                        const Cancellation &cancel) {
   proto::Request request;
   request.set_save(source.module);
   STEPWELL_TRY(saved, source.engine->call(request, cancel));
+
+  if (!saved.checkpoint().hlo().empty())
+    return load(saved, destination, cancel);
 
   *request.mutable_missing()->mutable_handles() = saved.checkpoint().handles();
   STEPWELL_TRY(missing, destination.call(request, cancel));
@@ -18,8 +28,15 @@ Result<proto::Response> transferModule(const ModuleRef &source, EngineClient &de
     STEPWELL_CHECK(destination.call(request, cancel));
   }
 
-  request.mutable_load()->Swap(saved.mutable_checkpoint());
-  return destination.call(request, cancel);
+  return load(saved, destination, cancel);
+}
+
+Result<proto::Response> transferAsHlo(const ModuleRef &source, EngineClient &destination,
+                                      const Cancellation &cancel) {
+  proto::Request request;
+  request.set_save_hlo(source.module);
+  STEPWELL_TRY(saved, source.engine->call(request, cancel));
+  return load(saved, destination, cancel);
 }
 
 } // namespace stepwell

@@ -10,4 +10,8 @@ namespace stepwell {
 Result<proto::Response> transferModule(const ModuleRef &source, EngineClient &destination,
                                        const Cancellation &cancel);
 
+/// The same, to the xla engine.
+Result<proto::Response> transferAsHlo(const ModuleRef &source, EngineClient &destination,
+                                      const Cancellation &cancel);
+
 } // namespace stepwell

@@ -1,6 +1,7 @@
 // One open model, its engines, and the tree of every step that was run on it.
 #include "core/workspace/Workspace.h"
 
+#include "core/analysis/InferredLineage.h"
 #include "core/analysis/Ops.h"
 #include "core/import/Choices.h"
 #include "core/tflite/TfliteFile.h"
@@ -10,6 +11,7 @@
 #include "core/workspace/PassResolver.h"
 #include "core/workspace/Routing.h"
 #include "core/workspace/Transfer.h"
+#include "core/workspace/XlaPasses.h"
 #include "core/workspace/tool/ToolClient.h"
 #include "core/workspace/tool/ToolRouting.h"
 #include "core/workspace/tool/Tools.h"
@@ -54,6 +56,8 @@ void record(Step &step, Result<proto::Response> &answer) {
   step.status = answer->failed() ? StepStatus::Failed : StepStatus::Unchanged;
   if (answer->has_snapshot()) {
     step.status = StepStatus::Changed;
+    if (step.parent && answer->snapshot().inferred())
+      inferLineage(*step.parent->snapshot, *answer->mutable_snapshot());
     step.snapshot = SnapshotPtr(answer->release_snapshot());
     if (step.parent)
       step.diff = std::make_shared<Diff>(diffSnapshots(*step.parent->snapshot, *step.snapshot));
@@ -116,7 +120,8 @@ struct Workspace::State {
     if (step.kind == StepKind::Import)
       return importModel(engine, import, cancel);
     if (step.kind == StepKind::Handoff)
-      return transferModule(parent, engine, cancel);
+      return step.engine == xlaEngine ? transferAsHlo(parent, engine, cancel)
+                                      : transferModule(parent, engine, cancel);
     proto::Request request;
     if (step.kind == StepKind::Edit) {
       request.mutable_edit()->set_module(parent.module);
@@ -360,6 +365,12 @@ Workspace::run(const StepPtr &from, const Pipeline &pipeline, const Cancellation
       return unknownPass(*passes, pass.name);
     std::string engine = engineFor(*info, *last->snapshot);
     engine = preferringTools(*passes, pass.name, *last->snapshot, engine);
+    if (engine != last->engine && needsTensorflowBetween(last->engine, engine)) {
+      STEPWELL_TRY(converted, handOver(last, tensorflowEngine, cancel));
+      add(converted, entry);
+      if (!last->succeeded())
+        break;
+    }
     if (engine != last->engine) {
       STEPWELL_TRY(handoff, handOver(last, engine, cancel));
       // TensorFlow's MLIR is the older, and cannot read all that upstream's writes.

@@ -64,16 +64,27 @@ void Selection::showRow(size_t row) {
   chosenPass = pass;
   if (!sameFacts) {
     selectedGroup.clear();
-    stepFacts = next.step ? std::make_shared<StepFacts>(next.step, target, refusals) : nullptr;
+    stepFacts =
+        next.step ? std::make_shared<StepFacts>(next.step, target, refusals, audited) : nullptr;
     selectedOp = next.step && pickedStep ? followOp(pickedStep, pickedOp, next.step) : noIndex;
   }
   emit stepChanged();
 }
 
 void Selection::setRefusals(Refusals next) {
-  if (std::exchange(refusals, std::move(next)) == refusals || !stepFacts)
+  if (std::exchange(refusals, std::move(next)) != refusals)
+    remark();
+}
+
+void Selection::markLacking(std::optional<MetadataField> field) {
+  if (std::exchange(audited, field) != field)
+    remark();
+}
+
+void Selection::remark() {
+  if (!stepFacts)
     return;
-  stepFacts = std::make_shared<StepFacts>(stepFacts->step, stepFacts->target, refusals);
+  stepFacts = std::make_shared<StepFacts>(stepFacts->step, stepFacts->target, refusals, audited);
   emit stepChanged();
 }
 

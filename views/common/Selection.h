@@ -38,6 +38,8 @@ public:
   void selectOps(std::vector<uint32_t> ops);
   /// Marks these operators in every step that still has them.
   void setRefusals(Refusals next);
+  /// Marks the ops that lack this field in every step.
+  void markLacking(std::optional<MetadataField> field);
 
 signals:
   /// The row, its step or the target is another. op() is already that of the new step.
@@ -50,6 +52,7 @@ signals:
 private:
   void followRows();
   void showRow(size_t row);
+  void remark();
 
   Session &owner;
   size_t index = 0;
@@ -58,6 +61,7 @@ private:
   std::optional<size_t> offEntry;
   StepFactsPtr stepFacts;
   Refusals refusals;
+  std::optional<MetadataField> audited;
   uint32_t selectedOp = noIndex;
   std::vector<uint32_t> selectedGroup;
   /// Where the user picked the op. Following it from there survives steps in which it has no part.

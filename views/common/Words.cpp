@@ -101,6 +101,9 @@ QString markText(const StepFacts &facts, uint32_t op) {
     return toQt(facts.refused.at(op));
   if (facts.marks[op] == OpMark::Blamed)
     return QObject::tr("%1 reported an error at this %2.").arg(toQt(facts.step->pass.name), name);
+  if (facts.marks[op] == OpMark::Lacking && facts.audited)
+    return QObject::tr("It has no %1. The Metadata tab says why.")
+        .arg(toQt(fieldName(facts.snapshot(), *facts.audited)));
   if (facts.marks[op] == OpMark::Illegal)
     return QObject::tr("%1 is not legal for the target %2.").arg(name, toQt(facts.target->name()));
   return {};

@@ -83,7 +83,10 @@ void introduceOp(Page &page, const StepFacts &facts, uint32_t index) {
         std::ranges::count(facts.opsOf(diagnostic), index) > 0)
       page.code(shortened(diagnostic.message(), 4 * longestValue));
   describeHistory(page, facts, index);
-  page.fact(QObject::tr("Layer"), shortened(stringAt(snapshot, op.layer()), longestValue));
+  page.fact(QObject::tr("Name"), shortened(stringAt(snapshot, op.label()), longestValue));
+  page.fact("op_type", shortened(stringAt(snapshot, op.op_type()), longestValue));
+  page.fact(isHlo(snapshot) ? "op_name" : QObject::tr("Layer"),
+            shortened(stringAt(snapshot, op.layer()), longestValue));
   page.fact(QObject::tr("Source"), shortened(stringAt(snapshot, op.source()), longestValue));
   page.code(shortened(pythonLine(stringAt(snapshot, op.source())), longestValue));
   page.fact(QObject::tr("Line"), QString::number(op.first_line() + 1));

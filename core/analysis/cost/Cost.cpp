@@ -15,12 +15,13 @@ namespace {
 using namespace cost;
 using Trust = Figure::Trust;
 
-constexpr std::string_view branches = "tf.If tf.IfRegion tf.Case tf.CaseRegion tfl.if *hlo.if "
-                                      "*hlo.case scf.if scf.index_switch affine.if tosa.cond_if";
+constexpr std::string_view branches =
+    "tf.If tf.IfRegion tf.Case tf.CaseRegion tfl.if *hlo.if "
+    "*hlo.case hlo.conditional scf.if scf.index_switch affine.if tosa.cond_if";
 /// Other ops with regions or functions, such as a reduction, run them some number of times.
 constexpr std::string_view runOnce =
     "func.* tf.*Call tfl.call_once tfl.control_node tf_executor.* tf_device.* scf.execute_region "
-    "memref.alloca_scope *hlo.fusion stablehlo.composite";
+    "memref.alloca_scope *hlo.fusion hlo.call stablehlo.composite";
 
 class Counter {
 public:

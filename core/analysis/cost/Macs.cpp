@@ -101,6 +101,21 @@ Figure hloDotGeneral(const Site &s) {
   return count;
 }
 
+/// The labels read b01f_01io->b01f, with the filter's in the middle.
+Figure xlaConvolution(const Site &s) {
+  const std::string_view labels = s.attribute("dim_labels");
+  const size_t filter = labels.find('_') + 1;
+  return s.out().elements() *
+         s.in(1).elementsWithout(static_cast<int64_t>(labels.find('o', filter) - filter));
+}
+
+Figure xlaDot(const Site &s) {
+  Figure count = s.out().elements();
+  for (const int64_t axis : integersIn(s.attribute("lhs_contracting_dims")))
+    count = count * s.in(0).size(axis);
+  return count;
+}
+
 /// The name ends in the filter's layout, as in conv_2d_nhwc_hwcf.
 Figure linalgConvolution(const Site &s) {
   std::string_view name = s.program.name(s.op);
@@ -229,6 +244,8 @@ constexpr Rule rules[]{
     {"tfl.fully_connected tosa.fully_connected", summedOver<1, -1>},
     {"tfl.unidirectional_sequence_lstm tfl.lstm", lstm},
     {"tf.Einsum tf.XlaEinsum *hlo.einsum", einsum},
+    {"hlo.convolution", xlaConvolution},
+    {"hlo.dot", xlaDot},
     {"*hlo.convolution *hlo.dynamic_conv", hloConvolution},
     {"*hlo.dot_general", hloDotGeneral},
     {"linalg.matmul linalg.batch_matmul linalg.contract",
@@ -245,8 +262,8 @@ constexpr Rule rules[]{
     {"tf.*Conv tf.*Conv2* tf.*Conv3* tf.XlaConv* tf.XlaDot* tf.*MatMul* tf.*LSTM* tf.*RNN* "
      "tf.*GRU* "
      "tf.*FFT* tf.Matrix*Solve* tf.MatrixInverse tf.Cholesky tf.XlaCallModule tf.*PyFunc* "
-     "tfl.*lstm tfl.*rnn tfl.svdf tfl.custom* *fft* *hlo.custom_call *hlo.cholesky "
-     "*hlo.triangular_solve tosa.custom linalg.*matmul* linalg.*mmt4d vector.contract "
+     "tfl.*lstm tfl.*rnn tfl.svdf tfl.custom* *fft* *hlo.custom*call *hlo.cholesky "
+     "*hlo.triangular*solve tosa.custom linalg.*matmul* linalg.*mmt4d vector.contract "
      "vector.outerproduct vhlo.*",
      nullptr},
 };

@@ -109,7 +109,7 @@ private:
     if (row.operands().empty() || program.is(op, "memref.dealloc tf_executor.island"))
       return;
     const std::vector<uint32_t> callees = program.callees(op);
-    const bool passesAll = row.terminator() || !callees.empty();
+    const bool passesAll = row.terminator() || !callees.empty() || program.is(op, "hlo.fusion");
     const uint32_t passed = row.result_count() > 0 ? program.passedOn(row.first_value()) : noIndex;
     for (int i = 0; i < row.operands_size(); ++i) {
       const uint32_t value = trace(row.operands(i));
@@ -162,7 +162,8 @@ private:
                    program.is(op, "*.store memref.copy linalg.*");
       for (uint32_t value = row.first_value(); value < row.first_value() + row.result_count();
            ++value) {
-        if (holder[value] != value || weightOf[value] != noIndex || program.is(op, placeholders))
+        if (holder[value] != value || weightOf[value] != noIndex || program.is(op, placeholders) ||
+            program.name(parentOf(row)) == "hlo.fusion")
           continue;
         const Figure bytes = program.shape(value).bytes();
         works |= !bytes.none();

@@ -13,7 +13,8 @@ constexpr std::string_view views =
     "tf.Identity tf.ReadVariableOp tf.StopGradient tf.EnsureShape tf.Reshape tf.Squeeze "
     "tf.ExpandDims tfl.reshape tfl.squeeze tfl.expand_dims *hlo.reshape tosa.reshape tensor.cast "
     "*.collapse_shape *.expand_shape memref.cast memref.subview memref.view memref.reshape "
-    "memref.reinterpret_cast bufferization.to_* builtin.unrealized_conversion_cast";
+    "hlo.bitcast hlo.get-tuple-element memref.reinterpret_cast bufferization.to_* "
+    "builtin.unrealized_conversion_cast";
 
 bool globMatches(std::string_view pattern, std::string_view name) {
   size_t star = pattern.find('*');
@@ -139,7 +140,7 @@ uint32_t Program::symbol(std::string_view reference) const {
 uint32_t Program::entry(std::string_view wanted) const {
   uint32_t found = noIndex;
   for (uint32_t index = 1; index < opCount(snapshot); ++index) {
-    if (!is(index, "func.func llvm.func") || op(index).end() == index + 1)
+    if (!is(index, "func.func llvm.func hlo.computation") || op(index).end() == index + 1)
       continue;
     const std::string exported = unquoted(attribute(index, "tf_saved_model.exported_names"));
     if (!wanted.empty() && (symbolOf(snapshot, index) == wanted || exported == wanted))
@@ -158,7 +159,7 @@ std::vector<uint32_t> Program::callees(uint32_t index) const {
     if (reference.starts_with("#tf_type.func<"))
       reference = listItems(reference.substr(reference.find('<'))).front();
     if (const uint32_t function = symbol(reference);
-        function != noIndex && is(function, "func.func llvm.func"))
+        function != noIndex && is(function, "func.func llvm.func hlo.computation"))
       functions.push_back(function);
   };
   const auto &attributes = op(index).attributes();
@@ -195,6 +196,9 @@ uint32_t Program::passedOn(uint32_t value) const {
   if (owner == noIndex)
     return noIndex;
   const auto position = static_cast<int>(value - op(owner).first_value());
+  // A fusion's parameter has the value that it stands for as its operand.
+  if (name(owner) == "hlo.parameter")
+    return operand(owner, 0);
   if (is(owner, "tf_executor.island tf_executor.graph"))
     return operand(op(owner).end() - 1, position);
   return name(owner) == "tf.IdentityN" || (position == 0 && is(owner, views))

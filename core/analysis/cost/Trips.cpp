@@ -217,6 +217,13 @@ std::optional<double> tripsOf(const Program &program, uint32_t loop) {
     return scfTrips(program, loop, 1);
   if (name == "scf.parallel")
     return scfTrips(program, loop, static_cast<int>(program.argumentsOf({loop}).size()));
+  if (name == "hlo.while") {
+    // XLA notes the count once it has worked it out.
+    const std::string_view config = program.attribute(loop, "backend_config");
+    const auto count =
+        integersIn(config.substr(std::min(config.find("known_trip_count"), config.size())));
+    return count.empty() ? std::nullopt : std::optional(static_cast<double>(count[0]));
+  }
   return program.is(loop, whileLoops) ? whileTrips(program, loop) : std::nullopt;
 }
 

@@ -31,15 +31,6 @@ Engine::Engine() {
   context.printOpOnDiagnostic(false);
 }
 
-proto::Response Engine::answer(const proto::Request &request) {
-  proto::Response response;
-  // An empty error would read as success.
-  if (Status done = dispatch(request, response); !done)
-    response.set_error(done.error().message.empty() ? "MLIR refused, and gave no reason."
-                                                    : validUtf8(done.error().message));
-  return response;
-}
-
 Status Engine::dispatch(const proto::Request &request, proto::Response &response) {
   switch (request.kind_case()) {
   case proto::Request::kCatalogue:
@@ -78,6 +69,12 @@ Status Engine::dispatch(const proto::Request &request, proto::Response &response
     *response.mutable_checkpoint() = saveCheckpoint(*kept->module, weights);
     return Done{};
   }
+  case proto::Request::kSaveHlo: {
+    STEPWELL_TRY(kept, find(request.save_hlo()));
+    STEPWELL_TRY(hlo, flavor::toHlo(*kept->module));
+    response.mutable_checkpoint()->set_hlo(std::move(hlo));
+    return Done{};
+  }
   case proto::Request::kLoad:
     return load(request.load(), response);
   case proto::Request::kMissing:
@@ -102,7 +99,6 @@ Status Engine::dispatch(const proto::Request &request, proto::Response &response
     STEPWELL_TRY(kept, find(request.emit().module()));
     return flavor::emit(*kept->module, request.emit());
   }
-  case proto::Request::kSaveHlo:
   case proto::Request::kXlaPasses:
   case proto::Request::KIND_NOT_SET:
     break;
@@ -181,6 +177,12 @@ Status Engine::edit(const proto::EditRequest &request, proto::Response &response
 }
 
 Status Engine::load(const proto::Checkpoint &checkpoint, proto::Response &response) {
+  if (!checkpoint.hlo().empty()) {
+    STEPWELL_TRY(converted, flavor::fromHlo(checkpoint.hlo(), context));
+    keep(std::move(converted), Origins(), nullptr, response);
+    response.mutable_snapshot()->set_inferred(true);
+    return Done{};
+  }
   STEPWELL_TRY(module, parseModule(checkpoint.text(), "handoff", context, weights));
   // The generic form prints every op, so each comes from the op at its own position.
   Origins origins;

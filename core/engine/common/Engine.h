@@ -18,7 +18,7 @@ class Engine {
 public:
   Engine();
   virtual ~Engine() = default;
-  proto::Response answer(const proto::Request &request);
+  virtual Status dispatch(const proto::Request &request, proto::Response &response);
 
 protected:
   struct WithoutDialects {};
@@ -29,7 +29,6 @@ protected:
     uint64_t textHash = 0;
   };
 
-  virtual Status dispatch(const proto::Request &request, proto::Response &response);
   /// The text for the module's snapshot. An error refuses the module.
   virtual Result<PrintedModule> print(mlir::ModuleOp module) { return snapshots.print(module); }
   Status inspect(const proto::ModelFile &file, proto::Response &response);

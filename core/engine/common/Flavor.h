@@ -29,6 +29,11 @@ Result<proto::ModelInfo> inspect(const proto::ModelFile &file, mlir::MLIRContext
 Result<mlir::OwningOpRef<mlir::ModuleOp>> import(const proto::ImportRequest &request,
                                                  mlir::MLIRContext &context);
 
+/// Between MLIR and a serialized HloModuleProto, which is what the xla engine takes and gives.
+Result<std::string> toHlo(mlir::ModuleOp module);
+Result<mlir::OwningOpRef<mlir::ModuleOp>> fromHlo(const std::string &hlo,
+                                                  mlir::MLIRContext &context);
+
 /// Runs a model in the framework that the engine holds.
 Result<std::vector<proto::Array>> evaluate(const proto::EvaluateRequest &request);
 

@@ -1,63 +1,10 @@
-// An engine process: answers requests on its socket until the socket closes.
+// An engine that holds MLIR.
 #include "core/engine/common/Engine.h"
-#include "core/protocol/Framing.h"
-
-#include <csignal>
-#include <cstdio>
-#include <cstring>
-#include <dlfcn.h>
-#include <poll.h>
-#include <sys/resource.h>
-#include <sys/stat.h>
-#include <thread>
-#include <unistd.h>
-
-using namespace stepwell;
-
-/// Ends the process when the client goes, even in the middle of a pass that never returns.
-static void exitWithClient() {
-  pollfd watched{engineSocket, POLLRDHUP, 0};
-  while (poll(&watched, 1, -1) <= 0) {
-  }
-  _exit(0);
-}
-
-/// Prints the instruction that faulted, which tells one crash of a pass from another.
-static void reportFault(int signal, siginfo_t *, void *context) {
-  const greg_t address = static_cast<ucontext_t *>(context)->uc_mcontext.gregs[REG_RIP];
-  if (Dl_info code{}; dladdr(reinterpret_cast<void *>(address), &code) != 0) {
-    const char *slash = std::strrchr(code.dli_fname, '/');
-    dprintf(STDERR_FILENO, "\nat %s+%#llx\n", slash ? slash + 1 : code.dli_fname,
-            address - reinterpret_cast<greg_t>(code.dli_fbase));
-  }
-  raise(signal);
-}
+#include "core/engine/process/Serve.h"
 
 int main(int argc, char **argv) {
-  struct stat socket{};
-  if (fstat(engineSocket, &socket) != 0 || !S_ISSOCK(socket.st_mode)) {
-    std::fputs("This is one of Stepwell's engines, which stepwell starts by itself.\n", stderr);
-    return 2;
-  }
-  std::thread(exitWithClient).detach();
-  // Passes crash in ordinary use, and a core file would hold the whole model.
-  const rlimit noCore{0, 0};
-  setrlimit(RLIMIT_CORE, &noCore);
-
-  const std::unique_ptr<Engine> engine = makeEngine({argv + 1, argv + argc});
-  struct sigaction onFault{};
-  onFault.sa_sigaction = reportFault;
-  onFault.sa_flags = SA_SIGINFO | SA_RESETHAND;
-  for (int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL})
-    sigaction(signal, &onFault, nullptr);
-
-  proto::Request request;
-  while (receiveMessage(engineSocket, request)) {
-    proto::Response response = engine->answer(request);
-    std::fflush(nullptr);
-    if (!sendMessage(engineSocket, response))
-      break;
-  }
-  // Tearing a large context down takes time and serves nobody.
-  _exit(0);
+  using namespace stepwell;
+  return serve([&] {
+    return std::bind_front(&Engine::dispatch, std::shared_ptr(makeEngine({argv + 1, argv + argc})));
+  });
 }

@@ -1,6 +1,8 @@
 // MLIR's objects as text that the protocol can carry.
 #pragma once
 
+#include "core/engine/process/Utf8.h"
+
 #include "mlir/IR/Operation.h"
 #include "llvm/Support/raw_ostream.h"
 
@@ -14,9 +16,6 @@ template <typename Printable> std::string printed(const Printable &value) {
   stream << value;
   return text;
 }
-
-/// Replaces the bytes that are not UTF-8, which protobuf refuses in a string, with `?`.
-std::string validUtf8(std::string text);
 
 /// An op's inherent and discardable attributes, without interning a dictionary of them.
 mlir::NamedAttrList attributesOf(mlir::Operation *op);

@@ -50,6 +50,12 @@ Result<std::vector<proto::Array>> evaluate(const proto::EvaluateRequest &) {
   return Error{"Only the tensorflow engine runs models."};
 }
 
+Result<std::string> toHlo(ModuleOp) { return Error{"Only the tensorflow engine writes HLO."}; }
+
+Result<OwningOpRef<ModuleOp>> fromHlo(const std::string &, MLIRContext &) {
+  return Error{"Only the tensorflow engine reads HLO."};
+}
+
 Status emit(ModuleOp module, const proto::EmitRequest &request) {
   return emitProgram(module, request);
 }

@@ -50,13 +50,18 @@ std::optional<std::vector<const Step *>> stepsBack(const Step *last, const Step 
 
 } // namespace
 
-StepFacts::StepFacts(StepPtr shown, const proto::Target *target, const Refusals &refusals)
-    : step(std::move(shown)), target(target), listing(snapshot()), marks(opCount(snapshot())),
-      changes(marks.size()), markedOps(listing.size(), noIndex) {
+StepFacts::StepFacts(StepPtr shown, const proto::Target *target, const Refusals &refusals,
+                     std::optional<MetadataField> audited)
+    : step(std::move(shown)), target(target), audited(audited), listing(snapshot()),
+      marks(opCount(snapshot())), changes(marks.size()), markedOps(listing.size(), noIndex) {
   if (step->diff) {
     previous.emplace(*step->parent->snapshot);
     changes = opChanges(*step->diff, marks.size());
   }
+  if (audited && std::ranges::count(fieldsOf(snapshot()), *audited) > 0)
+    for (uint32_t op = 0; op < marks.size(); ++op)
+      if (lacksField(snapshot(), op, *audited))
+        marks[op] = OpMark::Lacking;
   if (target != nullptr) {
     const std::vector<uint32_t> illegal = illegalOps(snapshot(), *target);
     illegalCount = illegal.size();

@@ -4,6 +4,7 @@
 #include "core/analysis/Diff.h"
 #include "core/analysis/Legality.h"
 #include "core/analysis/Listing.h"
+#include "core/analysis/Metadata.h"
 #include "core/workspace/Step.h"
 
 #include <map>
@@ -13,6 +14,7 @@ namespace stepwell {
 
 enum class OpMark : uint8_t {
   None,
+  Lacking, ///< It lacks the metadata that is being audited.
   Illegal, ///< The target does not allow it.
   Blamed,  ///< An error of the step's pass points at it, or the chosen runtime refuses it.
 };
@@ -22,7 +24,8 @@ using Refusals = std::map<std::string, std::string>;
 
 /// Immutable, and safe to share between threads. Takes time linear in the step's ops.
 struct StepFacts {
-  StepFacts(StepPtr step, const proto::Target *target, const Refusals &refusals = {});
+  StepFacts(StepPtr step, const proto::Target *target, const Refusals &refusals = {},
+            std::optional<MetadataField> audited = {});
 
   const proto::Snapshot &snapshot() const { return *step->snapshot; }
   /// The ops of this step that a diagnostic points at.
@@ -30,6 +33,7 @@ struct StepFacts {
 
   StepPtr step;
   const proto::Target *target; ///< May be null.
+  std::optional<MetadataField> audited;
   Listing listing;
   /// The text of the step before, if this one has a diff.
   std::optional<Listing> previous;

@@ -1,0 +1,169 @@
+// The xla engine: HLO modules, which XLA keeps in a form of its own and not in MLIR.
+#include "core/engine/process/Serve.h"
+#include "core/engine/xla/CpuPipeline.h"
+#include "core/engine/xla/Elided.h"
+#include "core/engine/xla/Reading.h"
+#include "core/engine/xla/Snapshots.h"
+
+#include <deque>
+#include <fstream>
+
+namespace stepwell::hlo {
+namespace {
+
+Status requireWhole(const Module &module) {
+  if (module.missing.empty())
+    return Done{};
+  return Error{std::format("The text lacks the computation {}, which it calls. Open the whole "
+                           "module to go on.",
+                           *module.missing.begin())};
+}
+
+Result<std::string> serialized(const Module &module) {
+  STEPWELL_CHECK(requireWhole(module));
+  if (module.optimized())
+    return Error{"This HLO is optimized. Its fusions and layouts have no form in StableHLO: go on "
+                 "from the module as it was before, in *.before_optimizations.txt."};
+  xla::HloModuleProto proto = module.hlo->ToProto();
+  for (xla::HloComputationProto &computation : *proto.mutable_computations())
+    for (xla::HloInstructionProto &instruction : *computation.mutable_instructions())
+      if (module.elided.contains(instruction.name())) {
+        instruction.set_opcode("custom-call");
+        instruction.set_custom_call_target(elidedConstantTarget);
+        instruction.set_custom_call_api_version(xla::API_VERSION_ORIGINAL);
+        instruction.clear_literal();
+      }
+  return proto.SerializeAsString();
+}
+
+Status write(const Module &module, const proto::WriteRequest &request) {
+  STEPWELL_CHECK(requireWhole(module));
+  if (request.bytecode())
+    return Error{"HLO has no MLIR bytecode. Write it as text, or go on to StableHLO."};
+  // Made-up numbers must not pass for the constants that the source left out.
+  std::ofstream file(request.path());
+  file << module.hlo->ToString(
+      xla::HloPrintOptions().set_print_large_constants(module.elided.empty()));
+  file.close();
+  if (!file)
+    return Error{std::format("Cannot write the module: {}.", std::strerror(errno))};
+  return Done{};
+}
+
+class Engine {
+public:
+  Status dispatch(const proto::Request &request, proto::Response &response) {
+    switch (request.kind_case()) {
+    case proto::Request::kInspect: {
+      STEPWELL_TRY(module, readFile(request.inspect().path(), request.inspect().text()));
+      *response.mutable_info() = describe(module);
+      return Done{};
+    }
+    case proto::Request::kImportModel: {
+      const proto::ModelFile &file = request.import_model().file();
+      return keep(readFile(file.path(), file.text()), response);
+    }
+    case proto::Request::kParse:
+      return keep(parseText(request.parse(), "the dump"), response);
+    case proto::Request::kLoad:
+      return keep(parseProto(request.load().hlo(), "the handoff"), response);
+    case proto::Request::kSave:
+    case proto::Request::kSaveHlo: {
+      STEPWELL_TRY(kept, find(request.has_save() ? request.save() : request.save_hlo()));
+      STEPWELL_TRY(bytes, serialized(kept->module));
+      response.mutable_checkpoint()->set_hlo(std::move(bytes));
+      return Done{};
+    }
+    case proto::Request::kWrite: {
+      STEPWELL_TRY(kept, find(request.write().module()));
+      return write(kept->module, request.write());
+    }
+    case proto::Request::kXlaPasses:
+      return listPasses(request.xla_passes(), response);
+    case proto::Request::kRun:
+      return run(request.run(), response);
+    default:
+      return Error{
+          "XLA's HLO can be read and not edited. Go on to StableHLO first, with the preset "
+          "to-stablehlo."};
+    }
+  }
+
+private:
+  struct Kept {
+    Module module;
+    /// The run of XLA's optimizer that it is part of, and how many of the passes lie behind it.
+    std::shared_ptr<const std::vector<PassRecord>> passes;
+    size_t done = 0;
+  };
+
+  Result<Kept *> find(uint64_t id) {
+    if (id == 0 || id > modules.size())
+      return Error{"The engine does not hold this step's module."};
+    return &modules[id - 1];
+  }
+
+  Status keep(Result<Module> module, proto::Response &response) {
+    STEPWELL_CHECK(module);
+    *response.mutable_snapshot() = snapshotOf(*module);
+    *response.mutable_info() = describe(*module);
+    modules.push_back({.module = std::move(*module)});
+    response.set_module(modules.size());
+    return Done{};
+  }
+
+  Result<Kept *> optimize(uint64_t id) {
+    STEPWELL_TRY(kept, find(id));
+    if (kept->passes)
+      return kept;
+    STEPWELL_CHECK(requireWhole(kept->module));
+    if (kept->module.optimized())
+      return Error{"This HLO is optimized already, and XLA's passes expect it as it was before. "
+                   "Open *.before_optimizations.txt."};
+    STEPWELL_TRY(passes, runCpuPipeline(kept->module));
+    kept->passes = std::make_shared<const std::vector<PassRecord>>(std::move(passes));
+    return kept;
+  }
+
+  Status listPasses(uint64_t id, proto::Response &response) {
+    STEPWELL_TRY(kept, optimize(id));
+    for (size_t next = kept->done; next < kept->passes->size(); ++next)
+      *response.mutable_pipeline() +=
+          (next == kept->done ? "xla." : ",xla.") + (*kept->passes)[next].name;
+    return Done{};
+  }
+
+  Status run(const proto::RunRequest &request, proto::Response &response) {
+    STEPWELL_TRY(before, optimize(request.module()));
+    Kept after{before->module, before->passes, before->done + 1};
+    if (after.done > after.passes->size())
+      return Error{"XLA has run all of its passes on this module."};
+    const PassRecord &pass = (*after.passes)[before->done];
+    if (request.pipeline() != "xla." + pass.name)
+      return Error{std::format("XLA runs its passes only in its own order, in which xla.{} comes "
+                               "next. The preset xla-cpu lists them.",
+                               pass.name)};
+    response.set_pass_ms(pass.ms);
+    if (pass.text) {
+      STEPWELL_TRY(module, parseText(*pass.text, "XLA's dump"));
+      after.module = std::move(module);
+      if (proto::Snapshot snapshot = snapshotOf(after.module);
+          snapshot.text() != snapshotOf(before->module).text())
+        *response.mutable_snapshot() = std::move(snapshot);
+    }
+    modules.push_back(std::move(after));
+    response.set_module(modules.size());
+    return Done{};
+  }
+
+  std::deque<Kept> modules; ///< A module's id is its position plus one.
+};
+
+} // namespace
+} // namespace stepwell::hlo
+
+int main() {
+  using stepwell::hlo::Engine;
+  return stepwell::serve(
+      [] { return std::bind_front(&Engine::dispatch, std::make_shared<Engine>()); });
+}

@@ -1,0 +1,21 @@
+// XLA's passes as steps. Which ones run depends on the module, so they are listed by running them.
+#pragma once
+
+#include "core/workspace/Workspace.h"
+
+namespace stepwell {
+
+/// Stands in a stage for all that XLA runs there.
+inline constexpr std::string_view allXlaPasses = "xla.cpu-pipeline";
+
+/// What the catalogue knows of any pass named `xla.NAME`; null for other names.
+const proto::PassInfo *findXlaPass(std::string_view name);
+
+/// Only the tensorflow engine converts between MLIR and HLO.
+bool needsTensorflowBetween(const std::string &from, const std::string &to);
+
+/// Replaces `allXlaPasses` by the passes. It stays if a step in front of it fails.
+Result<Pipeline> expandXlaPasses(Workspace &workspace, const StepPtr &from, Pipeline pipeline,
+                                 const Cancellation &cancel);
+
+} // namespace stepwell
