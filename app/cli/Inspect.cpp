@@ -40,28 +40,15 @@ void print(const proto::ModelInfo &info, const std::optional<proto::TfliteReport
     std::cout << '\n' << paragraph("Warning: " + warning, 0);
 }
 
-Result<int> inspectDump(const Arguments &arguments) {
-  if (!arguments.runtime.empty())
-    return Error{"--runtime checks a TFLite file, and this is a dump."};
-  Workspace workspace;
-  STEPWELL_TRY(model, workspace.open(arguments.operand, arguments.import));
-  const proto::DumpReport report = reportDump(*asDump(*model));
-  proto::ModelInfo info = model->info;
-  if (arguments.json) {
-    printJson(std::cout, info, "dump", &report);
-    return 0;
-  }
-  info.clear_signatures();
-  print(info, std::nullopt);
-  std::cout << dumpTable(report);
-  return 0;
-}
-
 /// The import, then the steps of a dump or of a pipeline that was asked for.
 Result<std::vector<StepAudit>> auditModel(Workspace &workspace, const PlanRequest &request) {
   const OpenModel &model = *workspace.model();
   std::vector<StepPtr> chain{model.root};
-  if (model.file.format() == proto::DUMP || request.pipeline || !request.preset.empty() ||
+  // MLIR's dumps can be huge, and seldom have locations.
+  const bool xlaDump = model.file.format() == proto::DUMP && isHlo(*model.root->snapshot);
+  const bool located =
+      model.file.format() == proto::DUMP && auditSteps(chain)[0].with.of(MetadataField::OpName) > 0;
+  if (xlaDump || located || request.pipeline || !request.preset.empty() ||
       !request.target.empty()) {
     STEPWELL_TRY(plan, planRequest(workspace, request));
     STEPWELL_TRY(steps, workspace.run(model.root, plan.pipeline));
@@ -69,6 +56,26 @@ Result<std::vector<StepAudit>> auditModel(Workspace &workspace, const PlanReques
       chain.push_back(done.step);
   }
   return auditSteps(chain);
+}
+
+Result<int> inspectDump(const Arguments &arguments) {
+  if (!arguments.runtime.empty())
+    return Error{"--runtime checks a TFLite file, and this is a dump."};
+  Workspace workspace;
+  STEPWELL_TRY(model, workspace.open(arguments.operand, arguments.import));
+  const proto::DumpReport report = reportDump(*asDump(*model));
+  proto::ModelInfo info = model->info;
+  STEPWELL_TRY(audits, auditModel(workspace, arguments.plan));
+  if (arguments.json) {
+    const proto::MetadataReport metadata = reportAudit(audits);
+    printJson(std::cout, info, {{"dump", &report}, {"metadata", &metadata}});
+    return 0;
+  }
+  info.clear_signatures();
+  print(info, std::nullopt);
+  std::cout << dumpTable(report);
+  printAudit(std::cout, audits);
+  return 0;
 }
 
 } // namespace

@@ -21,7 +21,7 @@ void addWarning(proto::Response &response, const std::string &message) {
 
 std::vector<std::string> enginesFor(const DumpModule &module, std::string_view text) {
   if (module.hlo)
-    return {"xla"};
+    return {xlaEngine};
   std::vector<std::string> engines{upstreamEngine, tensorflowEngine};
   if (mentionsTensorFlowDialects(text))
     std::ranges::reverse(engines);

@@ -2,6 +2,7 @@
 #include "core/engine/common/MlirText.h"
 
 #include "core/engine/common/Diagnostics.h"
+#include "core/engine/common/Namesakes.h"
 #include "core/engine/common/Vhlo.h"
 #include "core/engine/common/old/OldSyntax.h"
 
@@ -119,7 +120,8 @@ proto::Checkpoint saveCheckpoint(ModuleOp module, Weights &weights) {
 
 Result<OwningOpRef<ModuleOp>> parseModule(const std::string &text, StringRef name,
                                           MLIRContext &context, Weights &weights) {
-  return parse(llvm::MemoryBuffer::getMemBuffer(text, name), context, weights);
+  const std::string apart = withNamesakesApart(text);
+  return parse(llvm::MemoryBuffer::getMemBuffer(apart, name), context, weights);
 }
 
 } // namespace stepwell

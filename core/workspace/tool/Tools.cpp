@@ -111,7 +111,7 @@ std::string buildOfTools() {
 
 bool isToolEngine(std::string_view engine) {
   return !engine.empty() && engine != tensorflowEngine && engine != upstreamEngine &&
-         engine != "xla";
+         engine != xlaEngine;
 }
 
 std::string bareName(std::string_view pass) { return std::string(pass.substr(0, pass.find('@'))); }

@@ -9,7 +9,6 @@
 #include "core/engine/common/Printing.h"
 #include "core/engine/upstream/tool/CustomSyntax.h"
 #include "core/engine/upstream/tool/Messages.h"
-#include "core/engine/upstream/tool/Namesakes.h"
 #include "core/engine/upstream/tool/Questions.h"
 
 #include "mlir/IR/DialectResourceBlobManager.h"
@@ -89,7 +88,7 @@ private:
     }
     case proto::Request::kLoad: {
       proto::Checkpoint checkpoint;
-      checkpoint.set_text(withNamesakesApart(request.load().text()));
+      checkpoint.set_text(request.load().text());
       return load(checkpoint, response);
     }
     case proto::Request::kRun:
@@ -134,7 +133,7 @@ private:
     // No text would parse as an empty module.
     if (output.out.find("\"builtin.module\"") == std::string::npos)
       return Error{program.name + " printed no module in generic form on its standard output."};
-    auto module = parseModule(withNamesakesApart(output.out), "output", context, weights);
+    auto module = parseModule(output.out, "output", context, weights);
     if (!module)
       return Error{std::format("Stepwell cannot read what {} printed: {}", program.name,
                                module.error().message)};
@@ -149,7 +148,7 @@ private:
   Status replaceText(const proto::EditRequest &request, proto::Response &response) {
     STEPWELL_TRY(before, find(request.module()));
     // Generic text is read here, since the program may not take a handle for a weight.
-    auto module = parseModule(withNamesakesApart(request.edit().text()), "edit", context, weights);
+    auto module = parseModule(request.edit().text(), "edit", context, weights);
     if (!module) {
       STEPWELL_TRY(output, toGeneric({}, request.edit().text()));
       module = parse(output);

@@ -1,5 +1,5 @@
 // Keeps apart attributes of two dialects that have the same text.
-#include "core/engine/upstream/tool/Namesakes.h"
+#include "core/engine/common/Namesakes.h"
 
 #include <algorithm>
 #include <map>
