@@ -7,6 +7,7 @@
 #include "core/explain/Shorten.h"
 #include "core/export/Elided.h"
 #include "core/workspace/DumpPlans.h"
+#include "core/workspace/XlaPasses.h"
 
 #include <cmath>
 #include <format>
@@ -53,8 +54,10 @@ void printNotes(std::ostream &stream, const proto::RunReport &report) {
 Result<PipelineRun> runPipeline(Workspace &workspace, const Arguments &arguments,
                                 std::ostream *stream, RunPurpose purpose) {
   STEPWELL_TRY(model, workspace.open(arguments.operand, arguments.import));
-  if (purpose == RunPurpose::Program)
+  if (purpose == RunPurpose::Program) {
     STEPWELL_CHECK(requireConstants(*model->root->snapshot));
+    STEPWELL_CHECK(requireConvertible(workspace, model->root));
+  }
   STEPWELL_TRY(plan, planFrom(workspace, arguments.plan, arguments.from));
   PipelineRun run{std::move(plan), nullptr, {}};
   proto::RunReport &report = run.report;

@@ -1,6 +1,7 @@
 // Says why a pipeline did not reach its target.
 #include "core/explain/Explain.h"
 
+#include "core/analysis/Metadata.h"
 #include "core/base/Text.h"
 #include "core/explain/DumpOutcome.h"
 #include "core/explain/Inquiry.h"
@@ -122,7 +123,9 @@ Cause failureAlone(const Inquiry &inquiry) {
               .explanation = "No single op makes it fail, so it objects to the module as a whole. "
                              "Its own message says to what. Often an earlier pass that it relies "
                              "on is missing."};
-  if (step.status == StepStatus::Crashed)
+  if (isHlo(inquiry.snapshot) || step.engine == xlaEngine)
+    cause.explanation = "XLA objects to the module. Its own message says why.";
+  else if (step.status == StepStatus::Crashed)
     cause = {.kind = "pass-crashed",
              .title = name + " crashed",
              .explanation = "No single op makes it crash. A crash is a fault in the pass, often "
@@ -167,7 +170,10 @@ Result<Diagnosis> explain(Workspace &workspace, const Outcome &outcome,
     return explainPastDump(workspace, outcome, cancel);
   STEPWELL_TRY(catalogue, workspace.catalogue(cancel));
   Inquiry inquiry(workspace, outcome, *catalogue, cancel.within(trialSeconds));
-  if (!explainConverter(inquiry))
+  // XLA's own HLO cannot be taken apart for trials.
+  const bool inXla =
+      inquiry.failed() && (isHlo(inquiry.snapshot) || outcome.last()->engine == xlaEngine);
+  if (!inXla && !explainConverter(inquiry))
     explainBlockers(inquiry);
   if (cancel.cancelled())
     return Error{"Cancelled.", Error::Kind::Cancelled};

@@ -227,6 +227,8 @@ Result<Plan> planPreset(Workspace &workspace, const proto::Preset &preset, const
                       : isTflite(target) ? planGivenShapes(workspace, cancel)
                                          : entrySteps(*workspace.model(), plan.notes));
   STEPWELL_TRY(stages, planStages(workspace, preset, *from->snapshot, cancel));
+  if (!stages.empty())
+    STEPWELL_CHECK(requireConvertible(workspace, from, cancel));
   stages.insert(entryPlace(stages), entry.begin(), entry.end());
   STEPWELL_TRY(expanded, expandXlaPasses(workspace, from, std::move(stages), cancel));
   plan.pipeline = std::move(expanded);
@@ -269,9 +271,14 @@ Result<Plan> planRequest(Workspace &workspace, const PlanRequest &request,
                          const Cancellation &cancel) {
   if (request.pipeline && !request.preset.empty())
     return Error{"Give --preset or --pipeline, not both."};
-  if (const OpenDump *dump = asDump(*workspace.model());
-      dump != nullptr && !request.pipeline && request.preset.empty() && request.target.empty())
-    return Plan{.pipeline = entriesOf(*dump)};
+  if (!request.pipeline && request.preset.empty() && request.target.empty()) {
+    if (const OpenDump *dump = asDump(*workspace.model()))
+      return Plan{.pipeline = entriesOf(*dump)};
+    // Optimized HLO is opened to be read.
+    if (const Status fit = requireConvertible(workspace, workspace.model()->root, cancel);
+        !fit && fit.error().kind == Error::Kind::BadInput)
+      return Plan{.notes = {fit.error().message}};
+  }
   STEPWELL_TRY(target, findTarget(request.target.empty() ? "llvm" : request.target));
   Result<Plan> plan = Error{};
   if (request.pipeline) {

@@ -23,6 +23,15 @@ bool needsTensorflowBetween(const std::string &from, const std::string &to) {
          to != tensorflowEngine;
 }
 
+Status requireConvertible(Workspace &workspace, const StepPtr &step, const Cancellation &cancel) {
+  if (step->engine != xlaEngine)
+    return Done{};
+  STEPWELL_TRY(converted, workspace.handOver(step, tensorflowEngine, cancel));
+  if (!converted->succeeded())
+    return Error{firstError(*converted)};
+  return Done{};
+}
+
 Result<Pipeline> expandXlaPasses(Workspace &workspace, const StepPtr &from, Pipeline pipeline,
                                  const Cancellation &cancel) {
   auto place = std::ranges::find(pipeline, allXlaPasses, &PassSpec::name);

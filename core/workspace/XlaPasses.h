@@ -14,6 +14,10 @@ const proto::PassInfo *findXlaPass(std::string_view name);
 /// Only the tensorflow engine converts between MLIR and HLO.
 bool needsTensorflowBetween(const std::string &from, const std::string &to);
 
+/// Says why a step of XLA's HLO cannot become MLIR, if it cannot. Any other step passes.
+Status requireConvertible(Workspace &workspace, const StepPtr &step,
+                          const Cancellation &cancel = {});
+
 /// Replaces `allXlaPasses` by the passes. It stays if a step in front of it fails.
 Result<Pipeline> expandXlaPasses(Workspace &workspace, const StepPtr &from, Pipeline pipeline,
                                  const Cancellation &cancel);

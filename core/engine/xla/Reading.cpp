@@ -59,7 +59,7 @@ Result<Module> parseText(std::string_view text, const std::string &name) {
   auto module = xla::ParseAndReturnUnverifiedModule(respelled.text);
   if (!module.ok()) {
     // The message goes on to quote the line, and may list every later fault too.
-    static const RE2 firstFault(R"((\d+):\d+: error: (.*))");
+    static const RE2 firstFault(R"((\d+):\d+: error: (.*[^:\n])\n)");
     std::string line, fault;
     if (RE2::PartialMatch(module.status().message(), firstFault, &line, &fault))
       return Error{std::format("{}:{}: XLA cannot parse this line: {}", name, line, fault)};

@@ -33,6 +33,25 @@ std::string typeName(const xla::Shape &shape) {
   return text + elementName(shape.element_type()) + ">";
 }
 
+/// Each as "name=value". XLA gives some, such as a dot's dimensions, several to a string.
+std::vector<std::string> attributesOf(const HloInstruction &instruction,
+                                      const xla::HloPrintOptions &options) {
+  std::vector<std::string> attributes;
+  for (const std::string &text : instruction.ExtraAttributesToString(options)) {
+    size_t start = 0;
+    int depth = 0;
+    for (size_t at = 0; at < text.size() && text[at] != '"'; ++at) {
+      depth += (text[at] == '{' ? 1 : 0) - (text[at] == '}' ? 1 : 0);
+      if (depth == 0 && text.compare(at, 2, ", ") == 0) {
+        attributes.push_back(text.substr(start, at - start));
+        start = at + 2;
+      }
+    }
+    attributes.push_back(text.substr(start));
+  }
+  return attributes;
+}
+
 class Builder {
 public:
   explicit Builder(const Module &module) : module(module) { stringId(""); }
@@ -174,7 +193,7 @@ private:
     if (instruction.shape().IsArray() && instruction.shape().has_layout() &&
         instruction.shape().rank() > 1)
       addAttribute(op, "layout", instruction.shape().layout().ToString());
-    for (const std::string &attribute : instruction.ExtraAttributesToString(options))
+    for (const std::string &attribute : attributesOf(instruction, options))
       if (const size_t equals = attribute.find('='); equals != std::string::npos)
         addExtraAttribute(instruction, op, attribute.substr(0, equals),
                           attribute.substr(equals + 1));

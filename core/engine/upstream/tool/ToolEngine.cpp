@@ -86,11 +86,8 @@ private:
       keep(std::move(module), Origins(), nullptr, response);
       return Done{};
     }
-    case proto::Request::kLoad: {
-      proto::Checkpoint checkpoint;
-      checkpoint.set_text(request.load().text());
-      return load(checkpoint, response);
-    }
+    case proto::Request::kLoad:
+      return load(request.load(), response);
     case proto::Request::kRun:
       return runPass(request.run(), response);
     case proto::Request::kWrite:
