@@ -15,6 +15,10 @@ namespace stepwell {
 /// Of each region, and of each buffer in it.
 inline constexpr int64_t bundleAlignment = 64;
 
+/// An LLVM function attribute. It marks a kernel `(..., i64 first, i64 end)` that runs the tasks
+/// [first, end), of which disjoint ranges may run on several threads at once.
+inline constexpr llvm::StringLiteral tasksAttribute = "stepwell-tasks";
+
 inline int64_t alignedSize(int64_t bytes) {
   return (bytes + bundleAlignment - 1) / bundleAlignment * bundleAlignment;
 }
