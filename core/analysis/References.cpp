@@ -215,7 +215,8 @@ References referencesOf(const Listing &listing, const Place &name) {
 std::vector<uint32_t> functionsOf(const proto::Snapshot &snapshot) {
   std::vector<uint32_t> functions;
   for (uint32_t op = 1; op < opCount(snapshot);) {
-    const bool function = !attributeOf(snapshot, op, "function_type").empty();
+    const bool function = !attributeOf(snapshot, op, "function_type").empty() ||
+                          opName(snapshot, op) == "hlo.computation";
     if (function)
       functions.push_back(op);
     op = function ? opAt(snapshot, op).end() : op + 1;

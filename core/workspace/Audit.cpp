@@ -97,7 +97,7 @@ std::string verdictText(const Verdict &verdict, const std::vector<StepAudit> &au
   case Kind::Lost:
     return "lost in " + place;
   case Kind::Created:
-    return "created without it by " + place;
+    return "created by " + place;
   case Kind::Unknown:
     break;
   }

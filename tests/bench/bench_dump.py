@@ -34,7 +34,9 @@ def write_log(setup: Setup) -> Path:
 def measure(setup: Setup) -> Iterator[Figure]:
     log = write_log(setup)
     own = timed(setup.stepwell, "run", log, "--from=0")
-    peer = timed(TOOLS / "mlir-opt", log, "--split-input-file", "-o", "/dev/null")
+    with log.open() as file:
+        header = file.readline().strip()
+    peer = timed(TOOLS / "mlir-opt", log, f"--split-input-file={header}", "-o", "/dev/null")
     yield Figure("First step of a 200 MB log", "s", own.seconds, 2, "mlir-opt", peer.seconds)
     small = timed(setup.stepwell, "run", setup.scratch / "long.mlir", "--pipeline=")
     extra = max(own.gigabytes - small.gigabytes, 0) * 1000

@@ -29,7 +29,7 @@ ENTRY main {
 
     auto &gaps = user.find<QTreeView>("metadataGaps");
     QTRY_COMPARE(gaps.model()->rowCount(), 1);
-    QVERIFY(gaps.model()->index(0, 1).data().toString().startsWith("created without it by xla."));
+    QVERIFY(gaps.model()->index(0, 1).data().toString().startsWith("created by xla."));
     Driver::click(gaps, gaps.model()->index(0, 0));
     QCOMPARE(user.selectedOpName(), "hlo.copy");
     auto marked = [&] {

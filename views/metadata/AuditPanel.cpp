@@ -40,7 +40,7 @@ AuditPanel::AuditPanel(Selection &selection, QWidget *parent)
   shareTable->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
   shareTable->header()->setSectionResizeMode(ShareModel::Pass, QHeaderView::Stretch);
   gapTable->header()->resizeSection(GapModel::Op, 22 * letter);
-  gapTable->header()->resizeSection(GapModel::Why, 46 * letter);
+  gapTable->header()->resizeSection(GapModel::Why, 52 * letter);
 
   auto *tables = new QSplitter;
   tables->addWidget(shareTable);
