@@ -2,6 +2,7 @@
 #include "app/cli/Arguments.h"
 
 #include "app/cli/Commands.h"
+#include "app/cli/GlowFlags.h"
 #include "core/base/Text.h"
 #include "core/import/InputSpec.h"
 #include "core/import/dump/Dump.h"
@@ -31,6 +32,27 @@ template <auto Field> Status store(Arguments &arguments, const std::string &valu
 template <auto Field> Status storeInPlan(Arguments &arguments, const std::string &value) {
   arguments.plan.*Field = value;
   return Done{};
+}
+
+template <auto Field> Status storeInProgram(Arguments &arguments, const std::string &value) {
+  arguments.program.*Field = value;
+  return Done{};
+}
+
+template <typename T>
+Status choose(std::string_view option, const std::string &value, T &chosen,
+              std::initializer_list<std::pair<std::string_view, T>> choices) {
+  std::vector<std::string> names;
+  for (const auto &[name, choice] : choices) {
+    if (name == value) {
+      chosen = choice;
+      return Done{};
+    }
+    names.emplace_back(name);
+  }
+  const std::string last = names.back();
+  names.pop_back();
+  return Error{std::format("{} takes {} or {}, not '{}'.", option, join(names, ", "), last, value)};
 }
 
 template <auto Field> Status enable(Arguments &arguments, const std::string &) {
@@ -128,7 +150,38 @@ const std::vector<Option> options{
      store<&Arguments::out>},
     {"--bytecode", "", "run", "Write the module as bytecode, as for a name ending in .mlirbc",
      enable<&Arguments::bytecode>},
-    {"--emit", "KIND", "compile", "exe (the default), llvm or asm", store<&Arguments::emit>},
+    {"--emit", "KIND", "compile", "exe (the default), shared, bundle, llvm or asm",
+     [](Arguments &arguments, const std::string &value) {
+       using enum ProgramKind;
+       return choose("--emit", value, arguments.program.kind,
+                     {{"exe", Executable},
+                      {"shared", SharedLibrary},
+                      {"bundle", Bundle},
+                      {"llvm", LlvmIr},
+                      {"asm", Assembly}});
+     }},
+    {"--name", "NAME", "compile", "Of the files and the entry function; the default is model",
+     [](Arguments &arguments, const std::string &value) -> Status {
+       if (value.empty() || value == "." || value == ".." || value.find('/') != std::string::npos)
+         return Error{
+             std::format("'{}' cannot be the program's name. Give one with no folder.", value)};
+       arguments.program.name = value;
+       return Done{};
+     }},
+    {"--triple", "TRIPLE", "compile", "The system to compile for, such as aarch64-linux-gnu",
+     storeInProgram<&ProgramOptions::triple>},
+    {"--cpu", "NAME", "compile", "The CPU, such as x86-64-v3 or cortex-m4; else this machine's",
+     storeInProgram<&ProgramOptions::cpu>},
+    {"--bundle-api", "KIND", "compile", "The header's form: static (the default) or dynamic",
+     [](Arguments &arguments, const std::string &value) {
+       return choose("--bundle-api", value, arguments.program.dynamicApi,
+                     {{"static", false}, {"dynamic", true}});
+     }},
+    {"--relocation-model", "KIND", "compile", "pic (the default) or static",
+     [](Arguments &arguments, const std::string &value) {
+       return choose("--relocation-model", value, arguments.program.staticRelocations,
+                     {{"pic", false}, {"static", true}});
+     }},
     {"--format", "KIND", "reproduce", "mlir, script, preset, test or report; else by -o's suffix",
      store<&Arguments::format>},
     {"--step", "N", "reproduce", "The one step to reproduce, or all", store<&Arguments::step>},
@@ -220,7 +273,9 @@ Status takeOperands(const std::vector<std::string> &operands, Arguments &argumen
 
 } // namespace
 
-Result<Arguments> parseArguments(const std::vector<std::string> &words) {
+Result<Arguments> parseArguments(const std::vector<std::string> &typed) {
+  const bool compiles = !typed.empty() && typed.front() == "compile";
+  STEPWELL_TRY(words, compiles ? translateGlowFlags(typed) : typed);
   Arguments arguments;
   for (const Command &command : commands())
     if (!words.empty() && words.front() == command.name)
@@ -264,6 +319,7 @@ std::string usage() {
   text += "\nOptions:\n";
   for (const Option &option : options)
     row(std::format("{} {}", option.name, option.value), option.help);
+  text += "\ncompile also takes the flags of Glow's model-compiler, such as -emit-bundle=DIR.\n";
   return text + "\nExit codes: 0 done; 1 a pass failed, blockers remain or a check fails; 2 bad "
                 "usage or input.\n";
 }

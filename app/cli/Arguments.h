@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/base/Result.h"
+#include "core/export/ProgramOptions.h"
 #include "core/protocol/Model.pb.h"
 #include "core/validate/ValidateOptions.h"
 #include "core/workspace/Planner.h"
@@ -22,7 +23,7 @@ struct Arguments {
   std::optional<size_t> from; ///< The step of a dump that the plan branches off.
   std::vector<Tool> tools;
   std::string out;
-  std::string emit = "exe";
+  ProgramOptions program;
   std::string screenshot;
   std::string format;
   std::string step;
@@ -39,7 +40,7 @@ struct Arguments {
   bool version = false;
 };
 
-Result<Arguments> parseArguments(const std::vector<std::string> &words);
+Result<Arguments> parseArguments(const std::vector<std::string> &typed);
 
 std::string usage();
 

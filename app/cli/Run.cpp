@@ -20,16 +20,6 @@ Status printModule(Workspace &workspace, const StepPtr &step, ModuleEncoding enc
   return Done{};
 }
 
-Result<ProgramKind> programKind(const std::string &name) {
-  if (name == "exe")
-    return ProgramKind::Executable;
-  if (name == "llvm")
-    return ProgramKind::LlvmIr;
-  if (name == "asm")
-    return ProgramKind::Assembly;
-  return Error{std::format("--emit takes exe, llvm or asm, not '{}'.", name)};
-}
-
 /// Unlike a module, the file is of use only if the conversion is complete.
 Result<int> convertCommand(Arguments arguments) {
   if (arguments.plan.preset.empty() && !arguments.plan.pipeline && arguments.plan.target.empty())
@@ -69,7 +59,6 @@ Result<int> runCommand(const Arguments &arguments) {
 Result<int> compileCommand(const Arguments &arguments) {
   if (arguments.out.empty())
     return Error{"Name the folder for the program: stepwell compile MODEL -o DIR."};
-  STEPWELL_TRY(kind, programKind(arguments.emit));
   Arguments toCode = arguments;
   if (toCode.plan.target.empty())
     toCode.plan.target = "llvm";
@@ -80,7 +69,7 @@ Result<int> compileCommand(const Arguments &arguments) {
   STEPWELL_TRY(run, runPipeline(workspace, toCode, arguments.json ? nullptr : &std::cout,
                                 RunPurpose::Program));
   if (run.report.ok()) {
-    STEPWELL_TRY(files, exportProgram(workspace, run.last, kind, arguments.out, "model"));
+    STEPWELL_TRY(files, exportProgram(workspace, run.last, arguments.program, arguments.out));
     run.report.mutable_files()->Add(files.begin(), files.end());
   }
   return printOutcome(std::cout, run.report, arguments.json);

@@ -7,6 +7,7 @@
 #include "views/common/Selection.h"
 #include "views/common/Theme.h"
 #include "views/common/Words.h"
+#include "views/dialogs/BundleDialog.h"
 #include "views/dialogs/ReproducerDialog.h"
 
 #include <QFileDialog>
@@ -63,6 +64,8 @@ ExportActions::ExportActions(Selection &selection, MessageBar &messages, QWidget
   addProgramAction("exportLlvm", tr("&LLVM IR…"), "ll", ProgramKind::LlvmIr);
   addProgramAction("exportAssembly", tr("&Assembly…"), "s", ProgramKind::Assembly);
   addProgramAction("exportExecutable", tr("&Executable…"), {}, ProgramKind::Executable);
+  addProgramAction("exportShared", tr("&Shared Library…"), "so", ProgramKind::SharedLibrary);
+  addProgramAction("exportBundle", tr("B&undle…"), "o", ProgramKind::Bundle);
   menu->addSeparator();
   addReproducerAction("exportReproducer", tr("&Reproducer…"), false);
   addReproducerAction("exportReduced", tr("Re&duced Reproducer…"), true);
@@ -101,14 +104,27 @@ void ExportActions::addModuleAction(const char *name, const QString &text, const
 void ExportActions::addProgramAction(const char *name, const QString &text, const QString &suffix,
                                      ProgramKind kind) {
   QAction *action = menu->addAction(text, this, [=, this] {
-    askForPath(tr("Export the Program"), "model", suffix, [=, this](const QString &path) {
-      QString stem = QFileInfo(path).fileName();
-      if (!suffix.isEmpty() && stem.endsWith('.' + suffix))
-        stem.chop(suffix.size() + 1);
-      writeProgram(kind, QFileInfo(path).path(), stem);
-    });
+    if (kind != ProgramKind::Bundle && kind != ProgramKind::SharedLibrary)
+      return askForProgram({.kind = kind}, suffix);
+    auto *dialog = new BundleDialog(kind, window);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    connect(dialog, &QDialog::accepted, this,
+            [=, this] { askForProgram(dialog->options(), suffix); });
+    dialog->open();
   });
   action->setObjectName(name);
+}
+
+void ExportActions::askForProgram(const ProgramOptions &options, const QString &suffix) {
+  const QString prefix = options.kind == ProgramKind::SharedLibrary ? "lib" : "";
+  askForPath(tr("Export the Program"), prefix + "model", suffix, [=, this](const QString &path) {
+    QString stem = QFileInfo(path).fileName();
+    if (!suffix.isEmpty() && stem.endsWith('.' + suffix))
+      stem.chop(suffix.size() + 1);
+    ProgramOptions named = options;
+    named.name = stem.mid(stem.startsWith(prefix) ? prefix.size() : 0).toStdString();
+    writeProgram(named, QFileInfo(path).path());
+  });
 }
 
 void ExportActions::addReproducerAction(const char *name, const QString &text, bool reduce) {
@@ -189,13 +205,12 @@ void ExportActions::askForPath(const QString &title, const QString &name, const 
   dialog->open();
 }
 
-void ExportActions::writeProgram(ProgramKind kind, const QString &folder, const QString &name) {
+void ExportActions::writeProgram(const ProgramOptions &options, const QString &folder) {
   auto compile = [=, this] {
     session.jobs().submit(
-        tr("Compiling %1").arg(name),
+        tr("Compiling %1").arg(toQt(options.name)),
         [=, step = selection.row().step](Workspace &workspace, const Cancellation &cancel) {
-          return exportProgram(workspace, step, kind, folder.toStdString(), name.toStdString(),
-                               cancel);
+          return exportProgram(workspace, step, options, folder.toStdString(), cancel);
         },
         [this](const Written &written) { report(written); });
   };

@@ -31,6 +31,7 @@ private:
                        ModuleEncoding encoding);
   void addProgramAction(const char *name, const QString &text, const QString &suffix,
                         ProgramKind kind);
+  void askForProgram(const ProgramOptions &options, const QString &suffix);
   void addReproducerAction(const char *name, const QString &text, bool reduce);
   void writeReproducer(const Scenario &scenario, ReproducerKind kind,
                        const std::optional<ReduceOptions> &reduction, const QString &path);
@@ -38,7 +39,7 @@ private:
                   const std::function<void(const QString &)> &write);
   /// Compiles the selected step if it has reached LLVM, and else runs the pipeline to its end
   /// first.
-  void writeProgram(ProgramKind kind, const QString &folder, const QString &name);
+  void writeProgram(const ProgramOptions &options, const QString &folder);
   /// Runs the pipeline to its end first.
   void writeTflite(const QString &path);
   void report(const Written &written);

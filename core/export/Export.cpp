@@ -5,6 +5,7 @@
 #include "core/base/Files.h"
 #include "core/base/Text.h"
 #include "core/export/Elided.h"
+#include "core/protocol/BadChoice.h"
 #include "core/protocol/Engine.pb.h"
 #include "core/workspace/OpenDump.h"
 #include "core/workspace/Presets.h"
@@ -30,17 +31,29 @@ Status requireLlvm(const Step &step) {
 }
 
 proto::EmitRequest::Kind toProtocol(ProgramKind kind) {
-  if (kind == ProgramKind::Executable)
-    return proto::EmitRequest::EXECUTABLE;
-  return kind == ProgramKind::LlvmIr ? proto::EmitRequest::LLVM_IR : proto::EmitRequest::ASSEMBLY;
+  switch (kind) {
+  case ProgramKind::LlvmIr:
+    return proto::EmitRequest::LLVM_IR;
+  case ProgramKind::Assembly:
+    return proto::EmitRequest::ASSEMBLY;
+  case ProgramKind::SharedLibrary:
+    return proto::EmitRequest::SHARED_LIBRARY;
+  case ProgramKind::Bundle:
+    return proto::EmitRequest::BUNDLE;
+  case ProgramKind::Executable:
+    break;
+  }
+  return proto::EmitRequest::EXECUTABLE;
 }
 
-/// An engine that refuses here is no fault of the user's input.
+/// An engine that refuses here is no fault of the user's input, unless it says so.
 Status emit(const ModuleRef &module, const proto::Request &request, const Cancellation &cancel) {
   const Result<proto::Response> emitted = module.engine->call(request, cancel);
   if (emitted)
     return Done{};
   Error error = emitted.error();
+  if (error.message.starts_with(badChoicePrefix))
+    return Error{error.message.substr(badChoicePrefix.size())};
   error.kind = error.kind == Error::Kind::BadInput ? Error::Kind::Failed : error.kind;
   return error;
 }
@@ -89,8 +102,8 @@ Status exportTflite(Workspace &workspace, const StepPtr &step, const std::string
 }
 
 Result<std::vector<std::string>> exportProgram(Workspace &workspace, const StepPtr &step,
-                                               ProgramKind kind, const std::string &folder,
-                                               const std::string &name,
+                                               const ProgramOptions &options,
+                                               const std::string &folder,
                                                const Cancellation &cancel) {
   STEPWELL_CHECK(requireConstants(*workspace.model()->root->snapshot));
   STEPWELL_CHECK(requireLlvm(*step));
@@ -103,15 +116,18 @@ Result<std::vector<std::string>> exportProgram(Workspace &workspace, const StepP
 
   proto::Request request;
   request.mutable_emit()->set_module(module.module);
-  request.mutable_emit()->set_kind(toProtocol(kind));
+  request.mutable_emit()->set_kind(toProtocol(options.kind));
   request.mutable_emit()->set_folder(scratch.path());
-  request.mutable_emit()->set_name(name);
+  request.mutable_emit()->set_name(options.name);
+  request.mutable_emit()->set_triple(options.triple);
+  request.mutable_emit()->set_cpu(options.cpu);
+  request.mutable_emit()->set_static_relocations(options.staticRelocations);
+  request.mutable_emit()->set_dynamic_api(options.dynamicApi);
   STEPWELL_CHECK(emit(module, request, cancel));
 
   std::vector<std::string> paths;
   for (const fs::directory_entry &file : fs::directory_iterator(scratch.path(), fault))
     paths.push_back(fs::path(folder) / file.path().filename());
-  // The main file has the shortest name.
   std::ranges::sort(paths, {},
                     [](const std::string &path) { return std::pair(path.size(), path); });
   for (const std::string &path : paths)

@@ -1,6 +1,7 @@
 // Writes a step out as a module or as a program. Every file appears whole or not at all.
 #pragma once
 
+#include "core/export/ProgramOptions.h"
 #include "core/workspace/Workspace.h"
 
 #include <string>
@@ -19,13 +20,11 @@ bool canExportTflite(const Step &step);
 Status exportTflite(Workspace &workspace, const StepPtr &step, const std::string &path,
                     const Cancellation &cancel = {});
 
-enum class ProgramKind { Executable, LlvmIr, Assembly };
-
 /// Compiles a step that has reached the llvm target into `folder`, which is created if need be.
-/// Returns the paths written, the main one first: NAME, NAME.ll or NAME.s.
+/// Returns the paths written, the shortest first.
 Result<std::vector<std::string>> exportProgram(Workspace &workspace, const StepPtr &step,
-                                               ProgramKind kind, const std::string &folder,
-                                               const std::string &name,
+                                               const ProgramOptions &options,
+                                               const std::string &folder,
                                                const Cancellation &cancel = {});
 
 /// Refuses a path at which writing would destroy the open model.

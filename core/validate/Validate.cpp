@@ -140,8 +140,7 @@ Result<Validation> validate(Workspace &workspace, const StepPtr &step,
 
   std::error_code ignored;
   STEPWELL_TRY(scratch, ScratchFolder::within(fs::temp_directory_path(ignored)));
-  STEPWELL_TRY(files, exportProgram(workspace, step, ProgramKind::Executable, scratch.path(),
-                                    "model", cancel));
+  STEPWELL_TRY(files, exportProgram(workspace, step, {}, scratch.path(), cancel));
   STEPWELL_TRY(outputs, runProgram(files.front(), scratch.path(), inputs, ports.outputs, cancel));
   STEPWELL_TRY(
       reference,

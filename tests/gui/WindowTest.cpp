@@ -20,6 +20,7 @@
 #include <QTreeView>
 
 #include <csignal>
+#include <elf.h>
 
 namespace stepwell {
 namespace {
@@ -100,6 +101,15 @@ private slots:
     QVERIFY(contentOf(user.path("model.ll")).contains("define "));
     user.exportAs("exportAssembly", user.path("model.s"));
     QVERIFY(contentOf(user.path("model.s")).contains(".text"));
+
+    user.trigger("exportBundle");
+    user.find<QComboBox>("processor").setCurrentText("AArch64 Linux");
+    user.find<QComboBox>("api").setCurrentIndex(1);
+    user.press("exportProgram");
+    user.saveAs(user.path("net.o"));
+    constexpr int machineField = 18;
+    QCOMPARE(uint8_t(contentOf(user.path("net.o")).at(machineField)), EM_AARCH64);
+    QVERIFY(contentOf(user.path("net.h")).contains("BundleConfig net_config;"));
   }
 
   void goesOnAfterAnEngineIsKilledInMidStep() {

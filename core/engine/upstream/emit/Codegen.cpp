@@ -1,42 +1,29 @@
-// LLVM's optimizer and code generator, set up for this machine's CPU.
+// LLVM's optimizer and code generator.
 #include "core/engine/upstream/emit/Codegen.h"
 
 #include "core/engine/upstream/emit/Files.h"
 
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
-#include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
-#include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
-#include "llvm/TargetParser/Host.h"
-#include "llvm/TargetParser/SubtargetFeature.h"
 
 using namespace llvm;
 
 namespace stepwell {
 
-Result<std::unique_ptr<TargetMachine>> hostMachine() {
-  InitializeNativeTarget();
-  InitializeNativeTargetAsmPrinter();
-  InitializeNativeTargetAsmParser();
-  Triple triple(sys::getProcessTriple());
-  triple.setVendor(Triple::UnknownVendor);
-  std::string error;
-  const Target *target = TargetRegistry::lookupTarget(triple, error);
-  if (!target)
-    return emitFailure("LLVM cannot generate code for this machine: " + error);
-  SubtargetFeatures features;
-  for (const auto &feature : sys::getHostCPUFeatures())
-    features.AddFeature(feature.getKey(), feature.getValue());
-  return std::unique_ptr<TargetMachine>(target->createTargetMachine(
-      triple, sys::getHostCPUName(), features.getString(), TargetOptions(), Reloc::PIC_));
-}
-
 void optimize(Module &module, TargetMachine &machine) {
   module.setTargetTriple(machine.getTargetTriple());
   module.setDataLayout(machine.createDataLayout());
-  module.setPICLevel(PICLevel::BigPIC);
+  if (machine.isPositionIndependent())
+    module.setPICLevel(PICLevel::BigPIC);
+  // So that printed IR compiles for the same CPU, whatever tool takes it.
+  for (Function &function : module) {
+    if (!function.isDeclaration() && !machine.getTargetCPU().empty())
+      function.addFnAttr("target-cpu", machine.getTargetCPU());
+    if (!function.isDeclaration() && !machine.getTargetFeatureString().empty())
+      function.addFnAttr("target-features", machine.getTargetFeatureString());
+  }
 
   LoopAnalysisManager loops;
   FunctionAnalysisManager functions;
@@ -60,7 +47,7 @@ Status generateCode(Module &module, TargetMachine &machine, CodeGenFileType type
                     raw_pwrite_stream &out) {
   legacy::PassManager passes;
   if (machine.addPassesToEmitFile(passes, out, nullptr, type))
-    return emitFailure("LLVM cannot write this kind of file for this machine.");
+    return emitFailure("LLVM cannot write this kind of file for the CPU.");
   passes.run(module);
   return Done{};
 }

@@ -1,11 +1,9 @@
-// LLVM's optimizer and code generator, set up for this machine's CPU.
+// LLVM's optimizer and code generator.
 #pragma once
 
 #include "core/base/Result.h"
 
 #include "llvm/Support/CodeGen.h"
-
-#include <memory>
 
 namespace llvm {
 class Module;
@@ -14,8 +12,6 @@ class raw_pwrite_stream;
 } // namespace llvm
 
 namespace stepwell {
-
-Result<std::unique_ptr<llvm::TargetMachine>> hostMachine();
 
 /// Binds the module to the machine and optimizes it. Floating-point results do not change.
 void optimize(llvm::Module &module, llvm::TargetMachine &machine);

@@ -1,6 +1,7 @@
 // Tells the runtime, or a reader of emitted text, where things lie in a bundle's regions.
 #include "core/engine/upstream/emit/Description.h"
 
+#include "core/engine/upstream/emit/Names.h"
 #include "pipelines/passes/bundle/BundlePlan.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -13,7 +14,7 @@ using namespace llvm;
 namespace stepwell {
 namespace {
 
-/// Builds the runtime's structs, whose fields all take 8 bytes.
+/// Builds C structs, which LLVM pads as C does.
 class Constants {
 public:
   explicit Constants(Module &module) : module(module) {}
@@ -32,6 +33,15 @@ public:
            pointerTo(ConstantDataArray::get(module.getContext(), shape)), number(port.offset),
            number(storageBytes(port.type).value_or(0)), number(port.initial.value_or(-1))}));
     }
+    return pointerTo(ConstantStruct::getAnon(module.getContext(), structs));
+  }
+
+  Constant *symbols(ArrayRef<BundleSymbol> list) const {
+    SmallVector<Constant *> structs;
+    for (const BundleSymbol &symbol : list)
+      structs.push_back(ConstantStruct::getAnon(
+          {text(symbol.name), number(symbol.offset), number(symbol.elements),
+           ConstantInt::get(Type::getInt8Ty(module.getContext()), symbol.isMutable)}));
     return pointerTo(ConstantStruct::getAnon(module.getContext(), structs));
   }
 
@@ -78,6 +88,17 @@ void describeForRuntime(Function &entry, const BundlePlan &plan, StringRef weigh
                                make.number(std::ssize(plan.inputs)), make.ports(plan.inputs),
                                make.number(std::ssize(plan.outputs)), make.ports(plan.outputs)}),
       GlobalValue::ExternalLinkage, "stepwell_program");
+}
+
+void describeForDynamicApi(Function &entry, const BundlePlan &plan) {
+  const Constants make(*entry.getParent());
+  const std::string name = entry.getName().str();
+  const std::vector<BundleSymbol> symbols = symbolsOf(plan, name);
+  make.define(
+      ConstantStruct::getAnon({make.number(plan.constantSize), make.number(plan.mutableSize),
+                               make.number(plan.activationsSize), make.number(bundleAlignment),
+                               make.number(std::ssize(symbols)), make.symbols(symbols)}),
+      GlobalValue::ExternalLinkage, name + "_config");
 }
 
 std::string describeInComments(const BundlePlan &plan, StringRef entry, StringRef weightsFile,

@@ -17,6 +17,9 @@ struct BundlePlan;
 /// The assembler will copy the constant region from the file at `weightsPath`.
 void describeForRuntime(llvm::Function &entry, const BundlePlan &plan, llvm::StringRef weightsPath);
 
+/// Defines ENTRY_config, the `BundleConfig` of the dynamic API.
+void describeForDynamicApi(llvm::Function &entry, const BundlePlan &plan);
+
 /// Comment lines on how to call the entry, each starting with `marker`.
 std::string describeInComments(const BundlePlan &plan, llvm::StringRef entry,
                                llvm::StringRef weightsFile, llvm::StringRef marker);

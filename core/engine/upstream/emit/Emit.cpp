@@ -1,16 +1,21 @@
-// Turns a module of the llvm dialect into LLVM IR, assembly or a linked program.
+// Turns a module of the llvm dialect into LLVM IR, assembly, a bundle, a library or a program.
 #include "core/engine/upstream/emit/Emit.h"
 
 #include "core/engine/upstream/emit/Codegen.h"
 #include "core/engine/upstream/emit/Description.h"
+#include "core/engine/upstream/emit/Entry.h"
 #include "core/engine/upstream/emit/Files.h"
+#include "core/engine/upstream/emit/Header.h"
 #include "core/engine/upstream/emit/Link.h"
+#include "core/engine/upstream/emit/Names.h"
+#include "core/engine/upstream/emit/Readable.h"
 #include "core/engine/upstream/emit/Translate.h"
 #include "core/engine/upstream/emit/Weights.h"
+#include "core/protocol/BadChoice.h"
 #include "core/protocol/Engine.pb.h"
 #include "pipelines/passes/bundle/BundlePlan.h"
+#include "pipelines/passes/bundle/Cpu.h"
 
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Module.h"
 #include "llvm/MC/MCAsmInfo.h"
 #include "llvm/Support/FileUtilities.h"
@@ -19,97 +24,143 @@
 namespace stepwell {
 namespace {
 
-/// A C identifier, spelled as Glow spells its bundles' names.
-std::string symbolFor(std::string name) {
-  std::ranges::replace_if(name, [](char c) { return !llvm::isAlnum(c); }, '_');
-  return name.empty() || llvm::isDigit(name.front()) ? "A" + name : name;
+using Request = proto::EmitRequest;
+
+bool isLinked(const Request &request) {
+  return request.kind() == Request::EXECUTABLE || request.kind() == Request::SHARED_LIBRARY;
 }
 
-/// Gives the bundle's entry its name, and hides all else that the module defines.
-Result<llvm::Function *> exposeEntry(llvm::Module &module, const BundlePlan &plan,
-                                     const std::string &symbol) {
-  llvm::Function *entry = module.getFunction(plan.entry);
-  if (!entry || entry->isDeclaration() || entry->arg_size() != 3 ||
-      !entry->getReturnType()->isIntegerTy(32))
-    return emitFailure("@" + plan.entry +
-                       " does not take a bundle's three pointers. Lower it with "
-                       "convert-func-to-llvm{use-bare-ptr-memref-call-conv}.");
-  for (llvm::GlobalObject &object : module.global_objects()) {
-    if (object.isDeclaration())
-      continue;
-    object.setLinkage(llvm::GlobalValue::InternalLinkage);
-    object.setName("model." + object.getName().str());
+Status checkMachine(const llvm::TargetMachine &machine, const Request &request,
+                    const std::optional<BundlePlan> &plan) {
+  const llvm::Triple &triple = machine.getTargetTriple();
+  if (isLinked(request) && !(triple.isX86() && triple.isOSBinFormatELF()))
+    return Error{"Executables and shared libraries are for x86-64 Linux alone. For " +
+                 triple.str() + ", emit a bundle and link it with that system's compiler."};
+  if (isLinked(request) && request.static_relocations())
+    return Error{"Executables and shared libraries are position-independent. The static relocation "
+                 "model is for bundles, LLVM IR and assembly."};
+  if (plan && triple.isArch32Bit() &&
+      plan->constantSize + plan->mutableSize + plan->activationsSize > INT32_MAX)
+    return emitFailure("The model needs more than 2 GB, which is too much for the 32-bit " +
+                       triple.str() + ".");
+  return Done{};
+}
+
+class Emitter {
+public:
+  Emitter(llvm::Module &module, llvm::TargetMachine &machine, const Request &request)
+      : module(module), machine(machine), request(request) {}
+
+  Status executable(const BundlePlan &plan) {
+    const std::string program = pathOf(request.name());
+    const std::string weights = program + ".weights.bin";
+    const std::string object = program + ".o";
+    const llvm::FileRemover removeWeights(weights);
+    const llvm::FileRemover removeObject(object);
+    // The runtime reaches the entry by a pointer, so the file's name cannot clash with a symbol.
+    STEPWELL_TRY(entry, exposeEntry(module, plan, "stepwell_entry"));
+    STEPWELL_CHECK(writeWeightsFile(plan, weights));
+    optimize(module, machine);
+    describeForRuntime(*entry, plan, weights);
+    STEPWELL_CHECK(writeObject(object));
+    return linkProgram(object, program);
   }
-  entry->setLinkage(llvm::GlobalValue::ExternalLinkage);
-  entry->setName(symbol);
-  if (entry->getName() != symbol)
-    return Error{"The model calls a function named '" + symbol + "'. Choose another name for it."};
-  return entry;
-}
 
-Status writeWeightsFile(const BundlePlan &plan, const std::string &path) {
-  return writeFile(path, [&](llvm::raw_ostream &out) { return writeWeights(plan, out); });
-}
-
-Status emitExecutable(llvm::Module &module, llvm::TargetMachine &machine, const BundlePlan &plan,
-                      const std::string &path) {
-  std::string weights = path + ".weights.bin";
-  std::string object = path + ".o";
-  llvm::FileRemover removeWeights(weights);
-  llvm::FileRemover removeObject(object);
-  // The runtime reaches the entry by a pointer, so the file's name cannot clash with a symbol.
-  STEPWELL_TRY(entry, exposeEntry(module, plan, "stepwell_entry"));
-  STEPWELL_CHECK(writeWeightsFile(plan, weights));
-  optimize(module, machine);
-  describeForRuntime(*entry, plan, weights);
-  STEPWELL_CHECK(writeFile(object, [&](llvm::raw_pwrite_stream &out) {
-    return generateCode(module, machine, llvm::CodeGenFileType::ObjectFile, out);
-  }));
-  return linkProgram(object, path);
-}
-
-Status emitText(llvm::Module &module, llvm::TargetMachine &machine,
-                const std::optional<BundlePlan> &plan, const proto::EmitRequest &request) {
-  bool assembly = request.kind() == proto::EmitRequest::ASSEMBLY;
-  std::string folder = request.folder() + "/";
-  std::string comments;
-  if (plan) {
-    std::string symbol = symbolFor(request.name());
-    std::string weights = request.name() + ".weights.bin";
-    STEPWELL_CHECK(exposeEntry(module, *plan, symbol));
-    STEPWELL_CHECK(writeWeightsFile(*plan, folder + weights));
-    comments = describeInComments(*plan, symbol, weights,
-                                  assembly ? machine.getMCAsmInfo()->getCommentString() : ";");
+  Status bundleOrLibrary(const BundlePlan &plan) {
+    STEPWELL_TRY(symbol, entrySymbol(request.name()));
+    const std::string weights = pathOf(symbol + ".weights.bin");
+    const std::string object = pathOf(symbol + ".o");
+    STEPWELL_TRY(entry, exposeEntry(module, plan, symbol));
+    silenceAssertions(*entry);
+    STEPWELL_CHECK(writeWeightsFile(plan, weights));
+    STEPWELL_CHECK(writeFile(pathOf(symbol + ".h"), [&](llvm::raw_ostream &out) {
+      out << headerFor(plan, symbol, request.dynamic_api());
+      return Done{};
+    }));
+    optimize(module, machine);
+    if (request.dynamic_api())
+      describeForDynamicApi(*entry, plan);
+    STEPWELL_CHECK(writeObject(object));
+    if (request.kind() == Request::SHARED_LIBRARY) {
+      const llvm::FileRemover removeObject(object);
+      return linkLibrary(object, pathOf("lib" + symbol + ".so"));
+    }
+    if (request.dynamic_api())
+      return Done{};
+    return writeFile(pathOf(symbol + ".weights.txt"),
+                     [&](llvm::raw_ostream &out) { return writeAsCArray(weights, out); });
   }
-  optimize(module, machine);
-  return writeFile(folder + request.name() + (assembly ? ".s" : ".ll"),
-                   [&](llvm::raw_pwrite_stream &out) -> Status {
-                     out << comments;
-                     if (assembly)
-                       return generateCode(module, machine, llvm::CodeGenFileType::AssemblyFile,
-                                           out);
-                     module.print(out, nullptr);
-                     return Done{};
-                   });
-}
 
-} // namespace
+  Status text(const std::optional<BundlePlan> &plan) {
+    const bool assembly = request.kind() == Request::ASSEMBLY;
+    std::string comments;
+    if (plan) {
+      STEPWELL_TRY(symbol, entrySymbol(request.name()));
+      const std::string weights = request.name() + ".weights.bin";
+      STEPWELL_CHECK(exposeEntry(module, *plan, symbol));
+      STEPWELL_CHECK(writeWeightsFile(*plan, pathOf(weights)));
+      comments = describeInComments(*plan, symbol, weights,
+                                    assembly ? machine.getMCAsmInfo()->getCommentString() : ";");
+    }
+    optimize(module, machine);
+    return writeFile(pathOf(request.name() + (assembly ? ".s" : ".ll")),
+                     [&](llvm::raw_pwrite_stream &out) -> Status {
+                       out << comments;
+                       if (assembly)
+                         return generateCode(module, machine, llvm::CodeGenFileType::AssemblyFile,
+                                             out);
+                       printWithLayers(module, out);
+                       return Done{};
+                     });
+  }
 
-Status emitProgram(mlir::Operation *module, const proto::EmitRequest &request) {
+private:
+  std::string pathOf(const std::string &file) const { return request.folder() + "/" + file; }
+
+  static Status writeWeightsFile(const BundlePlan &plan, const std::string &path) {
+    return writeFile(path, [&](llvm::raw_ostream &out) { return writeWeights(plan, out); });
+  }
+
+  Status writeObject(const std::string &path) {
+    return writeFile(path, [&](llvm::raw_pwrite_stream &out) {
+      return generateCode(module, machine, llvm::CodeGenFileType::ObjectFile, out);
+    });
+  }
+
+  llvm::Module &module;
+  llvm::TargetMachine &machine;
+  const Request &request;
+};
+
+Status emitFiles(mlir::Operation *module, const Request &request) {
   std::optional<BundlePlan> plan = readPlan(module);
   if (!plan && hasPlan(module))
     return emitFailure("The module's stepwell.bundle or stepwell.weights attribute is damaged. "
                        "Lower it again from a step before stepwell-plan-bundle.");
+  STEPWELL_TRY(machine, machineFor(request.triple(), request.cpu(), request.static_relocations()));
+  STEPWELL_CHECK(checkMachine(*machine, request, plan));
   llvm::LLVMContext context;
-  STEPWELL_TRY(translated, translate(module, context, request.name()));
-  STEPWELL_TRY(machine, hostMachine());
-  if (request.kind() != proto::EmitRequest::EXECUTABLE)
-    return emitText(*translated, *machine, plan, request);
+  STEPWELL_TRY(translated, translate(module, context, *machine, cSpelling(request.name())));
+  Emitter emitter(*translated, *machine, request);
+  if (request.kind() == Request::LLVM_IR || request.kind() == Request::ASSEMBLY)
+    return emitter.text(plan);
   if (!plan)
-    return emitFailure("An executable needs the memory plan that stepwell-plan-bundle makes, and "
-                       "this module was lowered without it. Use the to-llvm preset from a step "
-                       "before the llvm dialect, or export LLVM IR or assembly instead.");
-  return emitExecutable(*translated, *machine, *plan, request.folder() + "/" + request.name());
+    return emitFailure(
+        "An executable, a library or a bundle needs the memory plan that "
+        "stepwell-plan-bundle makes, and this module was lowered without it. Use the "
+        "to-llvm preset from a step before the llvm dialect, or export LLVM IR or "
+        "assembly instead.");
+  return request.kind() == Request::EXECUTABLE ? emitter.executable(*plan)
+                                               : emitter.bundleOrLibrary(*plan);
+}
+
+} // namespace
+
+Status emitProgram(mlir::Operation *module, const Request &request) {
+  Status emitted = emitFiles(module, request);
+  if (!emitted && emitted.error().kind == Error::Kind::BadInput)
+    return Error{std::string(badChoicePrefix) + emitted.error().message};
+  return emitted;
 }
 
 } // namespace stepwell

@@ -1,4 +1,4 @@
-// Turns a module of the llvm dialect into LLVM IR, assembly or a linked program.
+// Turns a module of the llvm dialect into LLVM IR, assembly, a bundle, a library or a program.
 #pragma once
 
 #include "core/base/Result.h"

@@ -1,4 +1,4 @@
-// Links a model's object file into a program, with lld as a library.
+// Links a model's object file into a program or a shared library, with lld as a library.
 #include "core/engine/upstream/emit/Link.h"
 
 #include "core/engine/upstream/emit/Files.h"
@@ -11,22 +11,16 @@
 LLD_HAS_DRIVER(elf)
 
 namespace stepwell {
+namespace {
 
-Status linkProgram(const std::string &object, const std::string &program) {
+Status linkWithKit(const std::string &object, const std::string &result,
+                   std::vector<std::string> words, std::initializer_list<const char *> parts) {
   std::filesystem::path self = llvm::sys::fs::getMainExecutable(nullptr, nullptr);
   std::filesystem::path kit = self.parent_path().parent_path() / "lib" / "stepwell";
-  std::vector<std::string> words = {"ld.lld",
-                                    "--pie",
-                                    "--gc-sections",
-                                    "--as-needed",
-                                    "--threads=1",
-                                    "-znoexecstack",
-                                    "--dynamic-linker=/lib64/ld-linux-x86-64.so.2",
-                                    "-o",
-                                    std::filesystem::absolute(program),
-                                    std::filesystem::absolute(object)};
-  for (const char *part : {"Scrt1.o", "crti.o", "libstepwell_runtime.a", "libbuiltins.a", "libm.so",
-                           "libc.so", "crtn.o"}) {
+  words.insert(words.begin(),
+               {"ld.lld", "--gc-sections", "--as-needed", "--threads=1", "-znoexecstack", "-o",
+                std::filesystem::absolute(result), std::filesystem::absolute(object)});
+  for (const char *part : parts) {
     words.push_back(kit / part);
     if (!llvm::sys::fs::exists(words.back()))
       return emitFailure("Stepwell's installation lacks " + words.back() +
@@ -44,6 +38,21 @@ Status linkProgram(const std::string &object, const std::string &program) {
                        "of the C library.\n" +
                        log);
   return Done{};
+}
+
+} // namespace
+
+Status linkProgram(const std::string &object, const std::string &program) {
+  return linkWithKit(object, program, {"--pie", "--dynamic-linker=/lib64/ld-linux-x86-64.so.2"},
+                     {"Scrt1.o", "crti.o", "libstepwell_runtime.a", "libbuiltins.a", "libm.so",
+                      "libc.so", "crtn.o"});
+}
+
+Status linkLibrary(const std::string &object, const std::string &library) {
+  return linkWithKit(object, library,
+                     {"--shared", "--no-undefined", "-Bsymbolic-functions",
+                      "--soname=" + std::filesystem::path(library).filename().string()},
+                     {"libbuiltins.a", "libm.so", "libc.so"});
 }
 
 } // namespace stepwell

@@ -8,6 +8,7 @@
 namespace llvm {
 class LLVMContext;
 class Module;
+class TargetMachine;
 } // namespace llvm
 
 namespace mlir {
@@ -18,6 +19,7 @@ namespace stepwell {
 
 /// Works on a copy of the module. Fails, naming the op, if one of another dialect remains.
 Result<std::unique_ptr<llvm::Module>> translate(mlir::Operation *module, llvm::LLVMContext &context,
+                                                const llvm::TargetMachine &machine,
                                                 const std::string &name);
 
 } // namespace stepwell

@@ -5,6 +5,8 @@
 #include "pipelines/passes/bundle/BundlePlan.h"
 
 #include "mlir/IR/DialectResourceBlobManager.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/MemoryBuffer.h"
 
 using namespace mlir;
 
@@ -64,6 +66,21 @@ Status writeWeights(const BundlePlan &plan, llvm::raw_ostream &out) {
     end = weight.offset + bytes;
   }
   out.write_zeros(plan.constantSize - end);
+  return Done{};
+}
+
+Status writeAsCArray(const std::string &path, llvm::raw_ostream &out) {
+  constexpr size_t bytesPerLine = 20;
+  const auto file =
+      llvm::MemoryBuffer::getFile(path, /*IsText=*/false, /*RequiresNullTerminator=*/false);
+  if (!file)
+    return emitFailure("Cannot read " + path + ": " + file.getError().message() + ".");
+  out.SetBufferSize(1 << 20);
+  for (StringRef rest = (*file)->getBuffer(); !rest.empty(); rest = rest.substr(bytesPerLine)) {
+    for (const uint8_t byte : rest.take_front(bytesPerLine).bytes())
+      out << "0X" << llvm::hexdigit(byte / 16) << llvm::hexdigit(byte % 16) << ',';
+    out << '\n';
+  }
   return Done{};
 }
 

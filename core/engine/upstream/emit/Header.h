@@ -1,0 +1,14 @@
+// The C header of a bundle or a shared library.
+#pragma once
+
+#include <string>
+
+namespace stepwell {
+
+struct BundlePlan;
+
+/// Valid as C and as C++, and beside the headers of other bundles, Glow's included. `entry` is a C
+/// identifier.
+std::string headerFor(const BundlePlan &plan, const std::string &entry, bool dynamicApi);
+
+} // namespace stepwell

@@ -1,0 +1,78 @@
+// The names that C sees, spelled as Glow spells them.
+#include "core/engine/upstream/emit/Names.h"
+
+#include "pipelines/passes/bundle/BundlePlan.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/TargetParser/Triple.h"
+
+using namespace llvm;
+
+namespace stepwell {
+namespace {
+
+constexpr StringLiteral reservedWords =
+    "alignas alignof and and_eq asm auto bitand bitor bool break case catch char class compl "
+    "concept const const_cast consteval constexpr constinit continue decltype default delete do "
+    "double dynamic_cast else enum explicit export extern false float for friend goto if inline "
+    "int linux long main mutable namespace new noexcept not not_eq nullptr operator or or_eq "
+    "private protected public register reinterpret_cast requires restrict return short signed "
+    "sizeof static static_assert static_cast std struct switch template this thread_local throw "
+    "true try typedef typeid typename typeof union unix unsigned using virtual void volatile while "
+    "xor xor_eq BundleConfig SymbolTableEntry";
+
+bool isLibraryFunction(StringRef name) {
+  LibFunc function{};
+  return TargetLibraryInfoImpl(Triple("x86_64-unknown-linux-gnu")).getLibFunc(name, function);
+}
+
+} // namespace
+
+std::string cSpelling(std::string name) {
+  std::ranges::replace_if(name, [](char c) { return !isAlnum(c); }, '_');
+  return name.empty() || isDigit(name.front()) ? "A" + name : name;
+}
+
+Result<std::string> entrySymbol(const std::string &name) {
+  std::string symbol = cSpelling(name);
+  if (is_contained(split(reservedWords, ' '), symbol) || isLibraryFunction(symbol))
+    return Error{"'" + symbol +
+                 "' cannot name the model's function, as C, C++ or their libraries use that name. "
+                 "Choose another, on the command line with --name."};
+  return symbol;
+}
+
+std::vector<BundleSymbol> symbolsOf(const BundlePlan &plan, const std::string &entry) {
+  const std::string prefix = StringRef(entry).upper() + "_";
+  StringSet<> taken{"GLOW_SUCCESS", "GLOW_MEM_ALIGN", "GLOW_GET_ADDR", entry + "_config",
+                    entry + "_parallel"};
+  for (const char *own :
+       {"CONSTANT_MEM_SIZE", "MUTABLE_MEM_SIZE", "ACTIVATIONS_MEM_SIZE", "MEM_ALIGN"})
+    taken.insert(prefix + own);
+
+  std::vector<BundleSymbol> symbols;
+  auto add = [&](const std::string &wanted, BundleSymbol symbol) {
+    symbol.name = wanted;
+    for (int clash = 1; !taken.insert(prefix + symbol.name).second; ++clash)
+      symbol.name = wanted + "__" + std::to_string(clash);
+    symbols.push_back(std::move(symbol));
+  };
+  for (const BundlePlan::Port &port : plan.inputs)
+    add(cSpelling(port.name), {.offset = port.offset, .elements = port.type.getNumElements()});
+  for (const BundlePlan::Port &port : plan.outputs) {
+    auto isSame = [&](const BundlePlan::Port &input) {
+      return input.name == port.name && input.offset == port.offset;
+    };
+    if (none_of(plan.inputs, isSame))
+      add(cSpelling(port.name), {.offset = port.offset, .elements = port.type.getNumElements()});
+  }
+  for (auto [index, port] : enumerate(plan.inputs))
+    if (port.initial)
+      add(symbols[index].name + "_initial",
+          {.offset = *port.initial, .elements = port.type.getNumElements(), .isMutable = false});
+  return symbols;
+}
+
+} // namespace stepwell

@@ -1,0 +1,29 @@
+// The names that C sees, spelled as Glow spells them.
+#pragma once
+
+#include "core/base/Result.h"
+
+#include <vector>
+
+namespace stepwell {
+
+struct BundlePlan;
+
+/// Only letters, digits and underscores, and no digit first.
+std::string cSpelling(std::string name);
+
+/// The spelling of a bundle's name, if a C and C++ function can have it.
+Result<std::string> entrySymbol(const std::string &name);
+
+/// An input, an output, or the initial value of state.
+struct BundleSymbol {
+  std::string name;
+  int64_t offset = 0;
+  int64_t elements = 0;
+  bool isMutable = true; ///< Else it lies in the constant region.
+};
+
+/// No two have the same name, and none makes a macro that the header of `entry` has already.
+std::vector<BundleSymbol> symbolsOf(const BundlePlan &plan, const std::string &entry);
+
+} // namespace stepwell

@@ -1,0 +1,22 @@
+// What kind of program to make of a step, and for which processor.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace stepwell {
+
+enum class ProgramKind : uint8_t { Executable, LlvmIr, Assembly, SharedLibrary, Bundle };
+
+struct ProgramOptions {
+  ProgramKind kind = ProgramKind::Executable;
+  /// Of the files and of the entry function.
+  std::string name = "model";
+  /// As LLVM names them. With both empty, the code is for this machine.
+  std::string triple, cpu;
+  bool staticRelocations = false;
+  /// The header declares NAME_config in place of macros.
+  bool dynamicApi = false;
+};
+
+} // namespace stepwell
