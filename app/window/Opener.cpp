@@ -37,7 +37,7 @@ bool namesRealPreset(const WindowRequest &request) {
 Opener::Opener(Session &session, MessageBar &messages, QWidget *window)
     : QObject(window),
       openFile(new QAction(icon("open"), tr("&Open a Model or a Workspace…"), this)),
-      openFolder(new QAction(tr("Open a SavedModel or Dump &Folder…"), this)),
+      openFolder(new QAction(tr("Open a Model or Dump &Folder…"), this)),
       compareFiles(new QAction(tr("&Compare Two Files…"), this)),
       importOptions(new QAction(tr("&Import Options…"), this)),
       recentMenu(new QMenu(tr("Open &Recent"), window)), session(session), messages(messages),
@@ -78,7 +78,7 @@ void Opener::remember(const QString &path) {
 
 void Opener::browse(bool folder) {
   auto *dialog = new QFileDialog(window,
-                                 folder ? tr("Open a SavedModel or a Folder of Dumps")
+                                 folder ? tr("Open a Model's Folder or a Folder of Dumps")
                                         : tr("Open a Model or a Workspace"),
                                  QFileInfo(recentFiles().value(0)).path());
   dialog->setAttribute(Qt::WA_DeleteOnClose);

@@ -78,6 +78,9 @@ std::string customName(const Inquiry &inquiry, const std::set<std::string_view> 
     for (const char *attribute : {"operator_name", "call_target_name", "custom_code"})
       if (std::string_view value = attributeOf(inquiry.snapshot, op, attribute); !value.empty())
         return unquoted(value);
+  // No engine registers the dialects of our own importers, whose lowerings give their reasons.
+  if (matchesAny(std::array{"caffe2.*", "onnx.*"}, name))
+    return "";
   return known.contains(name) || onlyToolsKnow(inquiry.catalogue, dialectOf(name)) ? "" : name;
 }
 

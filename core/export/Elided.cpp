@@ -22,6 +22,15 @@ Error refusal(size_t count, std::string_view mark, std::string_view remedy) {
 } // namespace
 
 Status requireConstants(const proto::Snapshot &imported) {
+  std::vector<std::string> unfilled;
+  for (uint32_t op = 0; op < opCount(imported); ++op)
+    if (opName(imported, op) == "caffe2.MissingWeight")
+      unfilled.push_back(originOf(imported, op));
+  if (!unfilled.empty())
+    return Error{std::format("A program needs the weights, and no init_net gives {}. Put the "
+                             "model's own init_net.pb beside its predict_net.",
+                             listed(unfilled, 2))};
+
   size_t inHlo = 0, inMlir = 0;
   for (uint32_t op = 0; op < opCount(imported); ++op)
     inHlo += attributeOf(imported, op, "elided") == "true" ? 1 : 0;

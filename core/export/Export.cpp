@@ -140,6 +140,7 @@ Result<std::vector<std::string>> exportProgram(Workspace &workspace, const StepP
 Status checkNotTheModel(const Workspace &workspace, const std::string &path) {
   const proto::ModelFile &file = workspace.model()->file;
   std::vector<fs::path> parts{file.path()};
+  parts.insert(parts.end(), file.more_paths().begin(), file.more_paths().end());
   std::error_code fault;
   if (file.format() == proto::SAVED_MODEL) {
     parts = {parts[0] / "saved_model.pb", parts[0] / "saved_model.pbtxt"};

@@ -28,8 +28,23 @@ Error noSuch(std::string_view kind, const std::string &name, const std::vector<s
                       listed(nearestFirst(name, real)))};
 }
 
+/// The name as a bundle's header has it.
+std::string inC(std::string name) {
+  std::ranges::replace_if(
+      name, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '_');
+  return !name.empty() && std::isdigit(static_cast<unsigned char>(name[0])) != 0 ? 'A' + name
+                                                                                 : name;
+}
+
+/// Respells a name that is not among `real`, but is the C spelling of just one of them.
+template <typename Range> void readAsC(std::string &name, const Range &real) {
+  if (std::ranges::count(real, name) == 0 && std::ranges::count(real, name, inC) == 1)
+    name = *std::ranges::find(real, name, inC);
+}
+
 /// Respells a name as the model does, if it is among `real`.
 Status requireName(std::string_view kind, std::string &name, const std::vector<std::string> &real) {
+  readAsC(name, real);
   auto found = std::ranges::find(real, withoutFirstPort(name), withoutFirstPort);
   if (found == real.end())
     return noSuch(kind, name, real);
@@ -40,6 +55,9 @@ Status requireName(std::string_view kind, std::string &name, const std::vector<s
 /// Any node of a graph may serve, but those that look the part are offered first.
 Status requireNode(std::string_view kind, std::string &name, const proto::ModelInfo &info,
                    const std::vector<std::string> &usual) {
+  readAsC(name, info.nodes());
+  if (std::ranges::count(info.nodes(), name) > 0)
+    return Done{};
   name = std::string(withoutFirstPort(name));
   if (std::ranges::count(info.nodes(), name.substr(0, name.find(':'))) > 0)
     return Done{};
@@ -50,8 +68,7 @@ Status requireNode(std::string_view kind, std::string &name, const proto::ModelI
   return Error{std::format("{} Any node can serve: {}.", noSuch(kind, name, usual).message, nodes)};
 }
 
-Status completeForGraph(const proto::ModelInfo &info, proto::ImportOptions &options,
-                        std::vector<std::string> &notes) {
+Status requireNodes(const proto::ModelInfo &info, proto::ImportOptions &options) {
   const proto::Signature &graph = info.signatures(0);
   if (!options.signature().empty())
     return Error{"This file has no signatures. Choose its nodes with --input and --output."};
@@ -59,6 +76,20 @@ Status completeForGraph(const proto::ModelInfo &info, proto::ImportOptions &opti
     STEPWELL_CHECK(requireNode("input", *input.mutable_name(), info, namesOf(graph.inputs())));
   for (std::string &output : *options.mutable_outputs())
     STEPWELL_CHECK(requireNode("output", output, info, namesOf(graph.outputs())));
+  return Done{};
+}
+
+/// A net lists its own outputs, so there is nothing to choose for the user.
+Status checkForCaffe2(const proto::ModelInfo &info, proto::ImportOptions &options) {
+  if (!options.control_outputs().empty())
+    return Error{"--control-output is for a GraphDef or a MetaGraph. Name a blob with --output."};
+  return requireNodes(info, options);
+}
+
+Status completeForGraph(const proto::ModelInfo &info, proto::ImportOptions &options,
+                        std::vector<std::string> &notes) {
+  const proto::Signature &graph = info.signatures(0);
+  STEPWELL_CHECK(requireNodes(info, options));
   for (std::string &output : *options.mutable_control_outputs())
     STEPWELL_CHECK(requireNode("output", output, info, {}));
   if (!options.outputs().empty() || !options.control_outputs().empty())
@@ -134,8 +165,9 @@ Result<proto::ImportOptions> completeOptions(const proto::ModelFile &file,
                                              proto::ImportOptions options,
                                              std::vector<std::string> &notes) {
   bool isGraph = file.format() == proto::GRAPH_DEF || file.format() == proto::META_GRAPH;
-  STEPWELL_CHECK(isGraph ? completeForGraph(info, options, notes)
-                         : completeForSignature(file, info, options, notes));
+  STEPWELL_CHECK(file.format() == proto::CAFFE2 ? checkForCaffe2(info, options)
+                 : isGraph                      ? completeForGraph(info, options, notes)
+                                                : completeForSignature(file, info, options, notes));
   std::set<std::string> seen;
   for (const proto::TensorInfo &input : options.inputs())
     if (!seen.insert(input.name()).second)

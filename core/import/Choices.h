@@ -10,7 +10,8 @@
 namespace stepwell {
 
 /// The options with a signature or outputs filled in, and every name spelled as the model does.
-/// A wrong name gets the real ones, nearest first. What was chosen for the user goes in `notes`.
+/// A name may come in its C spelling. A wrong one gets the real ones, nearest first. What was
+/// chosen for the user goes in `notes`.
 Result<proto::ImportOptions> completeOptions(const proto::ModelFile &file,
                                              const proto::ModelInfo &info,
                                              proto::ImportOptions options,

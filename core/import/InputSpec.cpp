@@ -67,4 +67,11 @@ std::string shapeText(const proto::TensorInfo &tensor) {
   return sizes.empty() ? "scalar" : join(sizes, "x");
 }
 
+std::string proposalText(const proto::TensorInfo &tensor) {
+  std::vector<std::string> sizes;
+  for (int32_t size : tensor.proposed_shape())
+    sizes.push_back(std::to_string(size));
+  return join(sizes, "x");
+}
+
 } // namespace stepwell

@@ -14,5 +14,7 @@ Result<proto::TensorInfo> parseInput(std::string_view text);
 
 /// "1x?x3", "scalar" or "unranked".
 std::string shapeText(const proto::TensorInfo &tensor);
+/// The proposed shape, "1x3x224x224", or empty.
+std::string proposalText(const proto::TensorInfo &tensor);
 
 } // namespace stepwell

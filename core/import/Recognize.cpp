@@ -3,6 +3,7 @@
 
 #include "core/base/Files.h"
 #include "core/base/Text.h"
+#include "core/import/Caffe2Files.h"
 #include "core/import/HloFile.h"
 
 #include <array>
@@ -17,7 +18,7 @@ namespace {
 
 constexpr size_t sniffedBytes = 1 << 16;
 constexpr std::string_view opens = "Stepwell opens a SavedModel, a GraphDef, a MetaGraph, a TFLite "
-                                   "file, XLA's HLO, or MLIR text or bytecode.";
+                                   "file, a Caffe2 net, XLA's HLO, or MLIR text or bytecode.";
 
 struct ForeignFormat {
   size_t offset;
@@ -102,7 +103,20 @@ bool startsWithHloModule(std::string_view bytes) {
   return false;
 }
 
+/// A NetDef may start with its name. An op then lists its blobs, perhaps its name, and its type.
+bool startsWithCaffe2Op(std::string_view net) {
+  Field op = takeField(net);
+  if (op.number == 1 && op.nested && isText(op.payload))
+    op = takeField(net);
+  Field part = takeField(op.payload);
+  while (part.number >= 1 && part.number <= 3 && part.nested && isText(part.payload))
+    part = takeField(op.payload);
+  return op.number == 2 && part.number == 4 && !part.payload.empty() && isText(part.payload);
+}
+
 proto::Format binaryFormat(std::string_view bytes) {
+  if (startsWithCaffe2Op(bytes))
+    return proto::CAFFE2;
   if (startsWithNode(bytes))
     return proto::GRAPH_DEF;
   if (startsWithHloModule(bytes))
@@ -146,6 +160,10 @@ proto::Format textFormat(std::string_view whole) {
     return proto::META_GRAPH;
   if (word == "saved_model_schema_version" || word == "meta_graphs")
     return proto::SAVED_MODEL;
+  auto holds = [&](std::string_view part) { return text.find(part) != std::string_view::npos; };
+  if ((word == "name" || word == "op" || word == "external_input") && holds("output:") &&
+      (holds("op {") || holds("op{") || holds("op: {")))
+    return proto::CAFFE2;
   size_t dot = word.find('.');
   bool opName = dot != std::string_view::npos && dot > 0 && dot + 1 < word.size();
   bool sigil = !word.empty() && "#!%"sv.find(word.front()) != std::string_view::npos;
@@ -186,6 +204,8 @@ Result<proto::ModelFile> recognizeFile(const fs::path &path) {
   proto::Format format = text ? textFormat(head) : binaryFormat(head);
   if (format == proto::FORMAT_UNKNOWN)
     return Error{std::format("{} is not a model, or is truncated. {}", path.string(), opens)};
+  if (format == proto::CAFFE2)
+    return caffe2Files(path);
   if (format != proto::SAVED_MODEL)
     return modelFile(path, format, text);
   std::string_view expected = text ? "saved_model.pbtxt" : "saved_model.pb";
@@ -210,7 +230,10 @@ Result<proto::ModelFile> recognize(const std::string &path) {
   for (const char *name : {"saved_model.pb", "saved_model.pbtxt"})
     if (fs::exists(fs::path(path) / name, fault))
       return recognizeFile(fs::path(path) / name);
-  return Error{std::format("The folder {} has no saved_model.pb. {}", path, opens)};
+  if (const std::optional<fs::path> net = predictNetIn(path))
+    return recognizeFile(*net);
+  return Error{
+      std::format("The folder {} has no saved_model.pb or predict_net.pb. {}", path, opens)};
 }
 
 bool mentionsTensorFlowDialects(std::string_view mlir) {

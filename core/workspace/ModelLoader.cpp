@@ -58,6 +58,8 @@ Result<InspectedModel> inspectInTools(EnginePool &engines, const proto::ModelFil
 Result<InspectedModel> inspectModel(EnginePool &engines, const std::string &path,
                                     const Cancellation &cancel) {
   STEPWELL_TRY(file, recognize(path));
+  if (file.format() == proto::CAFFE2)
+    return inspectIn(engines, upstreamEngine, file, cancel);
   if (file.format() == proto::TFLITE) {
     STEPWELL_TRY(content, readTflite(file.path()));
     return InspectedModel{file, std::move(content.info), tensorflowEngine};

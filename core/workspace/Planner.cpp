@@ -34,16 +34,27 @@ proto::TensorInfo withGivenShape(proto::TensorInfo input, const proto::ImportOpt
   return input;
 }
 
-Status closeShape(proto::TensorInfo &input, std::vector<std::string> &notes) {
+/// The sentences that ask for the shape of an input without a rank.
+Error askForShape(const std::string &input, const proto::ModelInfo &info) {
+  const std::string lack =
+      std::format("The model does not say what shape its input '{}' has.", input);
+  for (const proto::Signature &signature : info.signatures())
+    for (const proto::TensorInfo &own : signature.inputs())
+      if (own.name() == input && !own.proposed_shape().empty())
+        return {std::format("{0} Its layers suggest {2}. Give that or another: --input {1}={2}.",
+                            lack, input, proposalText(own))};
+  return {std::format("{0} Give one, as in --input {1}=1x8 or --input {1}=scalar.", lack, input)};
+}
+
+Status closeShape(const proto::ModelInfo &info, proto::TensorInfo &input,
+                  std::vector<std::string> &notes) {
   // No shape would make strings or handles compile, and the blockers will say so.
   for (const char *opaque : {"string", "resource", "variant"})
     if (input.type().starts_with(opaque))
       return Done{};
   const std::string open = shapeText(input);
   if (!input.ranked())
-    return Error{std::format("The model does not say what shape its input '{0}' has. Give one, as "
-                             "in --input {0}=1x8 or --input {0}=scalar.",
-                             input.name())};
+    return askForShape(input.name(), info);
   bool openBatch = input.shape_size() > 0 && input.shape(0) < 0;
   if (openBatch)
     input.set_shape(0, 1);
@@ -89,7 +100,7 @@ Result<Pipeline> entrySteps(const OpenModel &model, std::vector<std::string> &no
     // A TFLite file does not tell a scalar from a tensor without a rank, and runs both as scalars.
     if (model.file.format() == proto::TFLITE)
       shape.set_ranked(true);
-    STEPWELL_CHECK(closeShape(shape, notes));
+    STEPWELL_CHECK(closeShape(model.info, shape, notes));
   }
   Pipeline steps = pinStep(model, shapes);
   if (std::string function = functionOption(model); !function.empty())

@@ -304,6 +304,7 @@ Result<std::shared_ptr<const OpenModel>> Workspace::open(const std::string &path
       inspected.file.format() == proto::TFLITE ? withTensorNames(options, path) : options;
   STEPWELL_TRY(complete,
                completeOptions(inspected.file, inspected.info, model->options, model->notes));
+  *model->options.mutable_inputs() = complete.inputs();
   *next->import.mutable_file() = inspected.file;
   *next->import.mutable_options() = complete;
 

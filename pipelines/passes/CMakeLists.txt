@@ -8,6 +8,8 @@ add_custom_command(OUTPUT ${declarations}
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp arrays/*.cpp buffers/*.cpp bundle/*.cpp hlo/*.cpp
   tfl/*.cpp)
+file(GLOB caffe2_sources CONFIGURE_DEPENDS caffe2/*.cpp)
+list(APPEND sources ${caffe2_sources})
 add_library(stepwell_passes STATIC ${sources} ${declarations})
 target_include_directories(stepwell_passes SYSTEM PRIVATE ${generated}
   ${tensorflow_include}/external/gemmlowp)

@@ -78,6 +78,16 @@ def LowerHloSelectAndScatter : Pass<"stepwell-lower-hlo-select-and-scatter"> {
   let dependentDialects = arrayDialects;
 }
 
+def InferCaffe2Shapes : Pass<"stepwell-infer-caffe2-shapes", "mlir::ModuleOp"> {
+  let summary = "Give each Caffe2 op its shapes, from those of the inputs and the weights";
+  let dependentDialects = ["mlir::arith::ArithDialect"];
+}
+
+def LowerCaffe2ToOnnx : Pass<"stepwell-lower-caffe2-to-onnx", "mlir::ModuleOp"> {
+  let summary = "Rewrite Caffe2's ops as those of ONNX's operator set 21";
+  let dependentDialects = ["mlir::arith::ArithDialect"];
+}
+
 def InlineTflSubgraphs : Pass<"stepwell-inline-tfl-subgraphs", "mlir::ModuleOp"> {
   let summary = "Copy the subgraphs of a TFLite model's loops and branches into their regions";
 }

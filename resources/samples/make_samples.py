@@ -99,6 +99,33 @@ def hybrid(path: Path) -> None:
     path.write_bytes(converter.convert())
 
 
+def digits(path: Path) -> None:
+    def op(kind: str, inputs: str, output: str, **arguments: str) -> str:
+        lines = [f'input: "{name}"' for name in inputs.split()]
+        lines += [f'output: "{output}"', f'type: "{kind}"']
+        lines += [f'arg {{ name: "{name}" {value} }}' for name, value in arguments.items()]
+        return "op {\n" + "".join(f"  {line}\n" for line in lines) + "}\n"
+
+    def fill(name: str, *shape: int) -> str:
+        values = random.uniform(-0.3, 0.3, shape).round(3).ravel().tolist()
+        sizes = f"ints: {list(shape)}"
+        return op("GivenTensorFill", "", name, shape=sizes, values=f"floats: {values}")
+
+    random = np.random.default_rng(0)
+    path.mkdir()
+    (path / "value_info.json").write_text('{"gpu_0/data": [1, [1, 1, 28, 28]]}\n')
+    (path / "init_net.pbtxt").write_text(
+        fill("conv_w", 4, 1, 5, 5) + fill("conv_b", 4) + fill("fc_w", 10, 576) + fill("fc_b", 10)
+    )
+    (path / "predict_net.pbtxt").write_text(
+        op("Conv", "gpu_0/data conv_w conv_b", "conv", kernel="i: 5")
+        + op("Relu", "conv", "conv")
+        + op("MaxPool", "conv", "pool", kernel="i: 3", stride="i: 2", legacy_pad="i: 3")
+        + op("FC", "pool fc_w fc_b", "fc")
+        + op("Softmax", "fc", "scores")
+    )
+
+
 def copy(path: Path) -> None:
     shutil.copyfile(HERE / path.name, path)
 
@@ -140,6 +167,13 @@ SAMPLES = [
         "to-llvm",
         "Hybrid TFLite file",
         "8-bit weights, which old runtimes and microcontrollers refuse.",
+    ),
+    Sample(
+        "digits",
+        digits,
+        "to-llvm",
+        "Caffe2 net",
+        "A predict_net and its init_net, lowered by way of ONNX's ops.",
     ),
     Sample(
         "counter.pbtxt",

@@ -104,7 +104,7 @@ ImportDialog::ImportDialog(proto::ModelInfo modelInfo, const proto::ImportOption
   // Only a button that is already within the dialog can become its default.
   import->setDefault(true);
   form->setRowVisible(signatures, !freeForm());
-  form->setRowVisible(controlOutputs, freeForm());
+  form->setRowVisible(controlOutputs, freeForm() && info.format() != "Caffe2");
   message->setVisible(!reason.isEmpty());
 
   showSignature(options);
@@ -171,7 +171,8 @@ void ImportDialog::addInput(const proto::TensorInfo &own, const proto::TensorInf
   row.shape->setText(
       given != nullptr && given->ranked()
           ? toQt(shapeText(*given) + (given->type().empty() ? "" : ":" + given->type()))
-          : row.ownShape);
+      : own.ranked() ? row.ownShape
+                     : toQt(proposalText(own)));
   const auto index = static_cast<int>(inputs.size());
   inputGrid->addWidget(row.name, index, 0);
   inputGrid->addWidget(row.shape, index, 1);

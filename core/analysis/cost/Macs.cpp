@@ -245,6 +245,16 @@ constexpr Rule rules[]{
     {"tfl.unidirectional_sequence_lstm tfl.lstm", lstm},
     {"tf.Einsum tf.XlaEinsum *hlo.einsum", einsum},
     {"hlo.convolution", xlaConvolution},
+    {"caffe2.*ConvTranspose",
+     [](const Site &s) { return s.in(0).elements() * s.in(1).elementsWithout(0); }},
+    {"caffe2.*Conv caffe2.*ConvRelu caffe2.Conv*D", filtered<0>},
+    {"caffe2.*FC caffe2.FCTransposed caffe2.MatMul",
+     [](const Site &s) { return s.in(0).elements() * s.out().size(-1); }},
+    {"caffe2.BatchMatMul",
+     [](const Site &s) {
+       return s.out().elements() * s.in(0).size(s.attribute("trans_a").starts_with('1') ? -2 : -1);
+     }},
+    {"caffe2.*FC* caffe2.*LSTM* caffe2.*GRU* caffe2.Recurrent* caffe2.If caffe2.While", nullptr},
     {"hlo.dot", xlaDot},
     {"*hlo.convolution *hlo.dynamic_conv", hloConvolution},
     {"*hlo.dot_general", hloDotGeneral},

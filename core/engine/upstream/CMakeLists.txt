@@ -7,3 +7,5 @@ target_link_libraries(stepwell-engine-upstream PRIVATE upstream_objects stepwell
   stepwell_emit ${STEPWELL_ENV}/lib/libMLIRCAPIRegisterEverything.a)
 set_target_properties(stepwell-engine-upstream PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${STEPWELL_LIBEXEC_DIR})
+
+add_subdirectory(caffe2)

@@ -1,6 +1,7 @@
 // The upstream engine: LLVM's own MLIR, with Stepwell's lowerings and code generation.
 #include "core/engine/common/Flavor.h"
 
+#include "core/engine/upstream/caffe2/ImportCaffe2.h"
 #include "core/engine/upstream/emit/Emit.h"
 #include "pipelines/passes/Passes.h"
 
@@ -40,9 +41,15 @@ std::vector<std::string> passNames() {
 
 std::vector<std::string> frameworkOps() { return {}; }
 
-Result<proto::ModelInfo> inspect(const proto::ModelFile &, MLIRContext &) { return onlyMlir; }
+Result<proto::ModelInfo> inspect(const proto::ModelFile &file, MLIRContext &context) {
+  if (file.format() == proto::CAFFE2)
+    return inspectCaffe2(file, context);
+  return onlyMlir;
+}
 
-Result<OwningOpRef<ModuleOp>> import(const proto::ImportRequest &, MLIRContext &) {
+Result<OwningOpRef<ModuleOp>> import(const proto::ImportRequest &request, MLIRContext &context) {
+  if (request.file().format() == proto::CAFFE2)
+    return importCaffe2(request, context);
   return onlyMlir;
 }
 

@@ -1,6 +1,7 @@
 // Tells whether a model is still the one that it was.
 #include "core/workspace/session/ModelHash.h"
 
+#include "core/import/Recognize.h"
 #include "core/import/dump/Dump.h"
 
 #include <QCryptographicHash>
@@ -21,6 +22,12 @@ static QStringList dumpFiles(const std::string &folder) {
 QStringList modelFiles(const std::string &path) {
   if (const std::vector<std::string> paths = pathsOf(path); paths.size() > 1)
     return modelFiles(paths[0]) + modelFiles(paths[1]);
+  if (const Result<proto::ModelFile> file = recognize(path); file && !file->more_paths().empty()) {
+    QStringList files{QString::fromStdString(file->path())};
+    for (const std::string &more : file->more_paths())
+      files << QString::fromStdString(more);
+    return files;
+  }
   const QFileInfo model(QString::fromStdString(path));
   if (model.isFile() && !model.fileName().startsWith("saved_model.pb"))
     return {model.filePath()};

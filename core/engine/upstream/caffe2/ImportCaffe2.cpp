@@ -1,0 +1,88 @@
+// Describes and imports a Caffe2 model.
+#include "core/engine/upstream/caffe2/ImportCaffe2.h"
+
+#include "core/engine/common/Entry.h"
+#include "core/engine/upstream/caffe2/Module.h"
+#include "core/engine/upstream/caffe2/Proposal.h"
+#include "pipelines/passes/caffe2/Facts.h"
+
+#include "llvm/Support/MemoryBuffer.h"
+
+#include <format>
+#include <set>
+
+using namespace mlir;
+
+namespace stepwell {
+namespace {
+
+using namespace caffe2;
+
+template <typename T>
+Result<T> readWith(Result<T> (*parse)(std::string_view), const std::string &path) {
+  const auto buffer = llvm::MemoryBuffer::getFile(path);
+  if (!buffer)
+    return Error{std::format("Cannot read {}: {}.", path, buffer.getError().message())};
+  Result<T> content = parse((*buffer)->getBuffer());
+  if (!content)
+    return Error{std::format("{} cannot be read as part of a Caffe2 model. {}", path,
+                             content.error().message)};
+  return content;
+}
+
+Result<Model> readModel(const proto::ModelFile &file) {
+  STEPWELL_TRY(predict, readWith(parseNet, file.path()));
+  Model model{std::move(predict), {}, {}};
+  for (const std::string &path : file.more_paths())
+    if (path.ends_with(".json")) {
+      STEPWELL_TRY(declared, readWith(parseValueInfo, path));
+      model.declared = std::move(declared);
+    } else {
+      STEPWELL_TRY(init, readWith(parseNet, path));
+      model.init = std::move(init);
+    }
+  return model;
+}
+
+} // namespace
+
+Result<proto::ModelInfo> inspectCaffe2(const proto::ModelFile &file, MLIRContext &context) {
+  STEPWELL_TRY(model, readModel(file));
+  STEPWELL_TRY(graph, graphOf(model, {}));
+  STEPWELL_TRY(module, moduleOf(graph, model.declared, {}, WeightValues::Zeros, context));
+  const func::FuncOp main = findEntry(*module, "");
+  inferShapes(main);
+
+  proto::ModelInfo info;
+  info.set_format("Caffe2");
+  proto::Signature &signature = *info.add_signatures() = describeFunction(main);
+  signature.clear_name();
+  for (auto [position, input] : llvm::enumerate(*signature.mutable_inputs()))
+    for (const int64_t size :
+         input.ranked() ? SmallVector<int64_t>() : proposeShape(main, position))
+      input.add_proposed_shape(static_cast<int32_t>(std::min<int64_t>(size, INT32_MAX)));
+  info.mutable_warnings()->Add(graph.warnings.begin(), graph.warnings.end());
+
+  std::map<std::string, uint32_t> counts;
+  for (const Graph::Node &node : graph.nodes)
+    ++counts[node.op->type()];
+  for (const auto &[type, count] : counts) {
+    proto::OpCount &row = *info.add_ops();
+    row.set_op(type);
+    row.set_count(count);
+  }
+  std::set<std::string_view> seen;
+  for (const std::string &name : graph.names)
+    if (seen.insert(name).second)
+      info.add_nodes(name);
+  return info;
+}
+
+Result<OwningOpRef<ModuleOp>> importCaffe2(const proto::ImportRequest &request,
+                                           MLIRContext &context) {
+  STEPWELL_TRY(model, readModel(request.file()));
+  STEPWELL_TRY(graph, graphOf(model, request.options()));
+  return moduleOf(graph, model.declared, request.options(), WeightValues::Real, context);
+}
+
+} // namespace stepwell

@@ -1,0 +1,71 @@
+// Finds the files of a Caffe2 model from any one of them.
+#include "core/import/Caffe2Files.h"
+
+#include <array>
+#include <format>
+
+namespace fs = std::filesystem;
+
+namespace stepwell {
+namespace {
+
+/// What stands in predict_net's name where init_net's has "init".
+constexpr std::array<std::string_view, 3> predictWords{"predict", "pred", "exec"};
+/// Detectron writes model.pb and model_init.pb.
+constexpr std::string_view initSuffix = "_init";
+
+/// The first that exists, in the encoding of `like` before any other.
+std::optional<fs::path> findBeside(const fs::path &like, const std::vector<std::string> &stems) {
+  std::error_code ignored;
+  for (const std::string &stem : stems)
+    for (const std::string &extension :
+         std::array<std::string, 4>{like.extension(), ".pb", ".pbtxt", ".prototxt"})
+      if (fs::path path = like.parent_path() / (stem + extension);
+          fs::is_regular_file(path, ignored))
+        return path;
+  return std::nullopt;
+}
+
+void addRenamed(std::vector<std::string> &stems, std::string stem, std::string_view from,
+                std::string_view to) {
+  if (const size_t at = stem.rfind(from); at != std::string::npos)
+    stems.push_back(stem.replace(at, from.size(), to));
+}
+
+} // namespace
+
+std::optional<fs::path> predictNetIn(const fs::path &folder) {
+  std::optional<fs::path> found = findBeside(folder / "net.pb", {"predict_net", "exec_net"});
+  if (!found && findBeside(folder / "net.pb", {"model_init"}))
+    return findBeside(folder / "net.pb", {"model"});
+  return found;
+}
+
+Result<proto::ModelFile> caffe2Files(const fs::path &net) {
+  const std::string stem = net.stem();
+  std::vector<std::string> asPredict, asInit;
+  for (const std::string_view word : predictWords) {
+    addRenamed(asPredict, stem, "init", word);
+    addRenamed(asInit, stem, word, "init");
+  }
+  addRenamed(asPredict, stem, initSuffix, "");
+  asInit.push_back(stem + std::string(initSuffix));
+
+  const std::optional<fs::path> predict = findBeside(net, asPredict);
+  if (!predict && stem.ends_with("init_net"))
+    return Error{std::format("{} holds only the weights of a Caffe2 model. Put the graph, {}{}, "
+                             "beside it.",
+                             net.string(), asPredict.front(), net.extension().string())};
+  proto::ModelFile file;
+  file.set_format(proto::CAFFE2);
+  file.set_path(predict.value_or(net));
+  if (const std::optional<fs::path> init = predict ? net : findBeside(net, asInit))
+    file.add_more_paths(*init);
+  std::error_code ignored;
+  if (const fs::path shapes = net.parent_path() / "value_info.json";
+      fs::is_regular_file(shapes, ignored))
+    file.add_more_paths(shapes);
+  return file;
+}
+
+} // namespace stepwell

@@ -1,0 +1,142 @@
+// Caffe2's arithmetic, comparisons and activations.
+#include "pipelines/passes/caffe2/Node.h"
+
+#include "mlir/Dialect/Traits.h"
+
+using namespace mlir;
+
+namespace stepwell::caffe2 {
+namespace {
+
+/// With broadcast=1, the second input lines up with the first from `axis` on, not at the end.
+Result<Value> linedUp(Node &node) {
+  const Value right = node.in(1);
+  if (node.integer("broadcast", 0) == 0)
+    return right;
+  Sizes shape = shapeOf(right);
+  if (product(shape) == 1)
+    return node.reshape(right, {});
+  const Sizes whole = shapeOf(node.in(0));
+  const int64_t last = std::ssize(whole) - std::ssize(shape);
+  int64_t axis = node.integer("axis", -1);
+  if (const StringRef letter = node.text("axis_str", ""); axis == -1 && !letter.empty())
+    axis =
+        static_cast<int64_t>(std::min<size_t>(node.text("order", "NCHW").find(letter), INT32_MAX));
+  axis = axis == -1 ? last : axis;
+  if (axis < 0 || axis > last)
+    return misfit("second operand", right, node.in(0));
+  for (auto [own, wanted] : llvm::zip(shape, llvm::drop_begin(whole, axis)))
+    if (own != 1 && own != wanted)
+      return misfit("second operand", right, node.in(0));
+  shape.append(last - axis, 1);
+  return node.reshape(right, shape);
+}
+
+Result<Values> binary(Node &node, StringRef type, bool compares) {
+  STEPWELL_TRY(right, linedUp(node));
+  Sizes shape;
+  if (!OpTrait::util::getBroadcastedShape(shapeOf(node.in(0)), shapeOf(right), shape))
+    return misfit("second operand", node.in(1), node.in(0));
+  if (elementOf(right) != elementOf(node.in(0)))
+    return Error{"its operands differ in type"};
+  return Values{node.onnx(type, {node.in(0), right}, shape, {},
+                          compares ? elementType(Bool, *node.op->getContext()) : Type())};
+}
+
+Result<Values> ofAll(Node &node, StringRef type) {
+  for (const Value other : node.op->getOperands())
+    if (other.getType() != node.in(0).getType())
+      return Error{"its operands differ in shape or type"};
+  return Values{node.map(type, node.op->getOperands())};
+}
+
+Result<Values> power(Node &node) {
+  if (node.inputCount() == 2)
+    return binary(node, "Pow", false);
+  if (!node.has("exponent"))
+    return Error{"it has no exponent"};
+  return Values{node.map("Pow", {node.in(0), node.scalar(node.real("exponent", 1))})};
+}
+
+Value clip(Node &node, Value x) {
+  constexpr float largest = std::numeric_limits<float>::max();
+  return node.map(
+      "Clip", {x, node.scalar(node.real("min", -largest)), node.scalar(node.real("max", largest))});
+}
+
+Result<Values> cast(Node &node) {
+  struct Target {
+    StringRef name;
+    DataType own;
+    int64_t onnx;
+  };
+  static constexpr Target targets[]{
+      {"float", Float, 1},   {"int32", Int32, 6},   {"bool", Bool, 9},   {"uint8", Uint8, 2},
+      {"int8", Int8, 3},     {"uint16", Uint16, 4}, {"int16", Int16, 5}, {"int64", Int64, 7},
+      {"float16", Half, 10}, {"double", Double, 11}};
+  const bool named = isa_and_present<StringAttr>(node.op->getAttr("to"));
+  for (const Target &target : targets)
+    if (named ? node.text("to", "").equals_insensitive(target.name)
+              : node.integer("to", Float) == target.own) {
+      const Value x = node.in(0);
+      const Type element = elementType(target.own, *node.op->getContext());
+      if (const std::optional<Sizes> values = node.known(x); values && element.isSignlessInteger())
+        return Values{
+            node.constant(integerElements(RankedTensorType::get(shapeOf(x), element), *values))};
+      return Values{node.onnx("Cast", x, shapeOf(x), {{"to", target.onnx}}, element)};
+    }
+  return Error{"it casts to something other than numbers"};
+}
+
+} // namespace
+
+void addElementwiseRules(Rules &rules) {
+  auto ofFloats = [&](StringRef type, const std::function<Value(Node &, Value)> &apply) {
+    rules[type] = {1, 1, [apply](Node &node) { return Values{apply(node, node.in(0))}; }, true};
+  };
+  for (const StringRef type :
+       {"Relu", "Sigmoid", "Tanh", "Exp", "Log", "Sqrt", "Abs", "Sign", "Sin", "Cos", "Erf",
+        "Floor", "Ceil", "Reciprocal", "Softsign", "Softplus"})
+    ofFloats(type, [type](Node &node, Value x) { return node.map(type, x); });
+  for (const auto &[type, alpha] :
+       {std::pair{"LeakyRelu", 0.01F}, {"Elu", 1.0F}, {"ThresholdedRelu", 1.0F}})
+    ofFloats(type, [type, alpha](Node &node, Value x) {
+      return node.map(type, x, {{"alpha", node.real("alpha", alpha)}});
+    });
+  ofFloats("Selu", [](Node &node, Value x) {
+    return node.map(
+        "Selu", x,
+        {{"alpha", node.real("alpha", 1.6732632F)}, {"gamma", node.real("scale", 1.050701F)}});
+  });
+  ofFloats("HardSigmoid", [](Node &node, Value x) {
+    return node.map("HardSigmoid", x,
+                    {{"alpha", node.real("alpha", 0.2F)}, {"beta", node.real("beta", 0.5F)}});
+  });
+  ofFloats("Gelu", [](Node &node, Value x) {
+    const StringRef form = node.integer("fast_gelu", 0) != 0 ? "tanh" : "none";
+    return node.map("Gelu", x, {{"approximate", form}});
+  });
+  ofFloats("Swish",
+           [](Node &node, Value x) { return node.map("Mul", {x, node.map("Sigmoid", x)}); });
+  ofFloats("Sqr", [](Node &node, Value x) { return node.map("Mul", {x, x}); });
+  ofFloats("Negative", [](Node &node, Value x) { return node.map("Neg", x); });
+  ofFloats("Scale", [](Node &node, Value x) {
+    return node.map("Mul", {x, node.scalar(node.real("scale", 1))});
+  });
+  ofFloats("Clip", clip);
+
+  for (const StringRef type : {"Add", "Sub", "Mul", "Div"})
+    rules[type] = {2, 2, [type](Node &node) { return binary(node, type, false); }};
+  for (const auto &[own, type] : {std::pair<StringRef, StringRef>{"EQ", "Equal"},
+                                  {"LT", "Less"},
+                                  {"LE", "LessOrEqual"},
+                                  {"GT", "Greater"},
+                                  {"GE", "GreaterOrEqual"}})
+    rules[own] = {2, 2, [type](Node &node) { return binary(node, type, true); }};
+  for (const StringRef type : {"Sum", "Mean", "Max", "Min"})
+    rules[type] = {1, many, [type](Node &node) { return ofAll(node, type); }, true};
+  rules["Pow"] = {1, 2, power, true};
+  rules["Cast"] = {1, 1, cast};
+}
+
+} // namespace stepwell::caffe2

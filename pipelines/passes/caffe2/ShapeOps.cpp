@@ -1,0 +1,167 @@
+// Caffe2's ops that give a tensor another shape or order.
+#include "pipelines/passes/caffe2/Node.h"
+
+#include <algorithm>
+#include <cmath>
+
+using namespace mlir;
+
+namespace stepwell::caffe2 {
+namespace {
+
+Result<Values> reshape(Node &node) {
+  const Sizes old = shapeOf(node.in(0));
+  std::optional<Sizes> given =
+      node.inputCount() > 1 ? node.known(node.in(1)) : node.integers("shape");
+  if (!given)
+    return Error{"its new shape is not known before it runs"};
+  const Error wrong{"its input, " + shapeWords(old) + ", cannot take the shape " +
+                    shapeWords(*given)};
+  Sizes &shape = *given;
+  for (auto [size, before] : llvm::zip(shape, old))
+    size = size == 0 ? before : size;
+  if (auto *open = llvm::find(shape, -1); open != shape.end()) {
+    *open = 1;
+    *open = product(old) / std::max<int64_t>(1, elementCount(shape).value_or(1));
+  }
+  if (elementCount(shape) != product(old))
+    return wrong;
+  return Values{node.reshape(node.in(0), shape),
+                node.list(old, node.inputCount() > 1 ? elementOf(node.in(1)) : Type())};
+}
+
+Result<Values> flatten(Node &node) {
+  const Sizes shape = shapeOf(node.in(0));
+  int64_t axis = node.integer("axis", 1);
+  if (axis != std::ssize(shape)) {
+    STEPWELL_TRY(within, axisWithin(axis, std::ssize(shape)));
+    axis = within;
+  }
+  return Values{node.reshape(node.in(0), {product(ArrayRef(shape).take_front(axis)),
+                                          product(ArrayRef(shape).drop_front(axis))})};
+}
+
+Sizes sortedDims(Node &node) {
+  Sizes dims = node.integers("dims");
+  llvm::sort(dims);
+  dims.erase(llvm::unique(dims), dims.end());
+  return dims;
+}
+
+Result<Values> squeeze(Node &node) {
+  Sizes shape = shapeOf(node.in(0));
+  const Sizes dims = sortedDims(node);
+  for (const int64_t axis : llvm::reverse(dims)) {
+    if (axis < 0 || axis >= std::ssize(shape) || shape[axis] != 1)
+      return Error{"its input has no axis " + std::to_string(axis) + " of size 1"};
+    shape.erase(shape.begin() + axis);
+  }
+  return Values{node.reshape(node.in(0), shape)};
+}
+
+Result<Values> expandDims(Node &node) {
+  Sizes shape = shapeOf(node.in(0));
+  for (const int64_t axis : sortedDims(node)) {
+    if (axis < 0 || axis > std::ssize(shape))
+      return Error{"its result has no axis " + std::to_string(axis)};
+    shape.insert(shape.begin() + axis, 1);
+  }
+  return Values{node.reshape(node.in(0), shape)};
+}
+
+Result<Values> transpose(Node &node) {
+  const int64_t rank = rankOf(node.in(0));
+  Sizes axes = node.integers("axes");
+  if (axes.empty())
+    axes = llvm::to_vector(llvm::reverse(llvm::seq(rank)));
+  if (!std::ranges::is_permutation(axes, llvm::to_vector(llvm::seq(rank))))
+    return Error{"its axes are not those of its input, each once"};
+  return Values{node.transpose(node.in(0), axes)};
+}
+
+Result<Values> changeOrder(Node &node, bool toChannelsLast) {
+  Sizes axes = llvm::to_vector(llvm::seq(rankOf(node.in(0))));
+  if (axes.size() < 3)
+    return Error{"its input is not a batch of images"};
+  std::rotate(axes.begin() + 1, toChannelsLast ? axes.begin() + 2 : axes.end() - 1, axes.end());
+  return Values{node.transpose(node.in(0), axes)};
+}
+
+Result<Values> channelShuffle(Node &node) {
+  const Sizes shape = shapeOf(node.in(0));
+  const int64_t group = node.integer("group", 1);
+  const size_t axis = node.channelsLast() ? shape.size() - 1 : 1;
+  if (shape.size() < 2 || group < 1 || shape[axis] % group != 0)
+    return Error{"its group does not divide its input's channels"};
+  const Value grouped = node.reshape(node.in(0), {product(ArrayRef(shape).take_front(axis)), group,
+                                                  shape[axis] / group,
+                                                  product(ArrayRef(shape).drop_front(axis + 1))});
+  return Values{node.reshape(node.transpose(grouped, {0, 2, 1, 3}), shape)};
+}
+
+/// Repeats each element along an axis, or with `whole`, the axis as a whole.
+Result<Value> repeat(Node &node, Value value, size_t axis, int64_t times, bool whole) {
+  Sizes shape = shapeOf(value);
+  const size_t split = whole ? axis : axis + 1;
+  Sizes parts{product(ArrayRef(shape).take_front(split)), 1,
+              product(ArrayRef(shape).drop_front(split))};
+  const Value once = node.reshape(value, parts);
+  parts[1] = times;
+  if (!elementCount(parts))
+    return Error{"its number of repeats is out of range"};
+  shape[axis] *= times;
+  return node.reshape(node.onnx("Expand", {once, node.list(parts)}, parts), shape);
+}
+
+Result<Values> tile(Node &node) {
+  STEPWELL_TRY(axis, axisWithin(node.integer("axis", 0), rankOf(node.in(0))));
+  STEPWELL_TRY(tiled, repeat(node, node.in(0), axis, node.integer("tiles", 1), true));
+  return Values{tiled};
+}
+
+Result<Values> resizeNearest(Node &node) {
+  Value image = node.in(0);
+  size_t axis = node.channelsLast() ? 1 : 2;
+  for (const char *name : {"height_scale", "width_scale"}) {
+    const float scale = node.real(name, 1);
+    if (rankOf(image) != 4 || !(scale >= 1 && scale < 1e6F) || scale != std::floor(scale))
+      return Error{"only whole scales of an input of rank 4 are supported"};
+    STEPWELL_TRY(larger, repeat(node, image, axis++, static_cast<int64_t>(scale), false));
+    image = larger;
+  }
+  return Values{image};
+}
+
+Result<Values> shape(Node &node) {
+  const Sizes all = shapeOf(node.in(0));
+  Sizes sizes;
+  for (const int64_t given : node.integers("axes")) {
+    STEPWELL_TRY(axis, axisWithin(given, std::ssize(all)));
+    sizes.push_back(all[axis]);
+  }
+  return Values{node.list(sizes.empty() ? all : sizes)};
+}
+
+} // namespace
+
+void addShapeRules(Rules &rules) {
+  rules["Reshape"] = {1, 2, reshape};
+  rules["Flatten"] = {1, 1, flatten};
+  rules["FlattenToVec"] = {
+      1, 1,
+      [](Node &node) { return Values{node.reshape(node.in(0), {product(shapeOf(node.in(0)))})}; }};
+  rules["Squeeze"] = {1, 1, squeeze};
+  rules["ExpandDims"] = {1, 1, expandDims};
+  rules["Transpose"] = {1, 1, transpose};
+  rules["NCHW2NHWC"] = {1, 1, [](Node &node) { return changeOrder(node, true); }};
+  rules["NHWC2NCHW"] = {1, 1, [](Node &node) { return changeOrder(node, false); }};
+  rules["ChannelShuffle"] = {1, 1, channelShuffle};
+  rules["Tile"] = {1, 1, tile};
+  rules["ResizeNearest"] = {1, 1, resizeNearest};
+  rules["Shape"] = {1, 1, shape};
+  for (const StringRef type :
+       {"Copy", "Alias", "StopGradient", "EnsureCPUOutput", "CopyCPUToGPU", "CopyGPUToCPU"})
+    rules[type] = {1, 1, [](Node &node) { return Values{node.in(0)}; }};
+}
+
+} // namespace stepwell::caffe2
