@@ -6,7 +6,7 @@ add_custom_command(OUTPUT ${declarations}
     -I ${STEPWELL_ENV}/include ${CMAKE_CURRENT_SOURCE_DIR}/Passes.td -o ${declarations}
   DEPENDS Passes.td)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp arrays/*.cpp buffers/*.cpp bundle/*.cpp hlo/*.cpp
+file(GLOB sources CONFIGURE_DEPENDS *.cpp arrays/*.cpp buffers/*.cpp bundle/*.cpp hlo/*.cpp kernels/*.cpp
   tfl/*.cpp)
 file(GLOB caffe2_sources CONFIGURE_DEPENDS caffe2/*.cpp)
 list(APPEND sources ${caffe2_sources})

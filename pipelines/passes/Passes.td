@@ -126,3 +126,56 @@ def LowerTflTypes : Pass<"stepwell-lower-tfl-types", "mlir::ModuleOp"> {
   let summary = "Replace quantized types with the integers that store them";
   let dependentDialects = arrayDialects;
 }
+
+def ChooseCpu : Pass<"stepwell-choose-cpu", "mlir::ModuleOp"> {
+  let summary = "Record the vector width and the registers of the CPU that the kernels are for";
+  let options = [
+    Option<"triple", "triple", "std::string", "", "LLVM's target triple; by default this machine's">,
+    Option<"cpu", "cpu", "std::string", "", "LLVM's name of the CPU; by default this machine's">
+  ];
+}
+
+def FoldWeights : Pass<"stepwell-fold-weights", "mlir::func::FuncOp"> {
+  let summary = "Compute the element-wise ops and transpositions that read only constants";
+  let dependentDialects = arrayDialects;
+}
+
+def SinkTransposes : Pass<"stepwell-sink-transposes", "mlir::func::FuncOp"> {
+  let summary = "Move transpositions toward the outputs, until they cancel";
+  let dependentDialects = arrayDialects;
+}
+
+def Winograd : Pass<"stepwell-winograd", "mlir::func::FuncOp"> {
+  let summary = "Compute 3x3 convolutions with fewer multiplications, where that pays";
+  let options = [
+    Option<"megabytes", "megabytes", "unsigned", "22", "How much the weights may grow in all">
+  ];
+  let dependentDialects = arrayDialects;
+}
+
+def FuseElementwise : Pass<"stepwell-fuse-elementwise", "mlir::func::FuncOp"> {
+  let summary = "Merge element-wise ops wherever that computes nothing twice";
+  let dependentDialects = arrayDialects;
+}
+
+def FoldScales : Pass<"stepwell-fold-scales", "mlir::func::FuncOp"> {
+  let summary = "Collapse a layer's bias and batch normalization into one multiply-add";
+  let dependentDialects = arrayDialects;
+}
+
+def PackWeights : Pass<"stepwell-pack-weights", "mlir::func::FuncOp"> {
+  let summary = "Store the weights of convolutions and matrix products in the order of their use";
+  let dependentDialects = arrayDialects;
+}
+
+def OutlineKernels : Pass<"stepwell-outline-kernels", "mlir::ModuleOp"> {
+  let summary = "Move each layer, with its activation and padding, into a function";
+  let dependentDialects = arrayDialects;
+}
+
+def VectorizeKernels : Pass<"stepwell-vectorize-kernels", "mlir::ModuleOp"> {
+  let summary = "Write each kernel as loops over tiles of vectors, in tasks that threads can share";
+  let dependentDialects = !listconcat(arrayDialects, [
+    "mlir::bufferization::BufferizationDialect", "mlir::LLVM::LLVMDialect",
+    "mlir::memref::MemRefDialect", "mlir::vector::VectorDialect"]);
+}
