@@ -104,7 +104,7 @@ const std::vector<Option> options{
        return Done{};
      }},
     {"--preset", "NAME", withModel,
-     "to-hlo, to-stablehlo, to-tflite, to-linalg, to-affine, to-llvm or a file",
+     "to-hlo, to-tflite, to-linalg, to-cpu, xla-cpu and others, or a file",
      storeInPlan<&PlanRequest::preset>},
     {"--pipeline", "TEXT", withModel, "Passes: MLIR's syntax, names, flags or a whole command",
      storeInPlan<&PlanRequest::pipeline>},

@@ -4,6 +4,8 @@ import os
 import unittest
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+# Only oneDNN has the gradient of a dilated convolution, and only some CPUs get it by default.
+os.environ["TF_ENABLE_ONEDNN_OPTS"] = "1"
 
 import numpy as np
 import tensorflow as tf

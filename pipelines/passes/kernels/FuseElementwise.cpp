@@ -35,7 +35,13 @@ void absorbCopies(Operation *function) {
 
 bool worthFusing(OpOperand *operand) {
   auto user = dyn_cast<GenericOp>(operand->getOwner());
-  if (!isRegular(user) || !isElementwise(operand->get().getDefiningOp<GenericOp>()))
+  auto maker = operand->get().getDefiningOp<GenericOp>();
+  if (!isRegular(user) || !isElementwise(maker))
+    return false;
+  // What follows a contraction is better done there than in the next pooling.
+  if (!isElementwise(user) && llvm::any_of(maker.getInputs(), [](Value input) {
+        return isContraction(input.getDefiningOp<GenericOp>());
+      }))
     return false;
   return onlyUser(operand->get()) &&
          countOf(shapeOf(operand->get())) == countOf(user.getStaticLoopRanges());
