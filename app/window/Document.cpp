@@ -81,7 +81,11 @@ void Document::showState() {
     action->setEnabled(session.model() != nullptr);
   if (!session.model())
     return;
-  QString name = QFileInfo(file.isEmpty() ? toQt(content().modelPath) : file).fileName();
+  const QFileInfo shown(file.isEmpty() ? toQt(content().modelPath) : file);
+  QString name = shown.fileName();
+  // Nearly every Caffe2 model has this name.
+  if (shown.completeBaseName() == "predict_net")
+    name.prepend(shown.absoluteDir().dirName() + '/');
   window->setWindowTitle(name.replace("[*]", "[*][*]") + "[*]");
   window->setWindowModified(modified());
 }

@@ -145,6 +145,13 @@ Cause complete(const Inquiry &inquiry, Inquiry::Finding finding) {
   std::ranges::stable_partition(cause.blockers, [&](const Blocker &blocker) {
     return keepersOf(inquiry, blocker.ops.front()).empty();
   });
+  // The title is then the pass's own message, and starts with the op.
+  if (cause.kind == "declined") {
+    std::ranges::stable_partition(cause.blockers, [&](const Blocker &blocker) {
+      return cause.title.starts_with(blocker.op + ' ');
+    });
+    return std::move(cause);
+  }
   cause.message = shortened(messageFor(inquiry, finding.ops));
   if (auto step = responsibleStep(inquiry, cause.blockers.front().ops.front());
       step && !isHopeless(cause) && cause.kind != "misplaced-pass" &&

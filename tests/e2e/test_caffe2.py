@@ -81,7 +81,7 @@ class Models(ProgramTest):
         model = self.model(LAYERS, None)
         self.assertEqual([x["name"] for x in self.inputs(model)], ["gpu_0/x"])
         self.assertIn("init_net.pb", self.stepwell("inspect", model).stdout)
-        self.assert_refused(["compile", model, "-o", model / "out"], "init_net gives w and b")
+        self.assert_refused(["compile", model, "-o", model / "out"], "init_net gives w, b")
         self.assertIn("no init_net gives its values", self.blocked("--input=gpu_0/x=1x5"))
         self.model(LAYERS, self.fills[:1])
         self.assert_refused(["compile", model, "-o", model / "out"], "init_net gives b.")
@@ -111,9 +111,19 @@ class Models(ProgramTest):
                 self.assertEqual(len(causes), 1, causes)
                 self.assertIn(reason, causes.pop())
 
+    def test_what_a_branch_writes_is_not_lost(self) -> None:
+        branch = [("name", 1, "then_net"), ("n", 8, net([op("Relu", "x", "y")]))]
+        ops = [
+            op("Tanh", "x", "y"),
+            op("IsEmpty", "x", "c"),
+            [*op("If", "c", ""), ("arg", 5, branch)],
+        ]
+        self.model(ops, None, outputs="y")
+        self.assertIn("caffe2.If is not lowered", self.blocked("--input=x=4"))
+
     def test_counts_multiply_accumulates(self) -> None:
-        total = self.report("inspect", SAMPLES / "digits")["cost"]["total"]
-        self.assertEqual(total["macs"], 4 * 24 * 24 * 5 * 5 + 576 * 10)
+        cost = self.report("inspect", SAMPLES / "digits")["cost"]
+        self.assertEqual(cost["macs"]["value"], 4 * 24 * 24 * 5 * 5 + 576 * 10)
 
     def test_damaged_files_are_refused_by_name(self) -> None:
         model = self.model(LAYERS, [op("GivenTensorFill", "", "w", shape=[3, 5], values=[1.0])])

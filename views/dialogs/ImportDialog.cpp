@@ -13,6 +13,7 @@
 #include <QLineEdit>
 #include <QPushButton>
 #include <QScrollArea>
+#include <QStyle>
 
 namespace stepwell {
 namespace {
@@ -50,13 +51,21 @@ template <typename Names> void readList(const QLineEdit &field, Names &names) {
       *names.Add() = name.trimmed().toStdString();
 }
 
+/// Whether the dialog only asks the user to confirm shapes, and so reports no fault.
+bool onlyProposes(const proto::ModelInfo &info, const proto::ImportOptions &options) {
+  return options.ByteSizeLong() == 0 && info.signatures_size() == 1 &&
+         std::ranges::any_of(info.signatures(0).inputs(), [](const proto::TensorInfo &input) {
+           return !input.proposed_shape().empty();
+         });
+}
+
 } // namespace
 
 ImportDialog::ImportDialog(proto::ModelInfo modelInfo, const proto::ImportOptions &options,
                            const QString &reason, QWidget *parent)
     : QDialog(parent), info(std::move(modelInfo)),
-      message(plainLabel(withoutFlags(reason), "error")), signatures(new QComboBox),
-      inputGrid(new QGridLayout), outputs(nodeField({}, tr("Outputs"))),
+      message(plainLabel(withoutFlags(reason), onlyProposes(info, options) ? "" : "error")),
+      signatures(new QComboBox), inputGrid(new QGridLayout), outputs(nodeField({}, tr("Outputs"))),
       controlOutputs(nodeField(listOf(options.control_outputs()).join(", "), tr("Also run"))) {
   setWindowTitle(tr("Import Options"));
   setMinimumWidth(640);
@@ -203,6 +212,8 @@ void ImportDialog::accept() {
   const Result<proto::ImportOptions> options = readOptions();
   if (!options) {
     message->setText(toQt(options.error().message));
+    message->setProperty("role", "error");
+    message->style()->polish(message);
     message->show();
     return;
   }

@@ -12,8 +12,7 @@ namespace stepwell::cost {
 namespace {
 
 /// Weights, besides the ops that MLIR knows as constants.
-constexpr std::string_view storedValues =
-    "tf.VariableV2 tf.Variable tf.VarHandleOp tfl.*const caffe2.*Fill caffe2.MissingWeight";
+constexpr std::string_view storedValues = "tf.VariableV2 tf.Variable tf.VarHandleOp tfl.*const";
 /// What these make of a weight is still that weight.
 constexpr std::string_view unpackers = "tfl.dequantize tfl.densify";
 /// Their results take no memory of their own.

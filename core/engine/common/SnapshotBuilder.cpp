@@ -16,8 +16,11 @@ namespace stepwell {
 static bool isConstant(Operation *op) {
   if (op->isRegistered())
     return op->hasTrait<OpTrait::ConstantLike>();
+  const StringRef name = op->getName().stripDialect();
+  const bool fill = op->getName().getDialectNamespace() == "caffe2" &&
+                    (name.ends_with("Fill") || name == "MissingWeight");
   return op->getNumOperands() == 0 && op->getNumResults() == 1 &&
-         op->getName().stripDialect().contains_insensitive("const");
+         (fill || name.contains_insensitive("const"));
 }
 
 static bool isTerminator(Operation *op) {

@@ -34,6 +34,22 @@ bool isSingleZero(const OperatorDef &fill) {
   return values && values->floats_size() == 1 && values->floats(0) == 0;
 }
 
+/// The blobs that the nets within an op such as If read and write, which the op need not list.
+struct Reach {
+  std::set<std::string> read, written;
+
+  // NOLINTNEXTLINE(misc-no-recursion): parsing limits the depth.
+  void addWithin(const OperatorDef &outer) {
+    for (const Argument &argument : outer.arg())
+      for (int net = -1; net < argument.nets_size(); ++net)
+        for (const OperatorDef &op : (net < 0 ? argument.n() : argument.nets(net)).op()) {
+          read.insert(op.input().begin(), op.input().end());
+          written.insert(op.output().begin(), op.output().end());
+          addWithin(op);
+        }
+  }
+};
+
 class Resolver {
 public:
   Resolver(const Model &model, const proto::ImportOptions &options)
@@ -68,6 +84,14 @@ private:
     return current[name] = makers.size() - 1;
   }
 
+  bool isSeenOutside(const std::string &name) const {
+    return current.contains(name) ||
+           std::ranges::count(model.predict.external_output(), name) > 0 ||
+           std::ranges::any_of(model.predict.op(), [&](const OperatorDef &op) {
+             return std::ranges::count(op.input(), name) > 0;
+           });
+  }
+
   void add(const OperatorDef &op) {
     Graph::Node node{&op, {}, {}};
     for (const std::string &name : op.input()) {
@@ -77,8 +101,16 @@ private:
         arrivals.try_emplace(name, Arrival{value, &op, node.inputs.size()});
       node.inputs.push_back(value);
     }
+    Reach within;
+    within.addWithin(op);
+    for (const std::string &name : within.read)
+      if (current.contains(name) && std::ranges::count(op.input(), name) == 0)
+        node.inputs.push_back(current[name]);
     for (const std::string &name : op.output())
       node.outputs.push_back(assign(name, graph.nodes.size()));
+    for (const std::string &name : within.written)
+      if (std::ranges::count(op.output(), name) == 0 && isSeenOutside(name))
+        node.outputs.push_back(assign(name, graph.nodes.size()));
     graph.nodes.push_back(std::move(node));
   }
 
@@ -175,7 +207,7 @@ private:
       missing.push_back(graph.names[value]);
     for (const Graph::Node &node : graph.nodes)
       if (llvm::is_contained(randomFills, node.op->type()) && !node.outputs.empty())
-        random.push_back(node.op->output(0));
+        random.push_back(graph.names[node.outputs[0]]);
     for (const auto &[name, arrival] : arrivals)
       if (current[name] != arrival.value && !inputs.contains(arrival.value))
         rewritten.push_back(name);

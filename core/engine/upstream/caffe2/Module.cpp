@@ -94,11 +94,12 @@ Result<DenseElementsAttr> listedValues(const OperatorDef &op, int64_t dataType, 
   return elementsOf(values, type);
 }
 
-Result<Operation *> build(const OperatorDef &op, ValueRange operands, WeightValues wanted,
+Result<Operation *> build(const Graph::Node &node, ValueRange operands, WeightValues wanted,
                           OpBuilder &builder) {
+  const OperatorDef &op = *node.op;
   OperationState state(NameLoc::get(builder.getStringAttr(layerName(op))), "caffe2." + op.type());
   state.addOperands(operands);
-  state.types.assign(op.output_size(), UnrankedTensorType::get(builder.getF32Type()));
+  state.types.assign(node.outputs.size(), UnrankedTensorType::get(builder.getF32Type()));
   if (const auto fill = listingFills.find(op.type()); fill != listingFills.end()) {
     STEPWELL_TRY(values, listedValues(op, fill->second, wanted, *builder.getContext()));
     if (values)
@@ -166,7 +167,7 @@ Result<OwningOpRef<ModuleOp>> moduleOf(const Graph &graph, const ValueInfo &decl
     values[weight] = builder.create(state)->getResult(0);
   }
   for (const Graph::Node &node : graph.nodes) {
-    STEPWELL_TRY(op, build(*node.op, valuesOf(node.inputs), wanted, builder));
+    STEPWELL_TRY(op, build(node, valuesOf(node.inputs), wanted, builder));
     for (auto [index, result] : llvm::zip(node.outputs, op->getResults()))
       if (!values[index])
         values[index] = result;
