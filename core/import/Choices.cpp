@@ -5,6 +5,7 @@
 #include "core/import/InputSpec.h"
 
 #include <format>
+#include <map>
 #include <set>
 
 namespace stepwell {
@@ -158,7 +159,47 @@ Status completeForSignature(const proto::ModelFile &file, const proto::ModelInfo
   return Done{};
 }
 
+/// The sizes that the user has given to named dimensions.
+Result<std::map<std::string, int32_t>> namedSizes(const proto::ModelInfo &info,
+                                                  const proto::ImportOptions &options) {
+  std::map<std::string, int32_t> sizes;
+  for (const proto::Signature &signature : info.signatures())
+    for (const proto::TensorInfo &input : signature.inputs()) {
+      const proto::TensorInfo *given =
+          input.dimension_names().empty() ? nullptr : findInput(options, input.name());
+      if (!given || given->shape_size() != input.dimension_names_size())
+        continue;
+      for (int axis = 0; axis < given->shape_size(); ++axis) {
+        const std::string &name = input.dimension_names(axis);
+        const int32_t size = given->shape(axis);
+        if (!name.empty() && size >= 0 && sizes.emplace(name, size).first->second != size)
+          return Error{std::format("The dimension '{}' is given the size {}, and then {} in the "
+                                   "input '{}'. Dimensions of one name have one size.",
+                                   name, sizes[name], size, input.name())};
+      }
+    }
+  return sizes;
+}
+
 } // namespace
+
+proto::ImportOptions withSharedSizes(const proto::ModelInfo &info, proto::ImportOptions options) {
+  const auto sizes = namedSizes(info, options);
+  if (!sizes || sizes->empty())
+    return options;
+  for (const proto::Signature &signature : info.signatures())
+    for (const proto::TensorInfo &input : signature.inputs()) {
+      const proto::TensorInfo *given = findInput(options, input.name());
+      proto::TensorInfo shared = given && given->ranked() ? *given : input;
+      for (int axis = 0; axis < std::min(input.dimension_names_size(), shared.shape_size()); ++axis)
+        if (auto size = sizes->find(input.dimension_names(axis)); size != sizes->end())
+          shared.set_shape(axis, size->second);
+      auto &inputs = *options.mutable_inputs();
+      const auto own = std::ranges::find(inputs, given, [](const auto &one) { return &one; });
+      (own == inputs.end() ? *inputs.Add() : *own) = shared;
+    }
+  return options;
+}
 
 Result<proto::ImportOptions> completeOptions(const proto::ModelFile &file,
                                              const proto::ModelInfo &info,
@@ -168,6 +209,7 @@ Result<proto::ImportOptions> completeOptions(const proto::ModelFile &file,
   STEPWELL_CHECK(file.format() == proto::CAFFE2 ? checkForCaffe2(info, options)
                  : isGraph                      ? completeForGraph(info, options, notes)
                                                 : completeForSignature(file, info, options, notes));
+  STEPWELL_CHECK(namedSizes(info, options));
   std::set<std::string> seen;
   for (const proto::TensorInfo &input : options.inputs())
     if (!seen.insert(input.name()).second)

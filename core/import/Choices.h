@@ -23,4 +23,7 @@ const proto::TensorInfo *findInput(const proto::ImportOptions &options, std::str
 /// Whether the shape and type that the user gave fit the model's input.
 Status checkFit(const proto::TensorInfo &given, const proto::TensorInfo &own);
 
+/// Dimensions of one name have one size, so a size that is given for one input holds for others.
+proto::ImportOptions withSharedSizes(const proto::ModelInfo &info, proto::ImportOptions options);
+
 } // namespace stepwell

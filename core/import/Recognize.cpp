@@ -17,8 +17,9 @@ namespace stepwell {
 namespace {
 
 constexpr size_t sniffedBytes = 1 << 16;
-constexpr std::string_view opens = "Stepwell opens a SavedModel, a GraphDef, a MetaGraph, a TFLite "
-                                   "file, a Caffe2 net, XLA's HLO, or MLIR text or bytecode.";
+constexpr std::string_view opens =
+    "Stepwell opens a SavedModel, a GraphDef, a MetaGraph, a TFLite "
+    "file, an ONNX file, a Caffe2 net, XLA's HLO, or MLIR text or bytecode.";
 
 struct ForeignFormat {
   size_t offset;
@@ -114,7 +115,21 @@ bool startsWithCaffe2Op(std::string_view net) {
   return op.number == 2 && part.number == 4 && !part.payload.empty() && isText(part.payload);
 }
 
+/// A ModelProto starts with its version and a few texts on its maker, and then has its graph.
+bool startsWithOnnxModel(std::string_view bytes) {
+  Field field = takeField(bytes);
+  if (field.number != 1 || field.nested)
+    return false;
+  do
+    field = takeField(bytes);
+  while (field.number >= 2 && field.number <= 6 && isText(field.payload) && !bytes.empty());
+  // A long description may hide the graph from view.
+  return field.nested && field.number >= 6 && field.number <= 8;
+}
+
 proto::Format binaryFormat(std::string_view bytes) {
+  if (startsWithOnnxModel(bytes))
+    return proto::ONNX;
   if (startsWithCaffe2Op(bytes))
     return proto::CAFFE2;
   if (startsWithNode(bytes))

@@ -66,6 +66,8 @@ Result<InspectedModel> inspectModel(EnginePool &engines, const std::string &path
   }
   if (file.format() == proto::HLO)
     return inspectIn(engines, xlaEngine, file, cancel);
+  if (file.format() == proto::ONNX)
+    return inspectIn(engines, upstreamEngine, file, cancel);
   if (file.format() != proto::MLIR)
     return inspectIn(engines, tensorflowEngine, file, cancel);
 

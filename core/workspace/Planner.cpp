@@ -21,8 +21,9 @@ namespace {
 
 constexpr const char *entryStage = "Inputs";
 
-/// The model's shape with the sizes that the user gave.
-proto::TensorInfo withGivenShape(proto::TensorInfo input, const proto::ImportOptions &options) {
+/// The model's shape with the sizes that the user gave, for it or for a dimension of the same name.
+proto::TensorInfo withGivenShape(proto::TensorInfo input, const OpenModel &model) {
+  const proto::ImportOptions options = withSharedSizes(model.info, model.options);
   const proto::TensorInfo *given = findInput(options, input.name());
   if (!given || !given->ranked())
     return input;
@@ -96,7 +97,7 @@ Pipeline pinStep(const OpenModel &model, const std::vector<proto::TensorInfo> &s
 Result<Pipeline> entrySteps(const OpenModel &model, std::vector<std::string> &notes) {
   std::vector<proto::TensorInfo> shapes;
   for (const proto::TensorInfo &input : model.inputs) {
-    proto::TensorInfo &shape = shapes.emplace_back(withGivenShape(input, model.options));
+    proto::TensorInfo &shape = shapes.emplace_back(withGivenShape(input, model));
     // A TFLite file does not tell a scalar from a tensor without a rank, and runs both as scalars.
     if (model.file.format() == proto::TFLITE)
       shape.set_ranked(true);
@@ -249,7 +250,7 @@ Result<Plan> planPreset(Workspace &workspace, const proto::Preset &preset, const
 Pipeline planGuessedShapes(const OpenModel &model, int size) {
   std::vector<proto::TensorInfo> shapes;
   for (const proto::TensorInfo &input : model.inputs) {
-    proto::TensorInfo &shape = shapes.emplace_back(withGivenShape(input, model.options));
+    proto::TensorInfo &shape = shapes.emplace_back(withGivenShape(input, model));
     shape.set_ranked(true);
     for (int i = 0; i < shape.shape_size(); ++i)
       if (shape.shape(i) < 0)
@@ -274,7 +275,7 @@ Result<Pipeline> planGivenShapes(Workspace &workspace, const Cancellation &cance
   std::vector<proto::TensorInfo> shapes;
   shapes.reserve(model.inputs.size());
   for (const proto::TensorInfo &input : model.inputs)
-    shapes.push_back(withGivenShape(input, model.options));
+    shapes.push_back(withGivenShape(input, model));
   return resolvePasses(workspace, pinStep(model, shapes), cancel);
 }
 

@@ -6,10 +6,8 @@ add_custom_command(OUTPUT ${declarations}
     -I ${STEPWELL_ENV}/include ${CMAKE_CURRENT_SOURCE_DIR}/Passes.td -o ${declarations}
   DEPENDS Passes.td)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp arrays/*.cpp buffers/*.cpp bundle/*.cpp hlo/*.cpp kernels/*.cpp
-  tfl/*.cpp)
-file(GLOB caffe2_sources CONFIGURE_DEPENDS caffe2/*.cpp)
-list(APPEND sources ${caffe2_sources})
+file(GLOB sources CONFIGURE_DEPENDS *.cpp arrays/*.cpp buffers/*.cpp bundle/*.cpp caffe2/*.cpp
+  hlo/*.cpp kernels/*.cpp onnx/*.cpp tfl/*.cpp)
 add_library(stepwell_passes STATIC ${sources} ${declarations})
 target_include_directories(stepwell_passes SYSTEM PRIVATE ${generated}
   ${tensorflow_include}/external/gemmlowp)

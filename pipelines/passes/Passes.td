@@ -179,3 +179,36 @@ def VectorizeKernels : Pass<"stepwell-vectorize-kernels", "mlir::ModuleOp"> {
     "mlir::bufferization::BufferizationDialect", "mlir::LLVM::LLVMDialect",
     "mlir::memref::MemRefDialect", "mlir::vector::VectorDialect"]);
 }
+
+def InlineOnnxDefinitions : Pass<"stepwell-inline-onnx-definitions", "mlir::ModuleOp"> {
+  let summary = "Replace the ONNX operators that the standard defines as functions with their bodies";
+}
+
+def InferOnnxShapes : Pass<"stepwell-infer-onnx-shapes", "mlir::func::FuncOp"> {
+  let summary = "Give each ONNX operator its shape, and compute what depends only on shapes";
+  let dependentDialects = arrayDialects;
+}
+
+def LowerOnnxLayers : Pass<"stepwell-lower-onnx-layers", "mlir::func::FuncOp"> {
+  let summary = "Lower ONNX's convolutions, products, pooling, reductions and recurrences to linalg";
+  let dependentDialects = arrayDialects;
+}
+
+def LowerOnnxElementwise : Pass<"stepwell-lower-onnx-elementwise", "mlir::func::FuncOp"> {
+  let summary = "Lower ONNX's element-wise operators, activations and quantization to linalg";
+  let dependentDialects = arrayDialects;
+}
+
+def LowerOnnxShapeOps : Pass<"stepwell-lower-onnx-shape-ops", "mlir::func::FuncOp"> {
+  let summary = "Lower ONNX's operators that reshape, slice, join, gather and resize";
+  let dependentDialects = arrayDialects;
+}
+
+def LowerOnnxControlFlow : Pass<"stepwell-lower-onnx-control-flow", "mlir::func::FuncOp"> {
+  let summary = "Lower onnx.If, onnx.Loop and onnx.Scan to the scf dialect";
+  let dependentDialects = arrayDialects;
+}
+
+def LowerOnnxTypes : Pass<"stepwell-lower-onnx-types", "mlir::ModuleOp"> {
+  let summary = "Replace the unsigned integers of an ONNX model with signless ones";
+}

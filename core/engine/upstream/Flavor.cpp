@@ -3,6 +3,7 @@
 
 #include "core/engine/upstream/caffe2/ImportCaffe2.h"
 #include "core/engine/upstream/emit/Emit.h"
+#include "core/engine/upstream/onnx/Onnx.h"
 #include "pipelines/passes/Passes.h"
 
 #include "mlir-c/RegisterEverything.h"
@@ -14,7 +15,7 @@ using namespace mlir;
 
 namespace stepwell::flavor {
 
-static const Error onlyMlir{"The upstream engine reads only MLIR."};
+static const Error otherFormat{"The upstream engine does not read this format."};
 
 std::string version() { return "MLIR " LLVM_VERSION_STRING; }
 
@@ -44,13 +45,17 @@ std::vector<std::string> frameworkOps() { return {}; }
 Result<proto::ModelInfo> inspect(const proto::ModelFile &file, MLIRContext &context) {
   if (file.format() == proto::CAFFE2)
     return inspectCaffe2(file, context);
-  return onlyMlir;
+  if (file.format() == proto::ONNX)
+    return inspectOnnx(file, context);
+  return otherFormat;
 }
 
 Result<OwningOpRef<ModuleOp>> import(const proto::ImportRequest &request, MLIRContext &context) {
   if (request.file().format() == proto::CAFFE2)
     return importCaffe2(request, context);
-  return onlyMlir;
+  if (request.file().format() == proto::ONNX)
+    return importOnnx(request.file(), context);
+  return otherFormat;
 }
 
 Result<std::vector<proto::Array>> evaluate(const proto::EvaluateRequest &) {

@@ -1,5 +1,6 @@
 // The last steps out of the tfl dialect: control flow, and then the quantized types.
 #include "pipelines/passes/PassSupport.h"
+#include "pipelines/passes/arrays/Draft.h"
 #include "pipelines/passes/bundle/Entry.h"
 #include "pipelines/passes/tfl/Operator.h"
 
@@ -122,18 +123,7 @@ struct LowerTflTypes : impl::LowerTflTypesBase<LowerTflTypes> {
             })
             .wasInterrupted())
       return;
-    auto retype = [](Value value) { value.setType(storedType(value.getType())); };
-    module.walk([&](Block *block) {
-      llvm::for_each(block->getArguments(), retype);
-      for (Operation &op : *block)
-        llvm::for_each(op.getResults(), retype);
-    });
-    module.walk([](UnrealizedConversionCastOp cast) {
-      if (llvm::equal(cast.getOperandTypes(), cast.getResultTypes())) {
-        cast->replaceAllUsesWith(cast.getOperands());
-        cast.erase();
-      }
-    });
+    retypeValues(module, storedType);
     module.walk(lowerSignature);
     for (NamedAttribute attribute : module->getAttrDictionary())
       if (attribute.getName().getValue().starts_with("tf"))

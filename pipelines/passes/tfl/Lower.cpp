@@ -1,11 +1,10 @@
 // The passes that lower TFLite's operators, a group at a time, and the one that finds their shapes.
 #include "pipelines/passes/PassSupport.h"
+#include "pipelines/passes/arrays/Draft.h"
 #include "pipelines/passes/tfl/Operator.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
-
-#include "mlir/Interfaces/SideEffectInterfaces.h"
 
 using namespace mlir;
 
@@ -34,37 +33,14 @@ Lowerings tableOf(std::initializer_list<Groups> groups) {
 
 bool isNamed(Operation *op, StringRef name) { return op->getName().getStringRef() == name; }
 
-/// One try at an operator. What it builds stays outside the module until it is adopted.
-class Attempt {
-public:
+struct Attempt {
   Attempt(Operation *source, const Lowering &lowering, int64_t foldLimit)
-      : arrays(source->getLoc(), source->getContext()), op(source, arrays) {
-    arrays.setInsertionPointToEnd(&scratch);
-    arrays.foldLimit = foldLimit;
-    results = lower(op, lowering);
-  }
+      : draft(source, foldLimit), op(source, draft.arrays), results(lower(op, lowering)) {}
 
   bool isConstant() const { return !results.empty() && llvm::all_of(results, constantOf); }
+  void adopt() { draft.adopt(results); }
 
-  /// Puts the results in the operator's place. Its users go on seeing the types that they know.
-  void adopt() {
-    for (auto [own, made] : llvm::zip(op.op->getResults(), results)) {
-      const Type type = cast<TensorType>(own.getType()).clone(shapeOf(made));
-      own.replaceAllUsesWith(
-          type == made.getType()
-              ? made
-              : arrays.create<UnrealizedConversionCastOp>(type, made).getResult(0));
-    }
-    // Folding leaves constants behind, and not every operand was needed.
-    for (Operation &built : llvm::make_early_inc_range(llvm::reverse(scratch)))
-      if (isOpTriviallyDead(&built))
-        built.erase();
-    op.op->getBlock()->getOperations().splice(op.op->getIterator(), scratch.getOperations());
-    op.op->erase();
-  }
-
-  Block scratch;
-  Arrays arrays;
+  Draft draft;
   Operator op;
   Results results;
 };
@@ -113,7 +89,6 @@ public:
 
 private:
   void visitOperator(Operation *op, const Lowering &lowering) {
-    constexpr int64_t longestShape = 64;
     const bool known = isNamed(op, "tfl.shape") || isNamed(op, "tfl.rank") ||
                        llvm::all_of(op->getOperands(), constantOf);
     Attempt attempt(op, lowering, known ? longestShape : 0);

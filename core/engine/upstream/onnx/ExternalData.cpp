@@ -1,0 +1,85 @@
+// Loads the weights that an ONNX model keeps in other files.
+#include "core/engine/upstream/onnx/ExternalData.h"
+
+#include "onnx/common/visitor.h"
+
+#include <charconv>
+#include <filesystem>
+#include <format>
+#include <fstream>
+#include <map>
+
+namespace fs = std::filesystem;
+
+namespace stepwell {
+namespace {
+
+struct TensorFinder : onnx::internal::MutableVisitor {
+  bool ProcessGraph(onnx::GraphProto *graph) override {
+    for (onnx::TensorProto &tensor : *graph->mutable_initializer())
+      tensors.push_back(&tensor);
+    return true;
+  }
+  bool ProcessAttribute(onnx::AttributeProto *attribute) override {
+    if (attribute->has_t())
+      tensors.push_back(attribute->mutable_t());
+    return true;
+  }
+  std::vector<onnx::TensorProto *> tensors;
+};
+
+/// Leaves `number` alone if the text is empty.
+bool parseCount(const std::string &text, uint64_t &number) {
+  const auto [end, fault] = std::from_chars(text.data(), text.data() + text.size(), number);
+  return text.empty() || (fault == std::errc() && end == text.data() + text.size());
+}
+
+Status load(onnx::TensorProto &tensor, const fs::path &folder) {
+  std::map<std::string, std::string> entries;
+  for (const onnx::StringStringEntryProto &entry : tensor.external_data())
+    entries[entry.key()] = entry.value();
+  const std::string where =
+      std::format("The weight '{}' is kept in '{}'", tensor.name(), entries["location"]);
+  std::error_code fault;
+  const fs::path file = fs::weakly_canonical(folder / entries["location"], fault);
+  if (fault || std::ranges::mismatch(folder, file).in1 != folder.end())
+    return Error{where + ", which is outside the model's folder or links out of it. Stepwell reads "
+                         "nothing there: copy the file itself next to the model."};
+  const uint64_t size = fs::file_size(file, fault);
+  if (fault)
+    return Error{std::format("{}, which is not a file in {}. Put it next to the model.", where,
+                             folder.string())};
+  uint64_t offset = 0;
+  const bool placed = parseCount(entries["offset"], offset) && offset <= size;
+  uint64_t length = size - offset;
+  if (!placed || !parseCount(entries["length"], length) || length > size - offset)
+    return Error{where + ", which ends before the weight does. Copy or export the model again."};
+  std::string bytes(length, '\0');
+  std::ifstream stream(file, std::ios::binary);
+  if (!stream.seekg(static_cast<std::streamoff>(offset))
+           .read(bytes.data(), static_cast<std::streamsize>(length)))
+    return Error{where + ", which cannot be read."};
+  tensor.set_raw_data(std::move(bytes));
+  tensor.clear_external_data();
+  tensor.clear_data_location();
+  return Done{};
+}
+
+} // namespace
+
+Status loadExternalData(onnx::ModelProto &model, const std::string &path) {
+  TensorFinder finder;
+  finder.VisitGraph(model.mutable_graph());
+  for (onnx::FunctionProto &function : *model.mutable_functions())
+    finder.VisitFunction(&function);
+  std::error_code fault;
+  const fs::path folder = fs::canonical(fs::absolute(path, fault).parent_path(), fault);
+  if (fault)
+    return Error{std::format("Cannot find the folder of {}: {}.", path, fault.message())};
+  for (onnx::TensorProto *tensor : finder.tensors)
+    if (tensor->data_location() == onnx::TensorProto::EXTERNAL)
+      STEPWELL_CHECK(load(*tensor, folder));
+  return Done{};
+}
+
+} // namespace stepwell

@@ -1,0 +1,117 @@
+// ONNX's activations, and its other functions of one real number.
+#include "pipelines/passes/onnx/Elementwise.h"
+
+#include <numbers>
+
+using namespace mlir;
+
+namespace stepwell::onnx {
+namespace {
+
+/// Each is the op of the math dialect with its name in lower case.
+constexpr StringLiteral plainFunctions[]{"Acos", "Acosh", "Asin", "Asinh", "Atan", "Atanh",
+                                         "Ceil", "Cos",   "Cosh", "Erf",   "Exp",  "Floor",
+                                         "Log",  "Sin",   "Sinh", "Sqrt",  "Tan",  "Tanh"};
+
+Scalar softplus(Scalar x) { return max(x, 0) + (-abs(x)).math("exp").math("log1p"); }
+
+Scalar gelu(const Node &node, Scalar x) {
+  if (node.choice("approximate", {"none", "tanh"}) == "none")
+    return x * 0.5 * ((x * (1 / std::numbers::sqrt2)).math("erf") + 1);
+  const Scalar inner = (x + x * x * x * 0.044715) * std::sqrt(2 / std::numbers::pi);
+  return x * 0.5 * (inner.math("tanh") + 1);
+}
+
+struct Function {
+  StringLiteral op;
+  Scalar (*of)(const Node &, Scalar);
+};
+
+constexpr Function functions[]{
+    {"Celu",
+     [](const Node &node, Scalar x) {
+       const double alpha = node.number("alpha", 1);
+       return max(x, 0) + min((x / alpha).math("expm1") * alpha, 0);
+     }},
+    {"Elu", [](const Node &node,
+               Scalar x) { return select(x < 0, x.math("expm1") * node.number("alpha", 1), x); }},
+    {"Gelu", gelu},
+    {"HardSigmoid",
+     [](const Node &node, Scalar x) {
+       return clamp(x * node.number("alpha", 0.2) + node.number("beta", 0.5), 0, 1);
+     }},
+    {"HardSwish", [](const Node &, Scalar x) { return x * clamp(x * (1.0 / 6) + 0.5, 0, 1); }},
+    {"LeakyRelu",
+     [](const Node &node, Scalar x) { return select(x < 0, x * node.number("alpha", 0.01), x); }},
+    {"Mish", [](const Node &, Scalar x) { return x * softplus(x).math("tanh"); }},
+    {"Reciprocal", [](const Node &, Scalar x) { return x.like(1) / x; }},
+    {"Round", [](const Node &, Scalar x) { return x.math("roundeven"); }},
+    {"Selu",
+     [](const Node &node, Scalar x) {
+       return select(x > 0, x, x.math("expm1") * node.number("alpha", 1.6732632423543772)) *
+              node.number("gamma", 1.0507009873554805);
+     }},
+    {"Shrink",
+     [](const Node &node, Scalar x) {
+       const double bias = node.number("bias"), limit = node.number("lambd", 0.5);
+       return select(x < -limit, x + bias, select(x > limit, x - bias, 0));
+     }},
+    {"Sigmoid", [](const Node &, Scalar x) { return logistic(x); }},
+    {"Softplus", [](const Node &, Scalar x) { return softplus(x); }},
+    {"Softsign", [](const Node &, Scalar x) { return x / (abs(x) + 1); }},
+    {"ThresholdedRelu",
+     [](const Node &node, Scalar x) { return select(x > node.number("alpha", 1), x, 0); }},
+};
+
+Results clip(Node &node) {
+  node.requireAlike({0, 1, 2});
+  const Type type = node.element(0);
+  auto bound = [&](unsigned operand, StringRef attribute) -> std::optional<Term> {
+    if (node.has(operand))
+      return widened(node.single(operand), type);
+    return node.hasAttribute(attribute) ? std::optional<Term>(node.number(attribute))
+                                        : std::nullopt;
+  };
+  const std::optional<Term> low = bound(1, "min"), high = bound(2, "max");
+  return {node.map(node.stored(0), [&](Scalars x) {
+    Scalar number = widened(x[0], type);
+    number = low ? max(number, *low) : number;
+    return (high ? min(number, *high) : number).to(x[0].type());
+  })};
+}
+
+Results dropout(Node &node) {
+  auto isZero = [&](unsigned operand) {
+    return node.has(operand) && node.isConstant(operand) &&
+           llvm::equal(node.floats(operand), ArrayRef(0.0));
+  };
+  node.require(!node.has(2) || isZero(2) || isZero(1),
+               "its training_mode may be on, in which it draws random numbers");
+  const Type mask = node.opset() < 10 ? node.element(0) : node.arrays.getI1Type();
+  return {node.stored(0), node.arrays.filled(node.shape(0), node.arrays.number(mask, 1))};
+}
+
+} // namespace
+
+void addActivations(Lowerings &table) {
+  for (StringRef name : plainFunctions)
+    table[name] = [name](Node &node) {
+      return onReals(node, [&](Scalar x) { return x.math(name.lower()); });
+    };
+  for (const Function &function : functions)
+    table[function.op] = [&function](Node &node) {
+      return onReals(node, [&](Scalar x) { return function.of(node, x); });
+    };
+  table["Relu"] = [](Node &node) {
+    return elementwise(node, 1, [](Scalars x) { return max(x[0], 0); });
+  };
+  table["PRelu"] = [](Node &node) {
+    node.require(node.opset() >= 7 || countOf(node.shape(1)) == 1,
+                 "its slope runs along the channels, as before opset 7");
+    return elementwise(node, 2, [](Scalars x) { return select(x[0] < 0, x[0] * x[1], x[0]); });
+  };
+  table["Clip"] = clip;
+  table["Dropout"] = dropout;
+}
+
+} // namespace stepwell::onnx

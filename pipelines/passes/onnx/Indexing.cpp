@@ -1,0 +1,158 @@
+// ONNX's operators that read and write at positions from the data. One that is out of range is
+// moved to the nearest within it, where a runtime would stop with an error.
+#include "pipelines/passes/hlo/HloSupport.h"
+#include "pipelines/passes/onnx/Node.h"
+
+using namespace mlir;
+
+namespace stepwell::onnx {
+namespace {
+
+using Index = SmallVector<Scalar, 6>;
+
+/// A negative position counts from the end.
+Scalar within(Scalar given, int64_t size) {
+  const Scalar position = given.toIndex();
+  return clamp(select(position < 0, position + size, position), 0, size - 1);
+}
+
+/// The second operand, which holds positions in the first.
+Value positionsOf(Node &node) {
+  node.require(node.element(1).isSignlessInteger(), "its indices must be signed integers");
+  return node.stored(1);
+}
+
+Results pick(Node &node, SizesRef shape, function_ref<Index(Scalars)> source) {
+  node.require(countOf(node.shape(0)) > 0 || countOf(shape) == 0, "it reads from an empty tensor");
+  const Value input = node.stored(0);
+  return {node.arrays.generate(
+      shape, [&](Scalars index) { return node.arrays.at(input, source(index)); })};
+}
+
+Results gather(Node &node) {
+  const Value positions = positionsOf(node);
+  const int64_t axis = node.axis(node.integer("axis"), node.rank(0)), size = node.shape(0)[axis];
+  const SizesRef own = node.shape(1);
+  Sizes shape(node.shape(0));
+  shape.insert(shape.erase(shape.begin() + axis), own.begin(), own.end());
+  if (node.isConstant(1)) {
+    const Sizes all = node.integers(1);
+    for (int64_t position : all)
+      node.require(position >= -size && position < size,
+                   "its index " + Twine(position) + " is out of range");
+    if (all.size() == 1)
+      return {node.reshape(node.arrays.sliceAxis(node.stored(0), axis, (all[0] + size) % size, 1),
+                           shape)};
+  }
+  return pick(node, shape, [&](Scalars index) {
+    Index from(index.take_front(axis));
+    from.push_back(within(node.arrays.at(positions, index.slice(axis, own.size())), size));
+    llvm::append_range(from, index.drop_front(axis + own.size()));
+    return from;
+  });
+}
+
+/// How the elements that are gathered, or those to scatter, find their places in the first operand.
+struct Addressing {
+  Sizes shape;
+  std::function<Index(Scalars)> place;
+};
+
+Addressing byElements(Node &node) {
+  const Value positions = positionsOf(node);
+  const int64_t axis = node.axis(node.integer("axis"), node.rank(0));
+  node.require(node.rank(1) == node.rank(0), "its indices must have the rank of its data");
+  for (int64_t other = 0; other < node.rank(0); ++other)
+    node.require(other == axis || node.shape(1)[other] <= node.shape(0)[other],
+                 "its indices are larger than its data");
+  return {Sizes(node.shape(1)), [=, &node](Scalars index) {
+            Index place(index);
+            place[axis] = within(node.arrays.at(positions, index), node.shape(0)[axis]);
+            return place;
+          }};
+}
+
+Addressing byTuples(Node &node) {
+  const Value positions = positionsOf(node);
+  const int64_t batches = node.integer("batch_dims"), outer = node.rank(1) - 1;
+  node.require(batches >= 0 && batches <= outer && batches + node.shape(1).back() <= node.rank(0) &&
+                   node.shape(0).take_front(batches) == node.shape(1).take_front(batches),
+               "its indices do not fit its data");
+  const int64_t depth = node.shape(1).back();
+  Sizes shape(node.shape(1).drop_back());
+  llvm::append_range(shape, node.shape(0).drop_front(batches + depth));
+  return {shape, [=, &node](Scalars index) {
+            Arrays &arrays = node.arrays;
+            Index place(index.take_front(batches));
+            for (int64_t entry = 0; entry < depth; ++entry) {
+              Index where(index.take_front(outer));
+              where.push_back(arrays.number(arrays.getIndexType(), static_cast<double>(entry)));
+              place.push_back(within(arrays.at(positions, where), node.shape(0)[batches + entry]));
+            }
+            llvm::append_range(place, index.drop_front(outer));
+            return place;
+          }};
+}
+
+Results gatherBy(Node &node, const Addressing &addressing) {
+  return pick(node, addressing.shape, addressing.place);
+}
+
+/// Two updates can hit the same element, so they go one at a time.
+Results scatterBy(Node &node, const Addressing &addressing) {
+  Arrays &arrays = node.arrays;
+  node.requireAlike({0, 2});
+  node.requireShape(2, addressing.shape);
+  const StringRef mode = node.choice("reduction", {"none", "add", "mul", "max", "min"});
+  const Value input = node.stored(0), updates = node.stored(2);
+  if (countOf(addressing.shape) == 0 || countOf(node.shape(0)) == 0)
+    return {input};
+  auto combined = [&](Scalar old, Scalar update) {
+    const Scalar a = widened(old, node.element(0)), b = widened(update, node.element(0));
+    if (a.type().isInteger(1))
+      return mode == "add" || mode == "max" ? a | b : a & b;
+    return (mode == "add"   ? a + b
+            : mode == "mul" ? a * b
+            : mode == "max" ? max(a, b)
+                            : min(a, b))
+        .to(old.type());
+  };
+  return {forEachIndex(arrays, addressing.shape, input, [&](ValueRange at, ValueRange whole) {
+    const Index index = llvm::map_to_vector<6>(at, [&](Value i) { return Scalar(arrays, i); });
+    const Index place = addressing.place(index);
+    Scalar update = arrays.at(updates, index);
+    if (mode != "none")
+      update = combined(arrays.at(whole[0], place), update);
+    return SmallVector<Value>{arrays.create<tensor::InsertOp>(
+        update.value, whole[0], llvm::map_to_vector(place, [](Scalar i) { return i.value; }))};
+  })[0]};
+}
+
+Results reverseSequence(Node &node) {
+  const Sizes axes =
+      node.axes({node.integer("time_axis"), node.integer("batch_axis", 1)}, node.rank(0));
+  node.requireShape(1, node.shape(0)[axes[1]]);
+  const Value lengths = positionsOf(node);
+  return pick(node, node.shape(0), [&](Scalars index) {
+    const Scalar time = index[axes[0]];
+    const Scalar length =
+        min(node.arrays.at(lengths, index[axes[1]]).toIndex(), node.shape(0)[axes[0]]);
+    Index from(index);
+    from[axes[0]] = select(time < length, length - 1 - time, time);
+    return from;
+  });
+}
+
+} // namespace
+
+void addIndexing(Lowerings &table) {
+  table["Gather"] = gather;
+  table["GatherElements"] = [](Node &node) { return gatherBy(node, byElements(node)); };
+  table["GatherND"] = [](Node &node) { return gatherBy(node, byTuples(node)); };
+  table["Scatter"] =
+      table["ScatterElements"] = [](Node &node) { return scatterBy(node, byElements(node)); };
+  table["ScatterND"] = [](Node &node) { return scatterBy(node, byTuples(node)); };
+  table["ReverseSequence"] = reverseSequence;
+}
+
+} // namespace stepwell::onnx

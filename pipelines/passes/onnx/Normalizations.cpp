@@ -1,0 +1,178 @@
+// ONNX's normalizations, and Softmax with its kin.
+#include "pipelines/passes/arrays/Layers.h"
+#include "pipelines/passes/onnx/Node.h"
+
+using namespace mlir;
+
+namespace stepwell::onnx {
+namespace {
+
+Scalar plus(Scalars x) { return x[0] + x[1]; }
+
+Value sumOver(Node &node, Value input, SizesRef axes) {
+  return node.arrays.reduce(input, axes, node.arrays.number(elementOf(input), 0), plus);
+}
+
+Value meanOver(Node &node, Value input, SizesRef axes) {
+  int64_t count = 1;
+  for (int64_t axis : axes)
+    count *= shapeOf(input)[axis];
+  return node.map(sumOver(node, input, axes), [&](Scalars x) { return x[0] / count; });
+}
+
+struct Moments {
+  Moments(Node &node, Value input, SizesRef axes) : mean(meanOver(node, input, axes)) {
+    const Value squares =
+        node.map({input, mean}, [](Scalars x) { return (x[0] - x[1]) * (x[0] - x[1]); });
+    variance = meanOver(node, squares, axes);
+  }
+  Value mean, variance;
+};
+
+Scalar inverseDeviation(const Node &node, Scalar variance) {
+  return variance.like(1) / (variance + node.number("epsilon", 1e-5)).math("sqrt");
+}
+
+/// An operand in the type that the input is computed in.
+Value like(Node &node, unsigned operand, Value input) {
+  const Value own = node.reals(operand);
+  if (elementOf(own) == elementOf(input))
+    return own;
+  return node.map(own, [&](Scalars x) { return x[0].to(elementOf(input)); });
+}
+
+Value perChannel(Node &node, unsigned operand, Value input) {
+  node.requireShape(operand, node.shape(0)[node.axis(1, node.rank(0))]);
+  return node.arrays.along(like(node, operand, input), 1, node.rank(0));
+}
+
+Results batchNormalization(Node &node) {
+  const Value input = node.reals(0);
+  Value mean = perChannel(node, 3, input), variance = perChannel(node, 4, input);
+  Results results(1);
+  if (node.flag("training_mode")) {
+    Sizes axes{0};
+    llvm::append_range(axes, llvm::seq<int64_t>(2, node.rank(0)));
+    const Moments batch(node, input, axes);
+    const double momentum = node.number("momentum", 0.9);
+    for (auto [running, own] : {std::pair(mean, batch.mean), {variance, batch.variance}})
+      results.push_back(node.reshape(
+          node.map({running, own},
+                   [&](Scalars x) {
+                     return (x[0] * momentum + x[1] * (1 - momentum)).to(node.element(3));
+                   }),
+          node.shape(3)));
+    std::tie(mean, variance) = std::pair(batch.mean, batch.variance);
+  }
+  const Value factor = node.map({perChannel(node, 1, input), variance},
+                                [&](Scalars x) { return x[0] * inverseDeviation(node, x[1]); });
+  const Value offset = node.map({perChannel(node, 2, input), mean, factor},
+                                [](Scalars x) { return x[0] - x[1] * x[2]; });
+  results[0] = node.narrowed(
+      node.map({input, factor, offset}, [](Scalars x) { return x[0] * x[1] + x[2]; }));
+  return results;
+}
+
+/// Gives the result, the mean and the inverse of the deviation. The bias may be null.
+Results standardized(Node &node, Value input, int64_t firstAxis, Value scale, Value bias) {
+  const Moments moments(node, input, llvm::to_vector(llvm::seq(firstAxis, node.rank(0))));
+  const Value inverse =
+      node.map(moments.variance, [&](Scalars x) { return inverseDeviation(node, x[0]); });
+  SmallVector<Value> inputs{input, moments.mean, inverse, scale};
+  if (bias)
+    inputs.push_back(bias);
+  const Value result = node.map(inputs, [&](Scalars x) {
+    const Scalar scaled = (x[0] - x[1]) * x[2] * x[3];
+    return bias ? scaled + x[4] : scaled;
+  });
+  node.requireShape(0, shapeOf(result));
+  return {node.narrowed(result), moments.mean, inverse};
+}
+
+Results layerNormalization(Node &node) {
+  const Value input = node.reals(0);
+  Results results =
+      standardized(node, input, node.axis(node.integer("axis", -1), node.rank(0)),
+                   like(node, 1, input), node.has(2) ? like(node, 2, input) : nullptr);
+  const Type stash = node.typeNamed("stash_type", node.arrays.getF32Type());
+  for (Value &moment : llvm::drop_begin(results))
+    moment = node.map(moment, [&](Scalars x) { return x[0].to(stash); });
+  return results;
+}
+
+Results instanceNormalization(Node &node) {
+  const Value input = node.reals(0), scale = perChannel(node, 1, input);
+  return standardized(node, input, 2, scale, perChannel(node, 2, input));
+}
+
+Results localResponse(Node &node) {
+  const int64_t size = node.integer("size"), channels = node.shape(0)[node.axis(1, node.rank(0))];
+  node.require(size > 0 && size <= INT32_MAX, "its size must be positive");
+  const Value input = node.reals(0);
+  const Value squares =
+      node.reshape(node.map(input, [](Scalars x) { return x[0] * x[0]; }),
+                   {node.shape(0)[0], channels, countOf(node.shape(0).drop_front(2))});
+  const Scalar zero = node.arrays.number(elementOf(input), 0);
+  const Slide slide{.size = size, .before = (size - 1) / 2, .after = size / 2};
+  const Value sums = pool(node.arrays, squares, slide, zero, {zero, plus});
+  return {node.narrowed(node.map({input, node.reshape(sums, node.shape(0))}, [&](Scalars x) {
+    const Scalar base =
+        x[1] * (node.number("alpha", 1e-4) / static_cast<double>(size)) + node.number("bias", 1);
+    return x[0] / base.math("powf", base.like(node.number("beta", 0.75)));
+  }))};
+}
+
+Results normNormalization(Node &node) {
+  const int64_t p = node.integer("p", 2);
+  node.require(p == 1 || p == 2, "its p must be 1 or 2");
+  const Value input = node.reals(0);
+  const Value sums =
+      sumOver(node, node.map(input, [&](Scalars x) { return p == 1 ? abs(x[0]) : x[0] * x[0]; }),
+              node.axis(node.integer("axis", -1), node.rank(0)));
+  return {node.narrowed(node.map({input, sums}, [&](Scalars x) {
+    return select(equal(x[1], 0), x[1], x[0] / (p == 1 ? x[1] : x[1].math("sqrt")));
+  }))};
+}
+
+/// Before opset 13 these operators took all axes from theirs on as one.
+Lowering alongAxis(Value (*build)(Node &, Value, int64_t)) {
+  return [=](Node &node) -> Results {
+    const bool flattens = node.opset() < 13;
+    const int64_t axis = node.axis(node.integer("axis", flattens ? 1 : -1), node.rank(0));
+    Sizes shape(node.shape(0));
+    if (flattens) {
+      shape.resize(axis);
+      shape.push_back(countOf(node.shape(0).drop_front(axis)));
+    }
+    const Value result = build(node, node.reshape(node.reals(0), shape), axis);
+    return {node.reshape(node.narrowed(result), node.shape(0))};
+  };
+}
+
+Value hardmax(Node &node, Value input, int64_t axis) {
+  Arrays &arrays = node.arrays;
+  const Value positions =
+      arrays.generate(shapeOf(input)[axis], [](Scalars index) { return index[0].toInt(64); });
+  return node.map(
+      {positionOfExtreme(arrays, input, axis, true), arrays.along(positions, axis, rankOf(input))},
+      [&](Scalars x) { return equal(x[0], x[1]).to(elementOf(input)); });
+}
+
+} // namespace
+
+void addNormalizations(Lowerings &table) {
+  table["BatchNormalization"] = batchNormalization;
+  table["InstanceNormalization"] = instanceNormalization;
+  table["LayerNormalization"] = layerNormalization;
+  table["LpNormalization"] = normNormalization;
+  table["LRN"] = localResponse;
+  table["Softmax"] = alongAxis([](Node &node, Value input, int64_t axis) {
+    return softmax(node.arrays, input, axis, 1, false);
+  });
+  table["LogSoftmax"] = alongAxis([](Node &node, Value input, int64_t axis) {
+    return softmax(node.arrays, input, axis, 1, true);
+  });
+  table["Hardmax"] = alongAxis(hardmax);
+}
+
+} // namespace stepwell::onnx

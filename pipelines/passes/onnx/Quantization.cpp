@@ -1,0 +1,134 @@
+// ONNX's operators that quantize and dequantize, and ONNX Runtime's quantized arithmetic.
+#include "pipelines/passes/onnx/Quantization.h"
+
+#include "pipelines/passes/Signedness.h"
+
+using namespace mlir;
+
+namespace stepwell::onnx {
+namespace {
+
+Scalar asInt32(Scalar stored, Type type) {
+  return stored.to(stored.builder->getI32Type(), type.isUnsignedInteger());
+}
+
+/// Rounds to even, adds the zero point and saturates.
+Scalar quantized(Scalar steps, Scalar zeroPoint, Type type) {
+  const double range = std::ldexp(1, static_cast<int>(type.getIntOrFloatBitWidth()));
+  const double least = type.isUnsignedInteger() ? 0 : -range / 2;
+  const Scalar sum = steps.math("roundeven") + asInt32(zeroPoint, type).to(steps.type());
+  // A NaN has no integer, and becomes the least.
+  return select(sum > least, min(sum, least + range - 1), least).toInt(32).to(withoutSign(type));
+}
+
+Scalar dequantized(Scalar stored, Scalar scale, Scalar zeroPoint, Type type) {
+  return (asInt32(stored, type) - asInt32(zeroPoint, type)).to(scale.type()) * scale;
+}
+
+/// The zero point as it is stored, which is 0 if the operand is absent.
+Value zeroPointOf(Node &node, unsigned operand, Type type) {
+  node.require(type.isInteger() && !type.isInteger(1) && !type.isInteger(64),
+               "its quantized type must be an integer of 8 to 32 bits");
+  if (!node.has(operand))
+    return node.arrays.constant(DenseElementsAttr::get(RankedTensorType::get({}, withoutSign(type)),
+                                                       node.arrays.getZeroAttr(withoutSign(type))));
+  node.require(node.element(operand) == type, "its zero point is not of its quantized type");
+  return node.stored(operand);
+}
+
+/// A parameter for the whole of the first operand, for each index of an axis, or for each block.
+Value spread(Node &node, Value parameter) {
+  if (countOf(shapeOf(parameter)) == 1)
+    return node.reshape(parameter, {});
+  const int64_t axis = node.axis(node.integer("axis", 1), node.rank(0));
+  const int64_t block = node.integer("block_size"), length = node.shape(0)[axis];
+  if (block <= 0) {
+    node.require(shapeOf(parameter) == SizesRef(length), "its scales do not fit its axis");
+    return perAxis(node, parameter, axis, node.rank(0));
+  }
+  Sizes shape(node.shape(0));
+  shape[axis] = llvm::divideCeilSigned(length, block);
+  node.require(shapeOf(parameter) == SizesRef(shape), "its scales do not fit its blocks");
+  Sizes split = shape;
+  split.insert(split.begin() + axis + 1, 1);
+  parameter = node.reshape(parameter, split);
+  split[axis + 1] = block;
+  shape[axis] *= block;
+  return node.arrays.sliceAxis(node.reshape(node.broadcast(parameter, split), shape), axis, 0,
+                               length);
+}
+
+Results quantize(Node &node) {
+  const Type type = node.resultElement =
+      node.has(2) ? node.element(2)
+                  : node.typeNamed("output_dtype", node.arrays.getIntegerType(8, false));
+  node.require(!type.isInteger(32), "it quantizes to 32 bits");
+  const Type precision = node.typeNamed("precision", node.element(1));
+  node.require(isa<FloatType>(precision), "its precision must be a float");
+  return {node.map(
+      {node.numbers(0), spread(node, node.reals(1)), spread(node, zeroPointOf(node, 2, type))},
+      [&](Scalars x) {
+        const Scalar steps = x[0].to(x[1].type()) / x[1];
+        return quantized(widened(steps.to(precision), precision), x[2], type);
+      })};
+}
+
+Results dequantize(Node &node) {
+  const Type type = node.element(0), real = node.typeNamed("output_dtype", node.element(1));
+  return {node.map(
+      {node.stored(0), spread(node, node.reals(1)), spread(node, zeroPointOf(node, 2, type))},
+      [&](Scalars x) { return dequantized(x[0], x[1], x[2], type).to(real); })};
+}
+
+/// The operands are two tensors, each with its scale and zero point, then those of the result.
+Lowering quantizedBinary(Scalar (*combine)(Scalar, Term)) {
+  return [=](Node &node) -> Results {
+    node.requireAlike({0, 3});
+    const Type type = node.element(0);
+    auto scale = [&](unsigned operand) { return node.reshape(node.reals(operand), {}); };
+    auto zero = [&](unsigned operand) {
+      return node.reshape(zeroPointOf(node, operand, type), {});
+    };
+    return {node.map(
+        {node.stored(0), scale(1), zero(2), node.stored(3), scale(4), zero(5), scale(6), zero(7)},
+        [&](Scalars x) {
+          const Scalar left = dequantized(x[0], x[1], x[2], type);
+          return quantized(combine(left, dequantized(x[3], x[4], x[5], type)) / x[6], x[7], type);
+        })};
+  };
+}
+
+} // namespace
+
+Value perAxis(Node &node, Value parameter, int64_t axis, int64_t rank) {
+  if (countOf(shapeOf(parameter)) == 1)
+    return node.reshape(parameter, {});
+  return rankOf(parameter) == 1 ? node.arrays.along(parameter, node.axis(axis, rank), rank)
+                                : parameter;
+}
+
+Value centred(Node &node, unsigned operand, unsigned zeroPoint, int64_t axis) {
+  const Type type = node.element(operand);
+  const Value zero = perAxis(node, zeroPointOf(node, zeroPoint, type), axis, node.rank(operand));
+  const Value result = node.map({node.stored(operand), zero}, [&](Scalars x) {
+    return asInt32(x[0], type) - asInt32(x[1], type);
+  });
+  node.requireShape(operand, shapeOf(result));
+  return result;
+}
+
+Value requantized(Node &node, Value sums, ArrayRef<Value> scales, unsigned zeroPoint) {
+  const Type type = node.resultElement = node.element(zeroPoint);
+  const Value factor = node.map(scales, [](Scalars x) { return x[0] * x[1] / x[2]; });
+  return node.map({sums, factor, node.reshape(zeroPointOf(node, zeroPoint, type), {})},
+                  [&](Scalars x) { return quantized(x[0].to(x[1].type()) * x[1], x[2], type); });
+}
+
+void addQuantization(Lowerings &table) {
+  table["QuantizeLinear"] = quantize;
+  table["DequantizeLinear"] = dequantize;
+  table["com.microsoft.QLinearAdd"] = quantizedBinary(operator+);
+  table["com.microsoft.QLinearMul"] = quantizedBinary(operator*);
+}
+
+} // namespace stepwell::onnx

@@ -1,0 +1,233 @@
+// ONNX's reductions, running sums and searches for extremes.
+#include "pipelines/passes/arrays/Layers.h"
+#include "pipelines/passes/onnx/Node.h"
+#include "pipelines/passes/onnx/Steps.h"
+
+using namespace mlir;
+
+namespace stepwell::onnx {
+namespace {
+
+Sizes withoutAxes(SizesRef shape, SizesRef axes) {
+  Sizes kept;
+  for (auto [axis, size] : llvm::enumerate(shape))
+    if (!llvm::is_contained(axes, static_cast<int64_t>(axis)))
+      kept.push_back(size);
+  return kept;
+}
+
+Sizes reducedShape(const Node &node, SizesRef axes) {
+  if (node.integer("keepdims", 1) == 0)
+    return withoutAxes(node.shape(0), axes);
+  Sizes shape(node.shape(0));
+  for (int64_t axis : axes)
+    shape[axis] = 1;
+  return shape;
+}
+
+/// The axes of an operand that is not a constant, if only one choice gives the declared shape.
+/// Those of size 1 make no difference to the numbers.
+Sizes impliedAxes(Node &node) {
+  const Sizes declared = node.declaredShape(1);
+  SmallVector<Sizes> choices;
+  Sizes found;
+  for (uint64_t set = 0; node.rank(0) <= 16 && set < uint64_t{1} << node.rank(0); ++set) {
+    Sizes axes;
+    for (int64_t axis = 0; axis < node.rank(0); ++axis)
+      if ((set >> axis & 1) != 0)
+        axes.push_back(axis);
+    if (std::ssize(axes) != countOf(node.shape(1)) || reducedShape(node, axes) != declared)
+      continue;
+    found = axes;
+    llvm::erase_if(axes, [&](int64_t axis) { return node.shape(0)[axis] == 1; });
+    choices.push_back(axes);
+  }
+  node.require(!choices.empty() && llvm::all_equal(choices),
+               "its axes are not a constant, and the declared shape does not tell them");
+  return found;
+}
+
+Sizes axesOf(Node &node) {
+  if (node.has(1) && !node.isConstant(1))
+    return impliedAxes(node);
+  const Sizes given = node.list("axes", 1).value_or(Sizes());
+  if (given.empty() && !node.flag("noop_with_empty_axes"))
+    return llvm::to_vector<6>(llvm::seq(node.rank(0)));
+  return node.axes(given, node.rank(0));
+}
+
+/// Builds the parts of one reduction.
+struct Reducer {
+  Node &node;
+  Sizes axes;
+
+  Value each(Value input, Scalar (*function)(Scalar)) const {
+    return node.map(input, [&](Scalars x) { return function(x[0]); });
+  }
+  Value fold(Value input, Scalar start, Scalar (*next)(Scalar, Term)) const {
+    return node.arrays.reduce(input, axes, start, [&](Scalars x) { return next(x[1], x[0]); });
+  }
+  Value sum(Value input) const {
+    return fold(input, node.arrays.number(elementOf(input), 0), operator+);
+  }
+  Value extreme(Value input, bool greatest) const {
+    if (elementOf(input).isInteger(1))
+      return greatest ? fold(input, node.arrays.number(elementOf(input), 0), operator|)
+                      : fold(input, node.arrays.number(elementOf(input), 1), operator&);
+    // What an empty set of unsigned numbers gives must survive the way back to their type.
+    const Scalar start = node.isUnsigned(0) && greatest
+                             ? node.arrays.number(elementOf(input), 0)
+                             : Scalar::extreme(node.arrays, elementOf(input), !greatest);
+    return greatest ? fold(input, start, max) : fold(input, start, min);
+  }
+};
+
+Scalar square(Scalar x) { return x * x; }
+Scalar logarithm(Scalar x) { return x.math("log"); }
+
+Value mean(const Reducer &r) {
+  const int64_t count =
+      countOf(llvm::map_to_vector(r.axes, [&](int64_t axis) { return r.node.shape(0)[axis]; }));
+  return r.node.map(r.sum(r.node.numbers(0)), [&](Scalars x) { return x[0] / count; });
+}
+
+Value logSumExp(const Reducer &r) {
+  const Value input = r.node.reals(0);
+  const Value shift = r.each(r.extreme(input, true),
+                             [](Scalar peak) { return select(abs(peak) < INFINITY, peak, 0); });
+  const Value powers =
+      r.node.map({input, shift}, [](Scalars x) { return (x[0] - x[1]).math("exp"); });
+  return r.node.map({r.sum(powers), shift}, [](Scalars x) { return logarithm(x[0]) + x[1]; });
+}
+
+struct Reduction {
+  StringLiteral op;
+  Value (*build)(const Reducer &);
+};
+
+constexpr Reduction reductions[]{
+    {"ReduceSum", [](const Reducer &r) { return r.sum(r.node.numbers(0)); }},
+    {"ReduceMean", mean},
+    {"ReduceMax", [](const Reducer &r) { return r.extreme(r.node.numbers(0), true); }},
+    {"ReduceMin", [](const Reducer &r) { return r.extreme(r.node.numbers(0), false); }},
+    {"ReduceProd",
+     [](const Reducer &r) {
+       const Value input = r.node.numbers(0);
+       return r.fold(input, r.node.arrays.number(elementOf(input), 1), operator*);
+     }},
+    {"ReduceSumSquare", [](const Reducer &r) { return r.sum(r.each(r.node.numbers(0), square)); }},
+    {"ReduceL1", [](const Reducer &r) { return r.sum(r.each(r.node.numbers(0), abs)); }},
+    {"ReduceL2",
+     [](const Reducer &r) {
+       return r.each(r.sum(r.each(r.node.reals(0), square)),
+                     [](Scalar x) { return x.math("sqrt"); });
+     }},
+    {"ReduceLogSum", [](const Reducer &r) { return r.each(r.sum(r.node.reals(0)), logarithm); }},
+    {"ReduceLogSumExp", logSumExp},
+};
+
+/// For ordering, where a NaN counts as infinite.
+Value keysOf(Node &node, double nan) {
+  const Value input = node.numbers(0);
+  if (elementOf(input).isInteger())
+    return input;
+  return node.map(input, [&](Scalars x) { return select(equal(x[0], x[0]), x[0], nan); });
+}
+
+Results position(Node &node, bool greatest) {
+  const int64_t axis = node.axis(node.integer("axis"), node.rank(0));
+  const int64_t last = node.shape(0)[axis] - 1;
+  node.require(last >= 0, "its axis is empty");
+  const bool backwards = node.flag("select_last_index");
+  Value keys = keysOf(node, greatest ? INFINITY : -INFINITY);
+  if (backwards) {
+    Sizes starts(node.rank(0), 0), strides(node.rank(0), 1);
+    starts[axis] = last;
+    strides[axis] = -1;
+    keys = node.arrays.slice(keys, starts, node.shape(0), strides);
+  }
+  Value found = positionOfExtreme(node.arrays, keys, axis, greatest);
+  if (backwards)
+    found = node.map(found, [&](Scalars x) { return -x[0] + last; });
+  return {node.reshape(found, reducedShape(node, axis))};
+}
+
+Results runningSum(Node &node) {
+  Arrays &arrays = node.arrays;
+  node.require(countOf(node.shape(1)) == 1, "its axis must be one number");
+  const int64_t axis = node.rank(0) == 1 ? 0 : node.axis(node.integers(1)[0], node.rank(0));
+  const Value input = node.numbers(0);
+  Sizes one(node.shape(0));
+  const int64_t length = std::exchange(one[axis], 1);
+  const Values starts{zeros(arrays, node.shape(0), elementOf(input)),
+                      zeros(arrays, one, elementOf(input))};
+  const Values ends = repeat(arrays, length, starts, [&](Scalar step, ValueRange v) -> Values {
+    const Scalar at = node.flag("reverse") ? -step + (length - 1) : step;
+    const Value sum =
+        node.map({v[1], takeStep(arrays, input, axis, at)}, [](Scalars x) { return x[0] + x[1]; });
+    return {putStep(arrays, v[0], axis, at, node.flag("exclusive") ? v[1] : sum), sum};
+  });
+  return {node.narrowed(ends[0])};
+}
+
+/// Each round finds the best element that no earlier one has taken.
+Results topK(Node &node) {
+  Arrays &arrays = node.arrays;
+  const int64_t axis = node.axis(node.integer("axis", -1), node.rank(0));
+  const int64_t length = node.shape(0)[axis];
+  const bool greatest = node.integer("largest", 1) != 0;
+  Sizes shape(node.shape(0));
+  if (node.hasAttribute("k"))
+    shape[axis] = node.integer("k");
+  else if (node.requireShape(1, 1); node.isConstant(1))
+    shape[axis] = node.integers(1)[0];
+  else
+    shape = node.declaredShape(1);
+  node.require(std::ssize(shape) == node.rank(0) && shape[axis] >= 0 && shape[axis] <= length &&
+                   withoutAxes(shape, axis) == withoutAxes(node.shape(0), axis),
+               "its k does not fit its input");
+  const Value keys = keysOf(node, INFINITY), input = node.stored(0);
+  const Value positions = arrays.along(
+      arrays.generate(length, [](Scalars i) { return i[0].toInt(64); }), axis, node.rank(0));
+  const Values starts{zeros(arrays, shape, arrays.getI64Type()),
+                      zeros(arrays, node.shape(0), arrays.getI1Type())};
+  const Values ends =
+      repeat(arrays, shape[axis], starts, [&](Scalar round, ValueRange v) -> Values {
+        const Scalar worst = Scalar::extreme(arrays, elementOf(keys), !greatest);
+        const Value best = arrays.reduce(
+            node.map({keys, v[1]}, [&](Scalars x) { return select(x[1], worst, x[0]); }), axis,
+            worst, [&](Scalars x) { return greatest ? max(x[0], x[1]) : min(x[0], x[1]); });
+        const Value matches = node.map({keys, v[1], best, positions}, [&](Scalars x) {
+          return select((!x[1]) & equal(x[0], x[2]), x[3], length - 1);
+        });
+        const Value first = arrays.reduce(
+            matches, axis, arrays.number(arrays.getI64Type(), static_cast<double>(length)),
+            [](Scalars x) { return min(x[0], x[1]); });
+        return {
+            putStep(arrays, v[0], axis, round, first),
+            node.map({v[1], first, positions}, [](Scalars x) { return x[0] | equal(x[1], x[2]); })};
+      });
+  const Value values = arrays.generate(shape, [&](Scalars index) {
+    SmallVector<Scalar, 6> from(index);
+    from[axis] = arrays.at(ends[0], index);
+    return arrays.at(input, from);
+  });
+  return {values, ends[0]};
+}
+
+} // namespace
+
+void addReductions(Lowerings &table) {
+  for (const Reduction &reduction : reductions)
+    table[reduction.op] = [&reduction](Node &node) -> Results {
+      const Reducer reducer{node, axesOf(node)};
+      return {
+          node.reshape(node.narrowed(reduction.build(reducer)), reducedShape(node, reducer.axes))};
+    };
+  table["ArgMax"] = [](Node &node) { return position(node, true); };
+  table["ArgMin"] = [](Node &node) { return position(node, false); };
+  table["CumSum"] = runningSum;
+  table["TopK"] = topK;
+}
+
+} // namespace stepwell::onnx

@@ -1,0 +1,176 @@
+// ONNX's Resize and Upsample, one axis at a time. Which elements each position takes, and with
+// what weights, is worked out here and kept in tables.
+#include "pipelines/passes/onnx/Node.h"
+
+using namespace mlir;
+
+namespace stepwell::onnx {
+namespace {
+
+struct Stretch {
+  int64_t axis, from, to;
+  double scale;
+};
+
+/// Upsample, and Resize as it first was.
+bool isEarly(const Node &node) { return node.opset() < 11; }
+
+void keepAspectRatio(const Node &node, MutableArrayRef<Stretch> stretches) {
+  const StringRef policy =
+      node.choice("keep_aspect_ratio_policy", {"stretch", "not_larger", "not_smaller"});
+  if (policy == "stretch" || stretches.empty())
+    return;
+  const auto [least, most] = std::ranges::minmax(stretches, {}, &Stretch::scale);
+  for (Stretch &stretch : stretches) {
+    stretch.scale = policy == "not_larger" ? least.scale : most.scale;
+    stretch.to = std::llround(stretch.scale * static_cast<double>(stretch.from));
+  }
+}
+
+SmallVector<Stretch> stretchesOf(Node &node) {
+  const Sizes axes =
+      node.axes(node.integers("axes", llvm::to_vector(llvm::seq(node.rank(0)))), node.rank(0));
+  const bool sized = node.has(3) && countOf(node.shape(3)) > 0;
+  SmallVector<double> given;
+  if (auto scales = node.op->getAttrOfType<DenseF32ArrayAttr>("scales")) {
+    llvm::append_range(given, scales.asArrayRef());
+  } else if (sized && !node.isConstant(3) &&
+             node.text("keep_aspect_ratio_policy", "stretch") == "stretch") {
+    const Sizes declared = node.declaredShape(3);
+    for (int64_t axis : axes)
+      given.push_back(static_cast<double>(declared[node.axis(axis, std::ssize(declared))]));
+  } else {
+    given = node.floats(sized ? 3 : isEarly(node) ? 1 : 2);
+  }
+  node.require(given.size() == axes.size(), "it needs a scale or a size for each axis");
+  SmallVector<Stretch> stretches;
+  for (auto [axis, number] : llvm::zip(axes, given)) {
+    const auto from = static_cast<double>(node.shape(0)[axis]);
+    // The runtimes multiply in single precision, where 10 * 0.7 is 7.
+    const double to = sized ? number : static_cast<float>(from * number);
+    node.require(from > 0 && to >= 1 && to < 1e7, "an axis is or becomes empty, or is too long");
+    stretches.push_back(
+        {axis, node.shape(0)[axis], static_cast<int64_t>(to), sized ? to / from : number});
+  }
+  if (sized)
+    keepAspectRatio(node, stretches);
+  return stretches;
+}
+
+StringRef coordinatesOf(const Node &node) {
+  return isEarly(node) ? "asymmetric"
+                       : node.choice("coordinate_transformation_mode",
+                                     {"half_pixel", "half_pixel_symmetric", "pytorch_half_pixel",
+                                      "align_corners", "asymmetric", "tf_half_pixel_for_nn"});
+}
+
+/// Where in the input a position of the result lies.
+double sourceOf(const Node &node, const Stretch &stretch, int64_t position) {
+  const StringRef mode = coordinatesOf(node);
+  const auto x = static_cast<double>(position), from = static_cast<double>(stretch.from),
+             to = static_cast<double>(stretch.to);
+  if (mode == "asymmetric")
+    return x / stretch.scale;
+  if (mode == "tf_half_pixel_for_nn")
+    return (x + 0.5) / stretch.scale;
+  if (stretch.to == 1 && (mode == "align_corners" || mode == "pytorch_half_pixel"))
+    return 0;
+  if (mode == "align_corners")
+    return x * (from - 1) / (to - 1);
+  const double offset = mode == "half_pixel_symmetric" ? (from - to / stretch.scale) / 2 : 0;
+  return offset + (x + 0.5) / stretch.scale - 0.5;
+}
+
+double nearest(const Node &node, const Stretch &stretch, double source) {
+  const StringRef mode =
+      isEarly(node) ? (stretch.scale < 1 ? "ceil" : "floor")
+                    : node.choice("nearest_mode",
+                                  {"round_prefer_floor", "round_prefer_ceil", "floor", "ceil"});
+  // The rounding of a division must not move a position that is exactly on a border across it.
+  if (const double border = std::round(2 * source) / 2; std::abs(source - border) < 1e-9)
+    source = border;
+  if (mode == "round_prefer_floor")
+    return std::ceil(source - 0.5);
+  if (mode == "round_prefer_ceil")
+    return std::floor(source + 0.5);
+  return mode == "floor" ? std::floor(source) : std::ceil(source);
+}
+
+double cubicWeight(double distance, double a) {
+  if (distance <= 1)
+    return ((a + 2) * distance - (a + 3)) * distance * distance + 1;
+  return distance < 2 ? a * (((distance - 5) * distance + 8) * distance - 4) : 0;
+}
+
+/// For each position of the result, `count` positions of the input and their weights.
+struct Taps {
+  Taps(const Node &node, const Stretch &stretch, StringRef mode) {
+    const double squeeze = node.flag("antialias") ? std::min(stretch.scale, 1.0) : 1;
+    const auto reach = static_cast<int64_t>(std::ceil((mode == "cubic" ? 2 : 1) / squeeze));
+    count = mode == "nearest" ? 1 : 2 * reach;
+    for (int64_t position = 0; position < stretch.to; ++position) {
+      const double source = sourceOf(node, stretch, position);
+      const double first = mode == "nearest" ? nearest(node, stretch, source)
+                                             : std::floor(source) - static_cast<double>(reach - 1);
+      double total = 0;
+      for (int64_t tap = 0; tap < count; ++tap) {
+        const double at = first + static_cast<double>(tap);
+        const double inside = std::clamp(at, 0.0, static_cast<double>(stretch.from - 1));
+        const double distance = std::abs(at - source) * squeeze;
+        double weight = mode == "cubic" ? cubicWeight(distance, node.number("cubic_coeff_a", -0.75))
+                                        : std::max(1 - distance, 0.0);
+        weight = at != inside && node.flag("exclude_outside") ? 0 : weight;
+        positions.push_back(static_cast<int32_t>(inside));
+        weights.push_back(weight);
+        total += weight;
+      }
+      for (double &weight : MutableArrayRef(weights).take_back(count))
+        weight /= total;
+    }
+  }
+
+  int64_t count;
+  std::vector<int32_t> positions;
+  std::vector<double> weights;
+};
+
+Value resizeAxis(Node &node, Value input, const Stretch &stretch, StringRef mode) {
+  Arrays &arrays = node.arrays;
+  const Taps taps(node, stretch, mode);
+  const Value positions = arrays.table(taps.positions);
+  const Value weights = arrays.constant(
+      DenseElementsAttr::get(RankedTensorType::get(std::ssize(taps.weights), arrays.getF64Type()),
+                             ArrayRef(taps.weights)));
+  Sizes shape(shapeOf(input));
+  shape[stretch.axis] = stretch.to;
+  return arrays.generate(shape, [&](Scalars index) {
+    std::optional<Scalar> sum;
+    for (int64_t tap = 0; tap < taps.count; ++tap) {
+      const Scalar entry = index[stretch.axis] * taps.count + tap;
+      SmallVector<Scalar, 6> from(index);
+      from[stretch.axis] = arrays.at(positions, entry);
+      Scalar term = arrays.at(input, from);
+      if (mode != "nearest")
+        term = term * arrays.at(weights, entry).to(term.type());
+      sum = sum ? *sum + term : term;
+    }
+    return *sum;
+  });
+}
+
+Results resize(Node &node) {
+  const StringRef mode = node.choice("mode", {"nearest", "linear", "bilinear", "cubic"});
+  // An axis of scale 1 is left alone, which would be wrong for coordinates that crop.
+  coordinatesOf(node);
+  Value result = mode == "nearest" ? node.stored(0) : node.reals(0);
+  for (const Stretch &stretch : stretchesOf(node))
+    if (stretch.scale != 1)
+      result = resizeAxis(node, result, stretch, mode);
+  return {node.narrowed(result)};
+}
+
+} // namespace
+
+void addResizing(Lowerings &table) { table["Resize"] = table["Upsample"] = resize; }
+
+} // namespace stepwell::onnx

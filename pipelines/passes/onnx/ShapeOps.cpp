@@ -1,0 +1,131 @@
+// ONNX's operators that rearrange, repeat and join whole tensors.
+#include "pipelines/passes/onnx/Node.h"
+
+using namespace mlir;
+
+namespace stepwell::onnx {
+namespace {
+
+/// Whether the second operand, which decides the shape, is only known at run time.
+bool isLate(const Node &node) { return node.has(1) && !node.isConstant(1); }
+
+Results asDeclared(Node &node) { return {node.reshape(node.stored(0), node.declaredShape(1))}; }
+
+Results reshape(Node &node) {
+  if (isLate(node))
+    return asDeclared(node);
+  Sizes shape = node.hasAttribute("shape") ? node.integers("shape", {}) : node.integers(1);
+  for (auto [axis, size] : llvm::enumerate(shape))
+    if (size == 0 && !node.flag("allowzero"))
+      size = node.shape(0)[node.axis(static_cast<int64_t>(axis), node.rank(0))];
+  if (auto *open = llvm::find(shape, -1); open != shape.end()) {
+    *open = 1;
+    *open = countOf(node.shape(0)) / std::max<int64_t>(countOf(node.checked(shape)), 1);
+  }
+  return {node.reshape(node.stored(0), shape)};
+}
+
+Results squeeze(Node &node) {
+  if (isLate(node))
+    return asDeclared(node);
+  const Sizes axes = node.axes(node.list("axes", 1).value_or(Sizes()), node.rank(0));
+  Sizes shape;
+  for (auto [axis, size] : llvm::enumerate(node.shape(0)))
+    if (axes.empty() ? size != 1 : !llvm::is_contained(axes, static_cast<int64_t>(axis)))
+      shape.push_back(size);
+  return {node.reshape(node.stored(0), shape)};
+}
+
+Results unsqueeze(Node &node) {
+  if (isLate(node))
+    return asDeclared(node);
+  Sizes axes = node.list("axes", 1).value_or(Sizes()), shape(node.shape(0));
+  axes = node.axes(axes, node.rank(0) + std::ssize(axes));
+  llvm::sort(axes);
+  for (int64_t axis : axes)
+    shape.insert(shape.begin() + axis, 1);
+  return {node.reshape(node.stored(0), shape)};
+}
+
+Results flatten(Node &node) {
+  const int64_t given = node.integer("axis", 1);
+  const int64_t axis = given == node.rank(0) ? given : node.axis(given, node.rank(0));
+  return {node.reshape(node.stored(0), {countOf(node.shape(0).take_front(axis)),
+                                        countOf(node.shape(0).drop_front(axis))})};
+}
+
+Results transpose(Node &node) {
+  const Sizes order = node.axes(
+      node.integers("perm", llvm::to_vector(llvm::reverse(llvm::seq(node.rank(0))))), node.rank(0));
+  node.require(std::ssize(order) == node.rank(0), "its perm must name every axis");
+  return {llvm::is_sorted(order) ? node.stored(0) : node.arrays.transpose(node.stored(0), order)};
+}
+
+Results expand(Node &node) {
+  const Sizes shape =
+      isLate(node) ? node.declaredShape(1) : node.broadcastShape({node.shape(0), node.integers(1)});
+  return {node.broadcast(node.stored(0), shape)};
+}
+
+Results tile(Node &node) {
+  node.requireShape(1, node.rank(0));
+  Sizes repeats = node.checked(isLate(node) ? node.declaredShape(1) : node.integers(1));
+  Sizes single, repeated, shape;
+  for (auto [times, size] : llvm::zip(repeats, node.shape(0))) {
+    times /= isLate(node) && size > 0 ? size : 1;
+    single.append({1, size});
+    repeated.append({times, size});
+    shape.push_back(times * size);
+  }
+  return {node.reshape(node.broadcast(node.reshape(node.stored(0), single), repeated), shape)};
+}
+
+Results concat(Node &node) {
+  const int64_t axis = node.axis(node.integer("axis", 1), node.rank(0));
+  SmallVector<Value> parts;
+  for (unsigned operand = 0; operand < node.count(); ++operand) {
+    node.requireAlike({0, operand});
+    Sizes shape(node.shape(0));
+    shape[axis] = node.shape(operand)[node.axis(axis, node.rank(operand))];
+    node.requireShape(operand, shape);
+    parts.push_back(node.stored(operand));
+  }
+  return {parts.size() == 1 ? parts[0] : node.arrays.concatenate(parts, axis)};
+}
+
+Results moveBlocks(Node &node, bool toSpace) {
+  const int64_t block = node.integer("blocksize");
+  node.require(node.rank(0) == 4 && block > 0 && block <= INT16_MAX,
+               "it needs four axes and a positive blocksize");
+  const auto [n, c, h, w] =
+      std::tuple(node.shape(0)[0], node.shape(0)[1], node.shape(0)[2], node.shape(0)[3]);
+  auto move = [&](SizesRef split, SizesRef order, SizesRef shape) -> Results {
+    return {node.reshape(node.arrays.transpose(node.reshape(node.stored(0), split), order), shape)};
+  };
+  if (!toSpace)
+    return move({n, c, h / block, block, w / block, block}, {0, 3, 5, 1, 2, 4},
+                {n, c * block * block, h / block, w / block});
+  const int64_t depth = c / (block * block);
+  const Sizes shape{n, depth, h * block, w * block};
+  return node.choice("mode", {"DCR", "CRD"}) == "DCR"
+             ? move({n, block, block, depth, h, w}, {0, 3, 4, 1, 5, 2}, shape)
+             : move({n, depth, block, block, h, w}, {0, 1, 4, 2, 5, 3}, shape);
+}
+
+} // namespace
+
+void addShapeOps(Lowerings &table) {
+  table["Identity"] = [](Node &node) { return Results{node.stored(0)}; };
+  table["Reshape"] = reshape;
+  table["Squeeze"] = squeeze;
+  table["Unsqueeze"] = unsqueeze;
+  table["Flatten"] = flatten;
+  table["Transpose"] = transpose;
+  table["Expand"] = expand;
+  table["Tile"] = tile;
+  table["Concat"] = concat;
+  table["DepthToSpace"] = [](Node &node) { return moveBlocks(node, true); };
+  table["SpaceToDepth"] = [](Node &node) { return moveBlocks(node, false); };
+}
+
+} // namespace stepwell::onnx

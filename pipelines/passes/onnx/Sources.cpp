@@ -1,0 +1,106 @@
+// ONNX's operators that make a tensor out of a few numbers, or out of a shape.
+#include "pipelines/passes/Signedness.h"
+#include "pipelines/passes/onnx/Node.h"
+
+using namespace mlir;
+
+namespace stepwell::onnx {
+namespace {
+
+Results constant(Node &node) {
+  node.require(node.op->getNumResults() == 1 && constantOf(node.op->getResult(0)),
+               "its value is not a dense tensor of numbers");
+  return {node.arrays.constant(constantOf(node.op->getResult(0)))};
+}
+
+Results constantOfShape(Node &node) {
+  Arrays &arrays = node.arrays;
+  const Sizes shape = node.isConstant(0) ? node.checked(node.integers(0)) : node.declaredShape(0);
+  if (!node.hasAttribute("value"))
+    return {arrays.filled(shape, arrays.number(arrays.getF32Type(), 0))};
+  auto value = node.op->getAttrOfType<DenseIntOrFPElementsAttr>("value");
+  node.require(value && value.size() == 1 && value.getElementType().isIntOrFloat(),
+               "its value must be one number");
+  node.resultElement = value.getElementType();
+  const Value one = arrays.constant(value.bitcast(withoutSign(value.getElementType())));
+  return {arrays.filled(shape, arrays.at(arrays.reshape(one, {}), {}))};
+}
+
+Results shape(Node &node) {
+  auto bound = [&](int64_t axis) {
+    return std::clamp<int64_t>(axis < 0 ? axis + node.rank(0) : axis, 0, node.rank(0));
+  };
+  const int64_t end = bound(node.integer("end", node.rank(0)));
+  const int64_t start = std::min(bound(node.integer("start")), end);
+  node.resultElement = nullptr;
+  return {node.arrays.table(node.shape(0).slice(start, end - start).vec())};
+}
+
+Results size(Node &node) {
+  node.resultElement = nullptr;
+  return {node.reshape(node.arrays.table(std::vector{countOf(node.shape(0))}), {})};
+}
+
+Results range(Node &node) {
+  node.requireAlike({0, 1, 2});
+  const Scalar start = node.single(0), limit = node.single(1), step = node.single(2);
+  const auto operands = {0U, 1U, 2U};
+  const auto *late = llvm::find_if(operands, [&](unsigned i) { return !node.isConstant(i); });
+  Sizes shape;
+  if (late != operands.end()) {
+    shape = node.declaredShape(*late);
+  } else {
+    const double steps = std::ceil((node.floats(1)[0] - node.floats(0)[0]) / node.floats(2)[0]);
+    node.require(steps < 1e15, "it never ends");
+    shape = {static_cast<int64_t>(std::max(steps, 0.0))};
+  }
+  node.require(shape.size() == 1, "its result must be a vector");
+  return {
+      node.arrays.generate(shape, [&](Scalars i) { return start + i[0].to(limit.type()) * step; })};
+}
+
+Results eyeLike(Node &node) {
+  node.require(node.rank(0) == 2, "its input must be a matrix");
+  node.resultElement = node.typeNamed("dtype", node.element(0));
+  return {node.arrays.generate(node.shape(0), [&](Scalars i) {
+    return equal(i[1] - i[0], node.integer("k")).to(withoutSign(node.resultElement));
+  })};
+}
+
+Results oneHot(Node &node) {
+  Arrays &arrays = node.arrays;
+  const int64_t rank = node.rank(0) + 1, axis = node.axis(node.integer("axis", -1), rank);
+  node.requireShape(2, 2);
+  node.require(countOf(node.shape(1)) == 1, "its depth must be one number");
+  Sizes shape(node.shape(0));
+  shape.insert(shape.begin() + axis, 1);
+  int64_t depth = 0;
+  if (node.isConstant(1))
+    depth = static_cast<int64_t>(node.floats(1)[0]);
+  else if (const Sizes declared = node.declaredShape(1); std::ssize(declared) == rank)
+    depth = declared[axis];
+  node.require(depth > 0, "its depth must be positive");
+  node.resultElement = node.element(2);
+  const Value classes = arrays.generate(depth, [](Scalars i) { return i[0].toInt(64); });
+  auto value = [&](int64_t which) { return arrays.sliceAxis(node.stored(2), 0, which, 1); };
+  return {node.map(
+      {node.reshape(node.stored(0), shape), arrays.along(classes, axis, rank), value(1), value(0)},
+      [&](Scalars x) {
+        const Scalar given = converted(x[0], node.element(0), arrays.getI64Type());
+        return select(equal(select(given < 0, given + depth, given), x[1]), x[2], x[3]);
+      })};
+}
+
+} // namespace
+
+void addSources(Lowerings &table) {
+  table["Constant"] = constant;
+  table["ConstantOfShape"] = constantOfShape;
+  table["Shape"] = shape;
+  table["Size"] = size;
+  table["Range"] = range;
+  table["EyeLike"] = eyeLike;
+  table["OneHot"] = oneHot;
+}
+
+} // namespace stepwell::onnx

@@ -1,0 +1,23 @@
+// Loops that go along an axis one index at a time.
+#pragma once
+
+#include "pipelines/passes/arrays/Arrays.h"
+
+namespace stepwell::onnx {
+
+using Values = llvm::SmallVector<mlir::Value>;
+
+/// The body gets the step's number and the carried values, and gives the next ones.
+Values repeat(Arrays &arrays, int64_t count, mlir::ValueRange carried,
+              llvm::function_ref<Values(Scalar, mlir::ValueRange)> body);
+/// One index of an axis, which is left of size 1.
+mlir::Value takeStep(Arrays &arrays, mlir::Value whole, int64_t axis, Scalar index);
+/// The whole with one index of an axis replaced. The part may lack that axis.
+mlir::Value putStep(Arrays &arrays, mlir::Value whole, int64_t axis, Scalar index,
+                    mlir::Value part);
+
+inline mlir::Value zeros(Arrays &arrays, SizesRef shape, mlir::Type element) {
+  return arrays.filled(shape, arrays.number(element, 0));
+}
+
+} // namespace stepwell::onnx
