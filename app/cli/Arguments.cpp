@@ -172,6 +172,8 @@ const std::vector<Option> options{
      storeInProgram<&ProgramOptions::triple>},
     {"--cpu", "NAME", "compile", "The CPU, such as x86-64-v3 or cortex-m4; else this machine's",
      storeInProgram<&ProgramOptions::cpu>},
+    {"--profile", "", "compile", "Make the executable report the time of each layer",
+     enable<&Arguments::profile>},
     {"--bundle-api", "KIND", "compile", "The header's form: static (the default) or dynamic",
      [](Arguments &arguments, const std::string &value) {
        return choose("--bundle-api", value, arguments.program.dynamicApi,

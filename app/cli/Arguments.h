@@ -30,6 +30,7 @@ struct Arguments {
   std::string keep;
   std::string runtime;
   ValidateOptions validation;
+  bool profile = false;
   bool layers = false;
   bool reduce = false;
   std::optional<double> fixSeconds;

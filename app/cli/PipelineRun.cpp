@@ -5,6 +5,7 @@
 #include "app/cli/Problems.h"
 #include "core/base/Text.h"
 #include "core/explain/Shorten.h"
+#include "core/export/CodeSteps.h"
 #include "core/export/Elided.h"
 #include "core/workspace/DumpPlans.h"
 #include "core/workspace/XlaPasses.h"
@@ -59,6 +60,9 @@ Result<PipelineRun> runPipeline(Workspace &workspace, const Arguments &arguments
     STEPWELL_CHECK(requireConvertible(workspace, model->root));
   }
   STEPWELL_TRY(plan, planFrom(workspace, arguments.plan, arguments.from));
+  STEPWELL_CHECK(aimAtProcessor(plan.pipeline, arguments.program));
+  if (arguments.profile)
+    plan.pipeline.push_back(profilingPass());
   PipelineRun run{std::move(plan), nullptr, {}};
   proto::RunReport &report = run.report;
   report.mutable_notes()->Add(model->notes.begin(), model->notes.end());
@@ -83,6 +87,8 @@ Result<PipelineRun> runPipeline(Workspace &workspace, const Arguments &arguments
                  add(done.step, run.plan.pipeline[done.entry].stage);
                }));
 
+  if (purpose == RunPurpose::Program)
+    STEPWELL_CHECK(checkProcessor(*run.last));
   const Outcome outcome{model->root, run.plan.pipeline, steps, run.plan.target};
   report.set_target(outcome.target ? outcome.target->name() : "");
   report.set_ok(outcome.reached());

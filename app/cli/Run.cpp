@@ -59,6 +59,8 @@ Result<int> runCommand(const Arguments &arguments) {
 Result<int> compileCommand(const Arguments &arguments) {
   if (arguments.out.empty())
     return Error{"Name the folder for the program: stepwell compile MODEL -o DIR."};
+  if (arguments.profile && arguments.program.kind != ProgramKind::Executable)
+    return Error{"--profile is for an executable. Leave out --emit."};
   Arguments toCode = arguments;
   if (toCode.plan.target.empty())
     toCode.plan.target = "llvm";

@@ -1,6 +1,7 @@
 // The commands that write a step out as a module, a program or a reproducer.
 #include "app/window/ExportActions.h"
 
+#include "core/export/CodeSteps.h"
 #include "core/workspace/IrEdit.h"
 #include "core/workspace/Presets.h"
 #include "views/common/MessageBar.h"
@@ -214,7 +215,12 @@ void ExportActions::writeProgram(const ProgramOptions &options, const QString &f
         },
         [this](const Written &written) { report(written); });
   };
-  if (reachedLlvm(selection.row().step))
+  Route route = session.route();
+  if (const Status aimed = aimAtProcessor(route.pipeline, options); !aimed)
+    return messages.report(aimed);
+  if (route.pipeline != session.route().pipeline)
+    session.setRoute(std::move(route));
+  else if (reachedLlvm(selection.row().step))
     return compile();
   session.run(SIZE_MAX, [=, this](const Status &status) {
     selection.selectRow(session.lastRun());
@@ -222,6 +228,8 @@ void ExportActions::writeProgram(const ProgramOptions &options, const QString &f
       return messages.report(status);
     if (reachedLlvm(selection.row().step))
       return compile();
+    if (const Status known = checkProcessor(*selection.row().step); !known)
+      return messages.report(known);
     messages.report(Error{"Nothing was exported: the pipeline stops short of the llvm dialect. Fix "
                           "what Problems lists, or choose Pipeline > Continue from Here With."});
   });

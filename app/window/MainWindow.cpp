@@ -164,7 +164,7 @@ void MainWindow::addDocks() {
           });
   addDock(tr("Lineage"), new LineagePanel(ownSelection), Qt::BottomDockWidgetArea);
   addDock(tr("Overview"), new Overview(ownSelection), Qt::BottomDockWidgetArea);
-  addDock(tr("Cost"), new CostPanel(ownSelection), Qt::BottomDockWidgetArea);
+  addDock(tr("Cost"), new CostPanel(ownSelection, *messages), Qt::BottomDockWidgetArea);
   auto *audit = new AuditPanel(ownSelection);
   addDock(tr("Metadata"), audit, Qt::BottomDockWidgetArea);
   connect(docks.back(), &QDockWidget::visibilityChanged, audit, &AuditPanel::setInSight);

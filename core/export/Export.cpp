@@ -4,6 +4,7 @@
 #include "core/analysis/Legality.h"
 #include "core/base/Files.h"
 #include "core/base/Text.h"
+#include "core/export/CodeSteps.h"
 #include "core/export/Elided.h"
 #include "core/protocol/BadChoice.h"
 #include "core/protocol/Engine.pb.h"
@@ -119,8 +120,9 @@ Result<std::vector<std::string>> exportProgram(Workspace &workspace, const StepP
   request.mutable_emit()->set_kind(toProtocol(options.kind));
   request.mutable_emit()->set_folder(scratch.path());
   request.mutable_emit()->set_name(options.name);
-  request.mutable_emit()->set_triple(options.triple);
-  request.mutable_emit()->set_cpu(options.cpu);
+  const ProgramOptions aimed = withProcessorOf(*step, options);
+  request.mutable_emit()->set_triple(aimed.triple);
+  request.mutable_emit()->set_cpu(aimed.cpu);
   request.mutable_emit()->set_static_relocations(options.staticRelocations);
   request.mutable_emit()->set_dynamic_api(options.dynamicApi);
   STEPWELL_CHECK(emit(module, request, cancel));

@@ -48,6 +48,10 @@ def PinLoopTensors : Pass<"stepwell-pin-loop-tensors", "mlir::func::FuncOp"> {
                            "mlir::memref::MemRefDialect"];
 }
 
+def MarkLayers : Pass<"stepwell-mark-layers", "mlir::ModuleOp"> {
+  let summary = "Mark where each layer starts, so that the exported program reports their times";
+}
+
 def PlanBundle : Pass<"stepwell-plan-bundle", "mlir::ModuleOp"> {
   let summary = "Place weights, inputs, outputs and activations in three caller-owned regions";
   let description = [{

@@ -4,7 +4,11 @@ file(MAKE_DIRECTORY ${kit})
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_library(stepwell_runtime STATIC ${sources})
-set_target_properties(stepwell_runtime PROPERTIES C_STANDARD 17 ARCHIVE_OUTPUT_DIRECTORY ${kit})
+set_target_properties(stepwell_runtime PROPERTIES C_STANDARD 17 C_VISIBILITY_PRESET hidden
+  ARCHIVE_OUTPUT_DIRECTORY ${kit})
+target_compile_definitions(stepwell_runtime PRIVATE _GNU_SOURCE)
+# The runtime must get as far as saying which instructions a CPU lacks.
+target_compile_options(stepwell_runtime PRIVATE -march=x86-64)
 
 set(sysroot ${STEPWELL_ENV}/x86_64-conda-linux-gnu/sysroot)
 foreach(part Scrt1.o crti.o crtn.o)

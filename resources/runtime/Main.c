@@ -1,7 +1,11 @@
 // The command line of an exported program: .npy files in, one call of the bundle, .npy files out.
+#include "resources/runtime/Instructions.h"
+#include "resources/runtime/Machine.h"
 #include "resources/runtime/Npy.h"
+#include "resources/runtime/Pages.h"
 #include "resources/runtime/Program.h"
 #include "resources/runtime/Report.h"
+#include "resources/runtime/Timing.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -9,7 +13,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <time.h>
 
 static const Program *const program = &stepwell_program;
 
@@ -17,10 +20,12 @@ typedef struct {
   const char **inputs;
   int64_t inputCount;
   const char *folder;
+  long threads;
   long benchRuns;
 } Options;
 
 typedef struct {
+  uint8_t *constants;
   uint8_t *mutables;
   uint8_t *activations;
 } Memory;
@@ -37,7 +42,7 @@ static void printUsage(FILE *out, const char *command) {
   fprintf(out,
           "usage: %s IN0.npy IN1.npy ... -o OUTDIR [--threads N] [--bench RUNS]\n\n"
           "  -o OUTDIR     write the outputs as OUTDIR/0.npy, 1.npy, ...\n"
-          "  --threads N   use at most N threads\n"
+          "  --threads N   use at most N threads; the default is one for each CPU\n"
           "  --bench RUNS  then time RUNS more runs; -o is optional with this\n",
           command);
   listPorts(out, "Inputs", program->inputs, program->inputCount);
@@ -59,7 +64,7 @@ static long countAfter(char **word) {
 }
 
 static Options parseOptions(int argc, char **argv) {
-  Options options = {.inputs = (const char **)allocate(argc * sizeof *argv)};
+  Options options = {.inputs = (const char **)allocate(argc * sizeof *argv), .threads = INT32_MAX};
   for (char **word = argv + 1; *word; ++word) {
     if (strcmp(*word, "--help") == 0 || strcmp(*word, "-h") == 0) {
       printUsage(stdout, argv[0]);
@@ -68,7 +73,7 @@ static Options parseOptions(int argc, char **argv) {
     if (strcmp(*word, "-o") == 0)
       options.folder = valueAfter(word++);
     else if (strcmp(*word, "--threads") == 0)
-      countAfter(word++); // A limit, which plain loops on one thread always keep.
+      options.threads = countAfter(word++);
     else if (strcmp(*word, "--bench") == 0)
       options.benchRuns = countAfter(word++);
     else if (**word == '-')
@@ -127,52 +132,49 @@ static void writeOutputs(const char *folder, Memory memory) {
   free(path);
 }
 
-static void runModel(Memory memory) {
-  int status = program->entry(program->constants, memory.mutables, memory.activations);
-  if (status != 0)
-    fail(ExitFailed, "the model failed with status %d", status);
-}
-
-static double milliseconds(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
-}
-
-static int compareTimes(const void *first, const void *second) {
-  double a = *(const double *)first;
-  double b = *(const double *)second;
-  return (a > b) - (a < b);
-}
-
-static void bench(long runs, Memory memory) {
-  double *times = allocate(runs * sizeof *times);
+static void runModel(long runs, Memory memory, void *pool) {
+  expectRuns(runs);
   for (long run = 0; run < runs; ++run) {
-    double start = milliseconds();
-    runModel(memory);
-    times[run] = milliseconds() - start;
+    startRun();
+    int status = program->entry(memory.constants, memory.mutables, memory.activations,
+                                pool ? stepwell_pool_run : NULL, pool);
+    endRun();
+    if (status != 0)
+      fail(ExitFailed, "the model failed with status %d", status);
   }
-  qsort(times, runs, sizeof *times, compareTimes);
-  printf("median %.3f ms, min %.3f ms, max %.3f ms, %ld runs\n",
-         (times[(runs - 1) / 2] + times[runs / 2]) / 2, times[0], times[runs - 1], runs);
-  free(times);
+}
+
+/// Null if one thread does all the work. More threads than CPUs would only take turns.
+static void *startThreads(long most) {
+  int cpus = usableCpus();
+  int threads = most < cpus ? (int)most : cpus;
+  return program->usesThreads && threads > 1 ? stepwell_pool_create(threads) : NULL;
 }
 
 int main(int argc, char **argv) {
   // A failed cf.assert prints its message and aborts, which would lose buffered text.
   setvbuf(stdout, NULL, _IOLBF, 0);
   Options options = parseOptions(argc, argv);
-  Memory memory = {allocate(program->mutableSize), allocate(program->activationsSize)};
+  requireInstructions(program->features);
+  Memory memory = {program->constants, allocateRegion(program->mutableSize),
+                   allocateRegion(program->activationsSize)};
   readInputs(&options, memory);
   if (options.folder)
     makeFolder(options.folder);
-  runModel(memory);
+  // The copy costs more than one run gains from it.
+  if (options.benchRuns && !getenv("NOHUGE"))
+    memory.constants = moveToRegion(program->constants, program->constantSize);
+  void *pool = startThreads(options.threads);
+  runModel(1, memory, pool);
   if (options.folder)
     writeOutputs(options.folder, memory);
-  if (options.benchRuns)
-    bench(options.benchRuns, memory);
-  free(memory.activations);
-  free(memory.mutables);
+  if (options.benchRuns) {
+    runModel(options.benchRuns, memory, pool);
+    printLatency();
+  }
+  if (program->profiles)
+    reportLayers(options.folder);
+  stepwell_pool_destroy(pool);
   free((void *)options.inputs);
   return 0;
 }

@@ -9,7 +9,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 static const char magic[] = "\x93NUMPY";
 enum { MagicSize = 6, MaxRank = 64, MaxHeaderSize = 1 << 20 };
@@ -135,7 +134,14 @@ void readNpy(const char *path, const Port *port, uint8_t *data) {
       data[i] = data[i] != 0;
 }
 
-static bool writeContents(FILE *file, const Port *port, const uint8_t *data) {
+typedef struct {
+  const Port *port;
+  const uint8_t *data;
+} Array;
+
+static bool writeContents(FILE *file, const void *content) {
+  const Array *array = content;
+  const Port *port = array->port;
   char header[2 * sizeof(Text)];
   int length =
       snprintf(header, sizeof header, "{'descr': '<%s', 'fortran_order': False, 'shape': %s, }",
@@ -145,21 +151,9 @@ static bool writeContents(FILE *file, const Port *port, const uint8_t *data) {
   int size = length + padding + 1;
   return fprintf(file, "%s%c%c%c%c%s%*s\n", magic, 1, 0, size % 256, size / 256, header, padding,
                  "") > 0 &&
-         fwrite(data, 1, port->bytes, file) == (size_t)port->bytes;
+         fwrite(array->data, 1, port->bytes, file) == (size_t)port->bytes;
 }
 
 void writeNpy(const char *path, const Port *port, const uint8_t *data) {
-  size_t size = strlen(path) + 32;
-  char *partial = allocate(size);
-  snprintf(partial, size, "%s.%d.partial", path, getpid());
-  FILE *file = fopen(partial, "wb");
-  if (!file)
-    fail(ExitBadInput, "cannot write %s: %s", path, strerror(errno));
-  bool written = writeContents(file, port, data);
-  if (fclose(file) != 0 || !written || rename(partial, path) != 0) {
-    int cause = errno;
-    remove(partial);
-    fail(ExitFailed, "cannot write %s: %s", path, strerror(cause));
-  }
-  free(partial);
+  writeWhole(path, writeContents, &(Array){port, data});
 }

@@ -2,6 +2,8 @@
 // field (core/engine/upstream/emit/Description.cpp), so the two change together.
 #pragma once
 
+#include "resources/runtime/Pool.h"
+
 #include <stdint.h>
 
 /// An input or output: a row-major array in the mutable region.
@@ -16,14 +18,21 @@ typedef struct {
 } Port;
 
 typedef struct {
-  int (*entry)(uint8_t *constantWeight, uint8_t *mutableWeight, uint8_t *activations);
+  int (*entry)(uint8_t *constantWeight, uint8_t *mutableWeight, uint8_t *activations,
+               StepwellParallelFor parallelFor, void *context);
   uint8_t *constants;
+  int64_t constantSize;
   int64_t mutableSize;
   int64_t activationsSize;
   int64_t inputCount;
   const Port *inputs;
   int64_t outputCount;
   const Port *outputs;
+  const char *features; ///< Of the CPU that the code is for, each between commas.
+  int64_t usesThreads;
+  int64_t profiles;
+  int64_t layerCount;
+  const char *const *layers;
 } Program;
 
 extern const Program stepwell_program; // NOLINT(readability-identifier-naming)

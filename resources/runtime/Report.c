@@ -1,11 +1,13 @@
-// How the program ends on an error, and how it names arrays in its messages.
+// Calls that end the program on an error, and how it names arrays in its messages.
 #include "resources/runtime/Report.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 void fail(int code, const char *format, ...) {
   va_list arguments;
@@ -22,6 +24,22 @@ void *allocate(size_t bytes) {
   if (posix_memalign(&memory, 64, bytes + 1) != 0)
     fail(ExitFailed, "out of memory: %zu bytes are needed", bytes);
   return memset(memory, 0, bytes);
+}
+
+void writeWhole(const char *path, bool (*fill)(FILE *, const void *), const void *content) {
+  size_t size = strlen(path) + 32;
+  char *partial = allocate(size);
+  snprintf(partial, size, "%s.%d.partial", path, getpid());
+  FILE *file = fopen(partial, "wb");
+  if (!file)
+    fail(ExitBadInput, "cannot write %s: %s", path, strerror(errno));
+  bool written = fill(file, content);
+  if (fclose(file) != 0 || !written || rename(partial, path) != 0) {
+    int cause = errno;
+    remove(partial);
+    fail(ExitFailed, "cannot write %s: %s", path, strerror(cause));
+  }
+  free(partial);
 }
 
 Text shapeText(int64_t rank, const int64_t *shape) {

@@ -1,8 +1,9 @@
-// How the program ends on an error, and how it names arrays in its messages.
+// Calls that end the program on an error, and how it names arrays in its messages.
 #pragma once
 
-#include <stddef.h>
+#include <stdbool.h>
 #include <stdint.h>
+#include <stdio.h>
 
 enum { ExitFailed = 1, ExitBadInput = 2 };
 
@@ -11,6 +12,9 @@ _Noreturn void fail(int code, const char *format, ...) __attribute__((format(pri
 
 /// Memory aligned to 64 bytes and filled with zeros. Exits if there is none.
 void *allocate(size_t bytes);
+
+/// The file appears whole or not at all. Exits if `fill` returns false, or on any other error.
+void writeWhole(const char *path, bool (*fill)(FILE *, const void *), const void *content);
 
 typedef struct {
   char text[2048];

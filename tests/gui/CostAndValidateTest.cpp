@@ -69,6 +69,35 @@ private slots:
              1);
   }
 
+  void measuredTimesShowInTheTableAndOnTheGraph() {
+    Driver user;
+    user.open(user.write("two.mlir", twoLayers));
+    user.find<QDockWidget>("Cost").raise();
+    user.find<StepPage>().showView(StepPage::GraphView);
+    auto &table = user.find<QTreeView>("cost");
+    QVERIFY(table.isColumnHidden(CostModel::Time));
+    user.press("measureTime");
+    const LayerTimes &times = user.window.selection().times();
+    QTRY_VERIFY2(times.contains("large/b") && times.contains("small/a"),
+                 qPrintable(user.message()));
+    QVERIFY(!table.isColumnHidden(CostModel::Time));
+    QTRY_VERIFY(user.find<QLabel>("costTotals").text().startsWith("Time "));
+
+    // Times of our own, in which the layer with fewer products is the slower.
+    user.window.selection().setTimes(
+        {{"small/a", 3}, {"small/fused", 1}, {"large/b", 0.5}, {"gone/c", 2}});
+    QTRY_VERIFY(user.find<QLabel>("costTotals").text().startsWith("Time 6.5 ms"));
+    QCOMPARE(table.model()->index(0, CostModel::Time).data().toString(), "4 ms");
+    QCOMPARE(table.model()->index(1, CostModel::Time).data().toString(), "500 µs");
+    QVERIFY(user.find<QLabel>("costNotes").text().contains("2 ms"));
+    auto &graph = user.find<GraphCanvas>();
+    QTRY_VERIFY(graph.scene() && graph.scene()->nodes[1].heat == 0.125);
+    QCOMPARE(graph.look().colouring, Colouring::Cost);
+
+    user.trigger("to-hlo");
+    QVERIFY(table.isColumnHidden(CostModel::Time));
+  }
+
   void validatesAgainstTensorFlowAndAgainstAFile() {
     Driver user;
     user.openSample("Image classifier");

@@ -6,6 +6,8 @@
 namespace stepwell {
 
 Selection::Selection(Session &session, QObject *parent) : QObject(parent), owner(session) {
+  for (const auto outdating : {&Session::modelChanged, &Session::routeChanged})
+    connect(&session, outdating, this, [this] { setTimes({}); });
   connect(&session, &Session::rowsChanged, this, &Selection::followRows);
 }
 
@@ -86,6 +88,13 @@ void Selection::remark() {
     return;
   stepFacts = std::make_shared<StepFacts>(stepFacts->step, stepFacts->target, refusals, audited);
   emit stepChanged();
+}
+
+void Selection::setTimes(LayerTimes times) {
+  if (times == measured)
+    return;
+  measured = std::move(times);
+  emit timesChanged();
 }
 
 void Selection::selectOp(uint32_t op) {

@@ -1,6 +1,7 @@
 // The one selection that all views share: a step, and an op within it.
 #pragma once
 
+#include "core/analysis/cost/LayerTimes.h"
 #include "core/workspace/session/Session.h"
 #include "core/workspace/session/StepFacts.h"
 
@@ -28,6 +29,10 @@ public:
   /// The ops that were selected along with op(), in order. They do not carry over to other steps.
   const std::vector<uint32_t> &group() const { return selectedGroup; }
 
+  /// Empty unless the program of the present pipeline has been measured.
+  const LayerTimes &times() const { return measured; }
+  void setTimes(LayerTimes times);
+
   /// The selected op carries over, as what it was or became.
   void selectRow(size_t row);
   void selectEntry(size_t entry);
@@ -48,6 +53,7 @@ signals:
   void entryChanged();
   /// Other ops of the same step are selected.
   void opChanged();
+  void timesChanged();
 
 private:
   void followRows();
@@ -61,6 +67,7 @@ private:
   std::optional<size_t> offEntry;
   StepFactsPtr stepFacts;
   Refusals refusals;
+  LayerTimes measured;
   std::optional<MetadataField> audited;
   uint32_t selectedOp = noIndex;
   std::vector<uint32_t> selectedGroup;

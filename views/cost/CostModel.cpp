@@ -19,6 +19,8 @@ constexpr std::array<ColumnInfo, CostModel::ColumnCount> columns{{
     {"#", "The layer's place in the text"},
     {"Layer", "The scope of the model's nodes, or else a line of the source"},
     {"Op", "The layer's costliest op"},
+    {"Time", "Measured in one call of the model. Ops that run as one kernel count for the main one",
+     &OpCost::milliseconds, timeText},
     {"MACs", "Multiply-accumulates in one call of the model", &OpCost::macs, countText},
     {"Weights", "The constants and variables that this layer is the first to use",
      &OpCost::weightBytes, bytesText},
@@ -83,12 +85,14 @@ QVariant CostModel::data(const QModelIndex &index, int role) const {
   case Qt::DisplayRole:
     return figure.none() ? QString() : toQt(column.text(figure));
   case Qt::ToolTipRole:
+    if (index.column() == Time)
+      return tr("%1 ms").arg(figure.value);
     return figure.exact() ? QLocale(QLocale::English).toString(figure.value, 'f', 0)
                           : tr("Not exact: see the note above the table.");
   case sortRole:
     return figure.value;
   case barRole:
-    return figure.value / std::max(1.0, (largest.*column.figure).value);
+    return figure.value > 0 ? figure.value / (largest.*column.figure).value : 0.0;
   default:
     return {};
   }

@@ -10,7 +10,7 @@ namespace stepwell {
 
 class CostModel : public QAbstractTableModel {
 public:
-  enum Column : uint8_t { Order, Layer, Op, Macs, Weights, Activations, ColumnCount };
+  enum Column : uint8_t { Order, Layer, Op, Time, Macs, Weights, Activations, ColumnCount };
   static constexpr int sortRole = Qt::UserRole;
   /// The figure as a share of its column's largest. Not set in the columns of words.
   static constexpr int barRole = Qt::UserRole + 1;

@@ -1,7 +1,9 @@
 // What the selected step costs, in total and by layer.
 #include "views/cost/CostPanel.h"
 
+#include "core/validate/Measure.h"
 #include "views/common/Background.h"
+#include "views/common/MessageBar.h"
 #include "views/common/Selection.h"
 #include "views/common/Theme.h"
 #include "views/common/Widgets.h"
@@ -11,6 +13,7 @@
 #include <QBoxLayout>
 #include <QHeaderView>
 #include <QPainter>
+#include <QPushButton>
 #include <QScopedValueRollback>
 #include <QSortFilterProxyModel>
 #include <QStyledItemDelegate>
@@ -42,8 +45,8 @@ SnapshotPtr snapshotOf(const Selection &selection) {
 
 } // namespace
 
-CostPanel::CostPanel(Selection &selection, QWidget *parent)
-    : QWidget(parent), selection(selection), totals(new ElidedLabel),
+CostPanel::CostPanel(Selection &selection, MessageBar &messages, QWidget *parent)
+    : QWidget(parent), selection(selection), messages(messages), totals(new ElidedLabel),
       notes(new ElidedLabel("muted")), table(new QTreeView), model(new CostModel(this)),
       sorted(new QSortFilterProxyModel(this)), background(new Background(this)) {
   totals->setObjectName("costTotals");
@@ -73,21 +76,61 @@ CostPanel::CostPanel(Selection &selection, QWidget *parent)
   strip->setSpacing(16);
   strip->addWidget(totals);
   strip->addWidget(notes, 1);
+  auto *button = new QPushButton(tr("Measure Time"));
+  button->setObjectName("measureTime");
+  button->setToolTip(tr("Compile the model, and time each layer on this machine"));
+  strip->addWidget(button);
+  connect(button, &QPushButton::clicked, this, &CostPanel::measure);
+  connect(&selection.session().jobs(), &JobQueue::activityChanged, button,
+          [button, &session = selection.session()] { button->setEnabled(session.ready()); });
+  table->setColumnHidden(CostModel::Time, true);
   column->addWidget(table, 1);
 
   auto *refresher = new Refresher(this, [this] { count(); });
   connect(&selection, &Selection::stepChanged, refresher, &Refresher::request);
+  connect(&selection, &Selection::timesChanged, refresher, [this, refresher] {
+    const bool measured = !this->selection.times().empty();
+    table->setColumnHidden(CostModel::Time, !measured);
+    table->sortByColumn(measured ? CostModel::Time : CostModel::Macs, Qt::DescendingOrder);
+    refresher->request();
+  });
   connect(&selection, &Selection::opChanged, this, &CostPanel::markSelectedOp);
   connect(table->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
           &CostPanel::choose);
   connect(table, &QTreeView::clicked, this, &CostPanel::choose);
 }
 
+void CostPanel::measure() {
+  Session &session = selection.session();
+  if (!session.ready())
+    return;
+  messages.clear();
+  session.run(SIZE_MAX, [this, &session, row = selection.rowIndex()](const Status &status) {
+    if (!status)
+      return messages.report(status);
+    const Outcome outcome = session.outcomeAt(session.lastRun());
+    if (!outcome.reached() || !outcome.target || outcome.target->name() != "llvm")
+      return messages.report(
+          Error{"Nothing was measured: the pipeline stops short of the llvm dialect. Fix "
+                "what Problems lists, or choose Pipeline > Continue from Here With."});
+    selection.selectRow(row);
+    session.jobs().submit(
+        tr("Timing the layers"),
+        [step = session.rows()[session.lastRun()].step](Workspace &workspace,
+                                                        const Cancellation &cancel) {
+          return measureLayers(workspace, step, cancel);
+        },
+        [this](const Result<LayerTimes> &times) {
+          times ? selection.setTimes(*times) : messages.report(times.error());
+        });
+  });
+}
+
 void CostPanel::count() {
   const SnapshotPtr snapshot = snapshotOf(selection);
   background->run(
-      [snapshot, entry = selection.session().model()->signature] {
-        return snapshot ? costOf(*snapshot, entry) : Cost();
+      [snapshot, entry = selection.session().model()->signature, times = selection.times()] {
+        return snapshot ? costOf(*snapshot, entry, times) : Cost();
       },
       [this, snapshot](const Cost &cost) { present(snapshot, cost); });
 }
@@ -98,11 +141,13 @@ void CostPanel::present(const SnapshotPtr &snapshot, const Cost &cost) {
   QStringList sentences;
   for (const std::string &note : cost.notes)
     sentences << toQt(note);
+  const Figure time = cost.total.milliseconds;
+  const QString measured = time.none() ? QString() : tr("Time %1  ·  ").arg(toQt(timeText(time)));
   totals->setText(!snapshot ? QString()
-                            : tr("MACs %1  ·  Weights %2  ·  Peak activations %3")
-                                  .arg(toQt(countText(cost.total.macs)),
-                                       toQt(bytesText(cost.total.weightBytes)),
-                                       toQt(bytesText(cost.total.activationBytes))));
+                            : measured + tr("MACs %1  ·  Weights %2  ·  Peak activations %3")
+                                             .arg(toQt(countText(cost.total.macs)),
+                                                  toQt(bytesText(cost.total.weightBytes)),
+                                                  toQt(bytesText(cost.total.activationBytes))));
   notes->setText(snapshot ? sentences.join(' ') : tr("This step has not run."));
   notes->setToolTip(plainTip(sentences.join('\n')));
   markSelectedOp();

@@ -14,20 +14,24 @@ namespace stepwell {
 
 class Background;
 class CostModel;
+class MessageBar;
 class Selection;
 
 class CostPanel : public QWidget {
   Q_OBJECT
 public:
-  explicit CostPanel(Selection &selection, QWidget *parent = nullptr);
+  CostPanel(Selection &selection, MessageBar &messages, QWidget *parent = nullptr);
 
 private:
+  /// Runs the pipeline to its end, and times the program.
+  void measure();
   void count();
   void present(const SnapshotPtr &snapshot, const Cost &cost);
   void markSelectedOp();
   void choose(const QModelIndex &index);
 
   Selection &selection;
+  MessageBar &messages;
   QLabel *totals;
   QLabel *notes;
   QTreeView *table;

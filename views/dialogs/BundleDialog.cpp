@@ -19,7 +19,7 @@ struct Processor {
 };
 
 constexpr std::array processors{
-    Processor{"This machine", "", ""},
+    Processor{"This machine", "", "native"},
     Processor{"Any x86-64", "", "x86-64"},
     Processor{"x86-64 with AVX2", "", "x86-64-v3"},
     Processor{"x86-64 with AVX-512", "", "x86-64-v4"},
@@ -54,6 +54,7 @@ BundleDialog::BundleDialog(ProgramKind kind, QWidget *parent)
   };
   connect(triple, &QLineEdit::textChanged, this, describeCpu);
   describeCpu();
+  cpu->setText(processors.front().cpu);
   api->setObjectName("api");
   api->addItems(
       {tr("Static: sizes and offsets as macros"), tr("Dynamic: a table to read at run time")});

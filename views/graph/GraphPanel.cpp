@@ -132,6 +132,13 @@ void GraphPanel::addTools(QBoxLayout &strip) {
   };
   colourBy(byChange, byCost, Colouring::Change);
   colourBy(byCost, byChange, Colouring::Cost);
+  connect(&selection, &Selection::timesChanged, this, [this] {
+    if (!selection.times().empty() && !byCost->isChecked())
+      byCost->setChecked(true);
+    else if (byCost->isChecked() && facts && facts == selection.facts() &&
+             !facts->snapshot().text_only())
+      showSelection();
+  });
   strip.addWidget(iconButton("find", tr("Find (Ctrl+F)"), [this] { bar->open(); }));
   strip.addWidget(iconButton("minus", tr("Zoom out (-)"), [this] { canvas->zoomBy(0.8); }));
   strip.addWidget(iconButton("add", tr("Zoom in (+)"), [this] { canvas->zoomBy(1.25); }));
@@ -201,7 +208,8 @@ void GraphPanel::request(FindGraphs find, const Arrival &arrival) {
                             .expanded = expanded,
                             .costEntry = byCost->isChecked()
                                              ? std::optional(selection.session().model()->signature)
-                                             : std::nullopt};
+                                             : std::nullopt,
+                            .times = selection.times()};
   pool.start([this, find = std::move(find), wanted, arrival, style = canvas->nodeStyle(),
               cancel = newest] {
     if (cancel.cancelled())

@@ -68,7 +68,7 @@ public:
       : request(request), snapshot(request.facts->snapshot()), style(style), cache(cache),
         cancel(cancel) {
     if (request.costEntry)
-      cost = costOf(snapshot, *request.costEntry);
+      cost = costOf(snapshot, *request.costEntry, request.times);
   }
 
   Result<GraphScene> build(Graph graph, const std::string &key) { // NOLINT(misc-no-recursion)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/analysis/Graph.h"
+#include "core/analysis/cost/LayerTimes.h"
 #include "core/base/Cancellation.h"
 #include "core/base/Result.h"
 #include "core/protocol/Layout.pb.h"
@@ -45,7 +46,7 @@ struct GraphScene {
     OpMark mark = OpMark::None;
     /// Added if all that it holds is new, and Changed if any of it is new or changed.
     OpChange change = OpChange::Same;
-    /// Its multiply-accumulates, as a share of the most that any node has.
+    /// Its time or else its multiply-accumulates, as a share of the most that any node has.
     double heat = 0;
     /// Of a group, that of its last op. Lies within the snapshot.
     std::string_view dialect;
@@ -91,6 +92,8 @@ struct SceneRequest {
   uint32_t revealed = noIndex;
   /// If set, nodes say what they cost in a call of this function or signature.
   std::optional<std::string> costEntry;
+  /// If there are any, they decide the heat.
+  LayerTimes times;
 };
 
 /// Layouts by their serialized request. Most steps leave most levels as they were.

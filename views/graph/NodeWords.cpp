@@ -71,7 +71,10 @@ void addCost(GraphScene::Node &shown, const proto::Snapshot &snapshot, const Gra
     for (uint32_t op = member; op < opAt(snapshot, member).end(); ++op)
       sum += cost.ops[op];
   }
-  shown.heat = macs.value;
+  const double nanoseconds = sum.milliseconds.value * 1e6;
+  shown.heat = cost.total.milliseconds.none() ? macs.value : nanoseconds;
+  if (!sum.milliseconds.none())
+    shown.lines.push_back({QObject::tr("Time %1").arg(toQt(timeText(sum.milliseconds)))});
   if (!macs.none())
     shown.lines.push_back({QObject::tr("MACs %1").arg(toQt(countText(macs)))});
   if (!sum.weightBytes.none())

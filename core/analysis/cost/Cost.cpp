@@ -140,19 +140,59 @@ private:
 
 /// A node's scope is its layer. TFLite joins the names of fused nodes with semicolons, the main
 /// one last.
+std::string_view scopeOf(std::string_view node) {
+  node = node.substr(node.rfind(';') + 1);
+  return node.substr(0, node.rfind('/'));
+}
+
 std::string layerNameOf(const Program &program, uint32_t op) {
-  std::string_view name = stringAt(program.snapshot, program.op(op).layer());
-  name = name.substr(name.rfind(';') + 1);
-  if (name.empty())
-    return originOf(program.snapshot, op);
-  return std::string(name.substr(0, name.rfind('/')));
+  const std::string_view node = stringAt(program.snapshot, program.op(op).layer());
+  return node.empty() || node.ends_with(';') ? std::string(originOf(program.snapshot, op))
+                                             : std::string(scopeOf(node));
+}
+
+/// A time goes to the costliest op of its node, or if this step has none, of its layer.
+void chargeTimes(const Program &program, const LayerTimes &times, Cost &cost) {
+  if (times.empty())
+    return;
+  auto rank = [&](uint32_t op) {
+    return std::tuple(cost.ops[op].macs.value, !cost.ops[op].activationBytes.none(),
+                      program.is(op, "func.call llvm.call"), !program.op(op).constant());
+  };
+  std::map<std::string_view, uint32_t> byNode, byScope;
+  auto offer = [&](auto &best, std::string_view name, uint32_t op) {
+    uint32_t &held = best.try_emplace(name, op).first->second;
+    held = rank(op) > rank(held) ? op : held;
+  };
+  for (uint32_t op = 1; op < cost.ops.size(); ++op) {
+    const proto::Op &row = program.op(op);
+    const std::string_view node =
+        stringAt(program.snapshot, row.layer() ? row.layer() : row.source());
+    offer(byNode, node, op);
+    if (row.layer())
+      offer(byScope, scopeOf(node), op);
+  }
+  double elsewhere = 0;
+  for (const auto &[node, ms] : times) {
+    if (const auto own = byNode.find(node); own != byNode.end())
+      cost.ops[own->second].milliseconds += Figure{ms};
+    else if (const auto near = byScope.find(scopeOf(node)); near != byScope.end())
+      cost.ops[near->second].milliseconds += Figure{ms};
+    else
+      elsewhere += ms;
+  }
+  cost.total.milliseconds = Figure{elsewhere};
+  if (elsewhere > 0)
+    cost.notes.push_back(
+        std::format("{} of the time is in no layer of this step.", timeText({elsewhere})));
 }
 
 void gatherLayers(const Program &program, Cost &cost) {
   std::map<std::string, size_t> rows;
   for (uint32_t op = 0; op < cost.ops.size(); ++op) {
     const OpCost &own = cost.ops[op];
-    if (own.macs.none() && own.weightBytes.none() && own.activationBytes.none())
+    if (own.macs.none() && own.weightBytes.none() && own.activationBytes.none() &&
+        own.milliseconds.none())
       continue;
     std::string name = layerNameOf(program, op);
     const auto [row, isNew] = rows.emplace(name, cost.layers.size());
@@ -164,7 +204,8 @@ void gatherLayers(const Program &program, Cost &cost) {
   }
   for (LayerCost &layer : cost.layers)
     std::ranges::stable_sort(layer.ops, std::greater{}, [&](uint32_t op) {
-      return std::pair(cost.ops[op].macs.value, cost.ops[op].weightBytes.value);
+      return std::tuple(cost.ops[op].macs.value, cost.ops[op].milliseconds.value,
+                        cost.ops[op].weightBytes.value);
     });
 }
 
@@ -201,7 +242,7 @@ void useMemoryPlan(std::string_view plan, Cost &cost) {
 
 } // namespace
 
-Cost costOf(const proto::Snapshot &snapshot, std::string_view entryName) {
+Cost costOf(const proto::Snapshot &snapshot, std::string_view entryName, const LayerTimes &times) {
   const Program program(snapshot);
   Cost cost;
   cost.ops.resize(opCount(snapshot));
@@ -213,15 +254,18 @@ Cost costOf(const proto::Snapshot &snapshot, std::string_view entryName) {
     lowered |= program.is(op, "llvm.func llvm.fmul llvm.mul llvm.br llvm.intr.* cf.br");
 
   if (entry == noIndex || lowered) {
-    cost.total = {Figure::unknown(), Figure::unknown(), Figure::unknown()};
+    cost.total = {Figure::unknown(), Figure::unknown(), Figure::unknown(), {}};
     cost.notes.emplace_back(lowered ? "Nothing is counted in the cf and llvm dialects, where loops "
                                       "are jumps. An earlier step has the figures."
                                     : "The module has no public function to count from.");
+    chargeTimes(program, times, cost);
+    gatherLayers(program, cost);
   } else {
     Counter counter(program, cost);
     const std::vector<uint32_t> functions = counter.count(entry);
     if (plan.empty())
       countMemory(program, functions, cost.ops);
+    chargeTimes(program, times, cost);
     gatherLayers(program, cost);
     noteOpenShapes(program, functions, cost);
     for (const auto &[words, names] : counter.doubts) {

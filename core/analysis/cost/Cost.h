@@ -3,6 +3,7 @@
 
 #include "core/analysis/Ops.h"
 #include "core/analysis/cost/Figure.h"
+#include "core/analysis/cost/LayerTimes.h"
 
 #include <string>
 #include <vector>
@@ -15,8 +16,11 @@ struct OpCost {
   Figure weightBytes;
   /// All that is alive while the op runs. For several ops, the most of that.
   Figure activationBytes;
+  /// Measured. That of ops which run as one kernel is all the main op's.
+  Figure milliseconds;
 
   OpCost &operator+=(const OpCost &other) {
+    milliseconds += other.milliseconds;
     macs += other.macs;
     weightBytes += other.weightBytes;
     activationBytes = larger(activationBytes, other.activationBytes);
@@ -44,6 +48,7 @@ struct Cost {
 };
 
 /// `entry` names a function or a signature. Without it, that is `main` or the first public one.
-Cost costOf(const proto::Snapshot &snapshot, std::string_view entry = {});
+Cost costOf(const proto::Snapshot &snapshot, std::string_view entry = {},
+            const LayerTimes &times = {});
 
 } // namespace stepwell

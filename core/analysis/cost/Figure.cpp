@@ -23,4 +23,11 @@ static std::string figureText(Figure figure, std::string_view unit) {
 std::string countText(Figure count) { return figureText(count, ""); }
 std::string bytesText(Figure bytes) { return figureText(bytes, "B"); }
 
+std::string timeText(Figure milliseconds) {
+  const double ms = milliseconds.value;
+  if (ms < 0.9995)
+    return std::format("{:.{}f} µs", ms * 1e3, ms < 0.01 ? 1 : 0);
+  return ms < 999.5 ? std::format("{:.3g} ms", ms) : std::format("{:.2f} s", ms / 1e3);
+}
+
 } // namespace stepwell

@@ -42,4 +42,7 @@ std::string countText(Figure count);
 /// The same, as "14.0 MB".
 std::string bytesText(Figure bytes);
 
+/// Of milliseconds: "12.3 ms", "45 µs".
+std::string timeText(Figure milliseconds);
+
 } // namespace stepwell

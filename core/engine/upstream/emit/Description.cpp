@@ -7,7 +7,9 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Module.h"
+#include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/Support/Format.h"
+#include "llvm/Target/TargetMachine.h"
 
 using namespace llvm;
 
@@ -21,6 +23,17 @@ public:
 
   Constant *number(int64_t value) const {
     return ConstantInt::getSigned(Type::getInt64Ty(module.getContext()), value);
+  }
+
+  Constant *text(StringRef value) const {
+    return pointerTo(ConstantDataArray::getString(module.getContext(), value));
+  }
+
+  Constant *texts(ArrayRef<std::string> list) const {
+    SmallVector<Constant *> pointers;
+    for (const std::string &value : list)
+      pointers.push_back(text(value));
+    return pointerTo(ConstantStruct::getAnon(module.getContext(), pointers));
   }
 
   Constant *ports(ArrayRef<BundlePlan::Port> list) const {
@@ -55,9 +68,6 @@ private:
   Constant *pointerTo(Constant *value) const {
     return define(value, GlobalValue::PrivateLinkage, "description");
   }
-  Constant *text(StringRef value) const {
-    return pointerTo(ConstantDataArray::getString(module.getContext(), value));
-  }
 
   Module &module;
 };
@@ -79,14 +89,24 @@ Constant *embed(Module &module, StringRef path) {
 
 } // namespace
 
-void describeForRuntime(Function &entry, const BundlePlan &plan, StringRef weightsPath) {
-  Module &module = *entry.getParent();
+void describeForRuntime(const ParallelEntry &entry, const BundlePlan &plan, StringRef weightsPath,
+                        const TargetMachine &machine,
+                        const std::optional<std::vector<std::string>> &profiledLayers) {
+  Module &module = *entry.function->getParent();
   Constants make(module);
+  std::string features = ",";
+  for (const SubtargetFeatureKV &feature :
+       machine.getMCSubtargetInfo()->getEnabledProcessorFeatures())
+    features += feature.Key + std::string(",");
+  const std::vector<std::string> layers = profiledLayers.value_or(std::vector<std::string>());
   make.define(
-      ConstantStruct::getAnon({&entry, embed(module, weightsPath), make.number(plan.mutableSize),
-                               make.number(plan.activationsSize),
-                               make.number(std::ssize(plan.inputs)), make.ports(plan.inputs),
-                               make.number(std::ssize(plan.outputs)), make.ports(plan.outputs)}),
+      ConstantStruct::getAnon(
+          {entry.function, embed(module, weightsPath), make.number(plan.constantSize),
+           make.number(plan.mutableSize), make.number(plan.activationsSize),
+           make.number(std::ssize(plan.inputs)), make.ports(plan.inputs),
+           make.number(std::ssize(plan.outputs)), make.ports(plan.outputs), make.text(features),
+           make.number(entry.usesThreads), make.number(profiledLayers.has_value()),
+           make.number(std::ssize(layers)), make.texts(layers)}),
       GlobalValue::ExternalLinkage, "stepwell_program");
 }
 

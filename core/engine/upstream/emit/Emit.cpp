@@ -8,6 +8,8 @@
 #include "core/engine/upstream/emit/Header.h"
 #include "core/engine/upstream/emit/Link.h"
 #include "core/engine/upstream/emit/Names.h"
+#include "core/engine/upstream/emit/Parallel.h"
+#include "core/engine/upstream/emit/Profile.h"
 #include "core/engine/upstream/emit/Readable.h"
 #include "core/engine/upstream/emit/Translate.h"
 #include "core/engine/upstream/emit/Weights.h"
@@ -15,6 +17,7 @@
 #include "core/protocol/Engine.pb.h"
 #include "pipelines/passes/bundle/BundlePlan.h"
 #include "pipelines/passes/bundle/Cpu.h"
+#include "pipelines/passes/bundle/LayerMark.h"
 
 #include "llvm/IR/Module.h"
 #include "llvm/MC/MCAsmInfo.h"
@@ -59,9 +62,12 @@ public:
     const llvm::FileRemover removeObject(object);
     // The runtime reaches the entry by a pointer, so the file's name cannot clash with a symbol.
     STEPWELL_TRY(entry, exposeEntry(module, plan, "stepwell_entry"));
+    const auto layers = numberLayers(module);
+    STEPWELL_TRY(parallel, addParallelEntry(*entry));
+    entry->setLinkage(llvm::GlobalValue::InternalLinkage);
     STEPWELL_CHECK(writeWeightsFile(plan, weights));
     optimize(module, machine);
-    describeForRuntime(*entry, plan, weights);
+    describeForRuntime(parallel, plan, weights, machine, layers);
     STEPWELL_CHECK(writeObject(object));
     return linkProgram(object, program);
   }
@@ -72,6 +78,7 @@ public:
     const std::string object = pathOf(symbol + ".o");
     STEPWELL_TRY(entry, exposeEntry(module, plan, symbol));
     silenceAssertions(*entry);
+    STEPWELL_CHECK(addParallelEntry(*entry));
     STEPWELL_CHECK(writeWeightsFile(plan, weights));
     STEPWELL_CHECK(writeFile(pathOf(symbol + ".h"), [&](llvm::raw_ostream &out) {
       out << headerFor(plan, symbol, request.dynamic_api());
@@ -97,7 +104,8 @@ public:
     if (plan) {
       STEPWELL_TRY(symbol, entrySymbol(request.name()));
       const std::string weights = request.name() + ".weights.bin";
-      STEPWELL_CHECK(exposeEntry(module, *plan, symbol));
+      STEPWELL_TRY(entry, exposeEntry(module, *plan, symbol));
+      STEPWELL_CHECK(addParallelEntry(*entry));
       STEPWELL_CHECK(writeWeightsFile(*plan, pathOf(weights)));
       comments = describeInComments(*plan, symbol, weights,
                                     assembly ? machine.getMCAsmInfo()->getCommentString() : ";");
@@ -141,6 +149,8 @@ Status emitFiles(mlir::Operation *module, const Request &request) {
   STEPWELL_CHECK(checkMachine(*machine, request, plan));
   llvm::LLVMContext context;
   STEPWELL_TRY(translated, translate(module, context, *machine, cSpelling(request.name())));
+  if (request.kind() != Request::EXECUTABLE && translated->getFunction(layerMark))
+    return Error{"Only an executable can time its layers. Leave out stepwell-mark-layers."};
   Emitter emitter(*translated, *machine, request);
   if (request.kind() == Request::LLVM_IR || request.kind() == Request::ASSEMBLY)
     return emitter.text(plan);

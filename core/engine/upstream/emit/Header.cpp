@@ -33,6 +33,20 @@ typedef struct BundleConfig {
   const SymbolTableEntry *symbolTable;
 } BundleConfig;
 #endif
+
+#ifndef STEPWELL_THREAD_DEFS
+#define STEPWELL_THREAD_DEFS
+// A parallel-for function calls task(data, first, end) on disjoint ranges that cover [0, count), on
+// any threads, and returns when all have returned.
+typedef void (*StepwellTask)(void *data, int64_t first, int64_t end);
+typedef void (*StepwellParallelFor)(void *context, StepwellTask task, void *data, int64_t count);
+
+// Only a shared library has these: a parallel-for function, and the pool that is its context.
+// `threads` includes the caller's; 0 means one for each CPU.
+void *stepwell_pool_create(int threads);
+void stepwell_pool_run(void *pool, StepwellTask task, void *data, int64_t count);
+void stepwell_pool_destroy(void *pool);
+#endif
 )";
 
 std::string staticApi(const BundlePlan &plan, const std::string &entry) {
@@ -70,6 +84,10 @@ extern "C" {{
 {3}
 // Returns GLOW_SUCCESS, or 1 if a check inside the model fails.
 int {0}(uint8_t *constantWeight, uint8_t *mutableWeight, uint8_t *activations);
+
+// The same, on the threads of `parallelFor`, which gets `context` first. Without one, on this thread.
+int {0}_parallel(uint8_t *constantWeight, uint8_t *mutableWeight, uint8_t *activations,
+    StepwellParallelFor parallelFor, void *context);
 
 #ifdef __cplusplus
 }}

@@ -50,9 +50,10 @@ Status linkProgram(const std::string &object, const std::string &program) {
 
 Status linkLibrary(const std::string &object, const std::string &library) {
   return linkWithKit(object, library,
-                     {"--shared", "--no-undefined", "-Bsymbolic-functions",
+                     {"--shared", "--no-undefined", "--undefined=stepwell_pool_run",
+                      "-Bsymbolic-functions",
                       "--soname=" + std::filesystem::path(library).filename().string()},
-                     {"libbuiltins.a", "libm.so", "libc.so"});
+                     {"libstepwell_runtime.a", "libbuiltins.a", "libm.so", "libc.so"});
 }
 
 } // namespace stepwell

@@ -8,6 +8,7 @@
 namespace stepwell {
 
 Status linkProgram(const std::string &object, const std::string &program);
+/// The library also exports the thread pool.
 Status linkLibrary(const std::string &object, const std::string &library);
 
 } // namespace stepwell

@@ -37,7 +37,8 @@ std::string cSpelling(std::string name) {
 
 Result<std::string> entrySymbol(const std::string &name) {
   std::string symbol = cSpelling(name);
-  if (is_contained(split(reservedWords, ' '), symbol) || isLibraryFunction(symbol))
+  if (is_contained(split(reservedWords, ' '), symbol) || isLibraryFunction(symbol) ||
+      symbol.starts_with("stepwell_pool_"))
     return Error{"'" + symbol +
                  "' cannot name the model's function, as C, C++ or their libraries use that name. "
                  "Choose another, on the command line with --name."};

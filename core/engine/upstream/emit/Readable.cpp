@@ -3,6 +3,7 @@
 
 #include "core/engine/common/Locations.h"
 #include "core/engine/upstream/emit/Names.h"
+#include "pipelines/passes/bundle/LayerMark.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "llvm/ADT/StringExtras.h"
@@ -25,14 +26,17 @@ void tagCalls(mlir::Block &source, BasicBlock &translated) {
   auto next = translated.begin();
   for (auto call : source.getOps<mlir::LLVM::CallOp>()) {
     const Function *callee = module.getFunction(call.getCallee().value_or(""));
-    if (!callee || callee->isDeclaration())
+    if (!callee || (callee->isDeclaration() && callee->getName() != layerMark))
       continue;
     next = std::find_if(next, translated.end(), [&](Instruction &candidate) {
       return isa<CallInst>(candidate) && cast<CallInst>(candidate).getCalledFunction() == callee;
     });
     if (next == translated.end())
       return;
-    if (const std::string layer = layerOf(call.getLoc()); !layer.empty())
+    std::string layer = layerOf(call.getLoc());
+    if (layer.empty())
+      layer = sourceOf(call.getLoc());
+    if (!layer.empty())
       next->setMetadata(
           layerTag, MDNode::get(module.getContext(), MDString::get(module.getContext(), layer)));
     ++next;
@@ -41,9 +45,9 @@ void tagCalls(mlir::Block &source, BasicBlock &translated) {
 
 class LayerComments : public AssemblyAnnotationWriter {
   void emitInstructionAnnot(const Instruction *instruction, formatted_raw_ostream &out) override {
-    if (const MDNode *tag = instruction->getMetadata(layerTag)) {
+    if (const StringRef layer = taggedLayer(*instruction); !layer.empty()) {
       out << "  ; ";
-      printEscapedString(cast<MDString>(tag->getOperand(0))->getString(), out);
+      printEscapedString(layer, out);
       out << "\n";
     }
   }
@@ -62,6 +66,11 @@ void nameLayers(mlir::Operation *source, Module &translated) {
       tagCalls(block, madeBlock);
     }
   }
+}
+
+StringRef taggedLayer(const Instruction &instruction) {
+  const MDNode *tag = instruction.getMetadata(layerTag);
+  return tag ? cast<MDString>(tag->getOperand(0))->getString() : "";
 }
 
 void printWithLayers(const Module &module, raw_ostream &out) {

@@ -1,0 +1,55 @@
+// The steps of a pipeline that a program's options decide.
+#include "core/export/CodeSteps.h"
+
+#include "core/base/Text.h"
+
+#include <format>
+
+namespace stepwell {
+namespace {
+
+constexpr std::string_view chooseCpu = "stepwell-choose-cpu";
+
+} // namespace
+
+Status aimAtProcessor(Pipeline &pipeline, const ProgramOptions &options) {
+  std::vector<std::string> chosen;
+  for (const auto &[key, name] : {std::pair("triple", options.triple), {"cpu", options.cpu}}) {
+    if (!std::ranges::all_of(
+            name, [](uint8_t c) { return std::isalnum(c) || c == '-' || c == '_' || c == '.'; }))
+      return Error{std::format("'{}' is not the name of a {}, which has only letters, digits, "
+                               "dots, dashes and underscores.",
+                               name, key)};
+    if (!name.empty())
+      chosen.push_back(std::format("{}={}", key, name));
+  }
+  for (PassSpec &pass : pipeline)
+    if (pass.name == chooseCpu && !chosen.empty())
+      pass.options = join(chosen, " ");
+  return Done{};
+}
+
+ProgramOptions withProcessorOf(const Step &step, ProgramOptions options) {
+  const Step *chooser = &step;
+  while (chooser && chooser->pass.name != chooseCpu)
+    chooser = chooser->parent.get();
+  if (!chooser || !options.triple.empty() || !options.cpu.empty())
+    return options;
+  for (std::string option : split(chooser->pass.options, ' ')) {
+    std::erase_if(option, [](char c) { return c == '"' || c == '\'' || c == '{' || c == '}'; });
+    const std::vector<std::string> parts = split(option, '=');
+    if (parts.size() == 2 && (parts[0] == "triple" || parts[0] == "cpu"))
+      (parts[0] == "cpu" ? options.cpu : options.triple) = parts[1];
+  }
+  return options;
+}
+
+Status checkProcessor(const Step &step) {
+  if (step.pass.name == chooseCpu && step.status == StepStatus::Failed)
+    return Error{firstError(step)};
+  return Done{};
+}
+
+PassSpec profilingPass() { return {.name = "stepwell-mark-layers"}; }
+
+} // namespace stepwell
