@@ -162,7 +162,7 @@ int main(int argc, char **argv) {
   if (options.folder)
     makeFolder(options.folder);
   // The copy costs more than one run gains from it.
-  if (options.benchRuns && !getenv("NOHUGE"))
+  if (options.benchRuns)
     memory.constants = moveToRegion(program->constants, program->constantSize);
   void *pool = startThreads(options.threads);
   runModel(1, memory, pool);

@@ -72,7 +72,10 @@ public:
     return linkProgram(object, program);
   }
 
-  Status bundleOrLibrary(const BundlePlan &plan) {
+  Status bundleOrLibrary(BundlePlan plan) {
+    // Callers declare the regions as arrays, which C does not allow to be empty.
+    for (int64_t *size : {&plan.constantSize, &plan.mutableSize, &plan.activationsSize})
+      *size = std::max(*size, bundleAlignment);
     STEPWELL_TRY(symbol, entrySymbol(request.name()));
     const std::string weights = pathOf(symbol + ".weights.bin");
     const std::string object = pathOf(symbol + ".o");
