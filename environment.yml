@@ -32,6 +32,7 @@ dependencies:
   - cmake=4.4
   - ninja=1.13
   - ccache=4.14
+  - patchelf=0.17
   - gtest=1.18
   - benchmark=1.9
   - lit=22.1

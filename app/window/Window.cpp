@@ -4,6 +4,7 @@
 #include "app/window/Document.h"
 #include "app/window/MainWindow.h"
 #include "app/window/Opener.h"
+#include "core/base/Files.h"
 #include "views/common/Words.h"
 #include "views/problems/RuntimePanel.h"
 
@@ -20,6 +21,16 @@ namespace {
 int complain(const Error &error) {
   std::cerr << "stepwell: " << error.message << '\n';
   return error.kind == Error::Kind::BadInput ? 2 : 1;
+}
+
+/// The libraries look for their data in the environment that they were built in, which a packaged
+/// Stepwell does not have.
+void useBundledData() {
+  for (const auto &[variable, name] : {std::pair("FONTCONFIG_FILE", "etc/fonts.conf"),
+                                       {"XKB_CONFIG_ROOT", "share/X11/xkb"},
+                                       {"XLOCALEDIR", "share/X11/locale"}})
+    if (std::error_code fault; std::filesystem::exists(installRoot() / name, fault))
+      setenv(variable, (installRoot() / name).c_str(), /*overwrite=*/0);
 }
 
 int saveScreenshot(QWidget &window, const std::string &path) {
@@ -58,7 +69,9 @@ void takeScreenshot(MainWindow &window, const WindowRequest &request) {
 } // namespace
 
 int runWindow(int argc, char **argv, const WindowRequest &request) {
+  useBundledData();
   const QApplication application(argc, argv);
+  QApplication::setDesktopFileName("stepwell");
   QApplication::setApplicationDisplayName("Stepwell");
 
   MainWindow window;

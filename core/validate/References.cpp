@@ -63,7 +63,11 @@ Result<Reference> runInEngine(const Runtime &runtime, const ReferenceRequest &re
 Result<Reference> runInPython(const Runtime &runtime, const ReferenceRequest &request,
                               const Cancellation &cancel) {
   constexpr int runtimeIsMissing = 3;
-  const std::string python = request.python.empty() ? STEPWELL_PYTHON : request.python;
+  // A packaged Stepwell has no environment, and tries the user's own Python.
+  std::error_code fault;
+  const std::string python = !request.python.empty()                           ? request.python
+                             : std::filesystem::exists(STEPWELL_PYTHON, fault) ? STEPWELL_PYTHON
+                                                                               : "python3";
   std::vector<std::string> words{installRoot() / "share/stepwell/python" / runtime.script,
                                  request.model.file.path(), request.model.signature,
                                  request.folder};

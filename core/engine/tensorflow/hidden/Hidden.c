@@ -4,15 +4,12 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 // An exported function, by which the library's base is found.
 extern char TF_NewGraph[];
 
-#define LIBRARY(size, anchor)                                                                      \
-  static const off_t librarySize = (size);                                                         \
-  static const uintptr_t anchorOffset = (anchor);
+#define LIBRARY(anchor) static const uintptr_t anchorOffset = (anchor);
 #define HIDDEN(number, name, offset, start)                                                        \
   static void *resolve##number(void) { return TF_NewGraph - anchorOffset + (offset); }             \
   void hidden##number(void) __asm__(name) __attribute__((ifunc("resolve" #number)));
@@ -24,16 +21,14 @@ static const struct {
   uintptr_t offset;
   uint64_t start; // Zero for data.
 } recorded[] = {
-#define LIBRARY(size, anchor)
+#define LIBRARY(anchor)
 #define HIDDEN(number, name, offset, start) {(offset), (start)},
 #include "HiddenSymbols.inc"
 };
 
 __attribute__((constructor)) static void refuseAnotherLibrary(void) {
   Dl_info loaded = {0};
-  struct stat file;
-  int same = dladdr(TF_NewGraph, &loaded) && stat(loaded.dli_fname, &file) == 0 &&
-             file.st_size == librarySize && TF_NewGraph - anchorOffset == loaded.dli_fbase;
+  int same = dladdr(TF_NewGraph, &loaded) && TF_NewGraph - anchorOffset == loaded.dli_fbase;
   for (size_t i = 0; same && i < sizeof recorded / sizeof *recorded; ++i)
     same = !recorded[i].start || memcmp((char *)loaded.dli_fbase + recorded[i].offset,
                                         &recorded[i].start, sizeof recorded[i].start) == 0;

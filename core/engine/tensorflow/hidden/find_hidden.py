@@ -40,7 +40,7 @@ def main() -> None:
                 raise SystemExit(f"{library.name} has more than one {name}")
             found[name] = (kind, int(rest[0], 16))
 
-    lines = [f"LIBRARY({library.stat().st_size}, {found.pop(ANCHOR)[1]:#x})"]
+    lines = [f"LIBRARY({found.pop(ANCHOR)[1]:#x})"]
     with library.open("rb") as image:
         for number, (name, (kind, offset)) in enumerate(sorted(found.items())):
             # Code is mapped at its offset in the file, and is never relocated.
