@@ -215,7 +215,7 @@ const std::vector<Option> options{
      storeTolerance<&ValidateOptions::relativeTolerance>},
     {"--atol", "X", "validate", "The error allowed on top of that",
      storeTolerance<&ValidateOptions::absoluteTolerance>},
-    {"--python", "PATH", "validate", "A Python that has the TFLite interpreter",
+    {"--python", "PATH", "validate", "A Python that has TFLite or ONNX Runtime",
      [](Arguments &arguments, const std::string &value) -> Status {
        arguments.validation.python = value;
        return Done{};

@@ -28,6 +28,7 @@ const Table dialects{
     {"math", "Mathematical functions of single numbers."},
     {"memref", "Buffers in memory, with loads and stores."},
     {"mhlo", "XLA's ops: few, pure, and with explicit broadcasts."},
+    {"onnx", "ONNX's operators, one for each node of the graph."},
     {"scf", "Loops and conditionals that hold their bodies as regions."},
     {"shape", "Computes shapes at run time. It folds away once they are fixed."},
     {"stablehlo", "HLO with a specification and a promise of compatibility."},

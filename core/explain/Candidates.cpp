@@ -35,7 +35,7 @@ const std::map<std::string_view, int> levels{
     {"chlo", 8}, {"vhlo", 8}, {"stablehlo", 7}, {"mhlo", 6}, {"tosa", 6}, {"shape", 5},
     {"linalg", 4}, {"tensor", 4}, {"bufferization", 4}, {"affine", 3}, {"scf", 2}, {"vector", 2},
     {"complex", 2}, {"memref", 1}, {"math", 1}, {"arith", 0}, {"cf", 0}, {"func", 0}, {"index", 0},
-    {"ub", 0}, {"builtin", -1}};
+    {"ub", 0}, {"onnx", 8}, {"builtin", -1}};
 // clang-format on
 
 int levelOf(std::string_view op) {

@@ -23,7 +23,8 @@ Ops keepersOf(const Inquiry &inquiry, uint32_t op) {
   Ops keepers;
   if (row.terminator())
     keepers.push_back(parentOf(row));
-  else if (!row.constant() && inquiry.name(op) != castName && inquiry.name(op) != "tfl.no_value")
+  else if (!row.constant() && inquiry.name(op) != castName && inquiry.name(op) != "tfl.no_value" &&
+           inquiry.name(op) != "onnx.NoValue")
     return keepers;
   for (uint32_t result : inquiry.flow.results(op))
     std::ranges::copy(inquiry.flow.users(result), std::back_inserter(keepers));

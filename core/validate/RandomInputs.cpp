@@ -23,6 +23,8 @@ constexpr Lookup lookups[]{
     {"tfl.gather", 1, 0, "axis"},
     {"tfl.gather_nd", 1, 0, ""},
     {"tfl.embedding_lookup", 0, 1, ""},
+    {"onnx.Gather onnx.GatherElements onnx.ScatterElements", 1, 0, "axis"},
+    {"onnx.GatherND onnx.ScatterND", 1, 0, ""},
     {"*hlo.torch_index_select", 1, 0, "dim"},
     {"*hlo.gather", 1, 0, "dimension_numbers"},
     {"*hlo.scatter", 1, 0, ""},
@@ -32,7 +34,8 @@ constexpr Lookup lookups[]{
 constexpr std::string_view carriers =
     "*.cast *hlo.convert *.reshape *.squeeze *.expand_dims *.transpose *slice *.concaten* "
     "*.pack *.unpack *.split* *.tile *broadcast_in_dim *.broadcast_to *.select* *.collapse_shape "
-    "*.expand_shape";
+    "*.expand_shape onnx.Cast onnx.Reshape onnx.*queeze onnx.Flatten onnx.Transpose onnx.Slice "
+    "onnx.Concat onnx.Split onnx.Tile onnx.Expand onnx.Identity";
 
 double tableSize(const cost::Program &program, uint32_t op, const Lookup &lookup) {
   std::string_view axes = program.attribute(op, lookup.axis);
@@ -94,7 +97,8 @@ ValueRange rangeFor(const proto::Array &input, const StepPtr &last, ValueRange w
   for (const Step *step = last.get(); step; step = step->parent.get())
     if (const std::string &text = step->snapshot->text();
         step->status == StepStatus::Changed &&
-        (text.find("hlo.") != std::string::npos || text.find("\"tfl.") != std::string::npos))
+        (text.find("hlo.") != std::string::npos || text.find("\"tfl.") != std::string::npos ||
+         text.find("\"onnx.") != std::string::npos))
       limit = std::min(limit, indexLimit(*step->snapshot, input.name()));
   if (std::isfinite(limit))
     return {0, std::min(limit, least + span) - 1, true};

@@ -21,10 +21,9 @@ struct Runtime {
 };
 
 constexpr Runtime runtimes[]{
-    {proto::SAVED_MODEL, "TensorFlow", ""},
-    {proto::GRAPH_DEF, "TensorFlow", ""},
-    {proto::META_GRAPH, "TensorFlow", ""},
-    {proto::TFLITE, "TFLite", "run_tflite.py"},
+    {proto::SAVED_MODEL, "TensorFlow", ""},       {proto::GRAPH_DEF, "TensorFlow", ""},
+    {proto::META_GRAPH, "TensorFlow", ""},        {proto::TFLITE, "TFLite", "run_tflite.py"},
+    {proto::ONNX, "ONNX Runtime", "run_onnx.py"},
 };
 
 Error refusal(const Runtime &runtime, const std::string &reason) {

@@ -23,7 +23,8 @@ Tolerance toleranceFor(const ElementType &type, proto::Format format,
   Tolerance usual;
   if (!type.whole())
     usual.relative = type.bytes == 2 ? 2e-2 : 1e-4;
-  else if (format == proto::TFLITE && type.bytes <= 2 && type.mlir != "i1")
+  else if ((format == proto::TFLITE || format == proto::ONNX) && type.bytes <= 2 &&
+           type.mlir != "i1")
     usual.absolute = 1;
   return {options.relativeTolerance.value_or(usual.relative),
           options.absoluteTolerance.value_or(usual.absolute)};

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import onnx
 import tensorflow as tf
 import tf_keras as keras
 
@@ -99,6 +100,28 @@ def hybrid(path: Path) -> None:
     path.write_bytes(converter.convert())
 
 
+def attention(path: Path) -> None:
+    model = onnx.parser.parse_model("""
+        <ir_version: 9, opset_import: ["": 20]>
+        attention (int64[batch, 8] tokens) => (float[batch, 8, 16] features) {
+            embedded = Gather(embeddings, tokens)
+            normalized = LayerNormalization(embedded, gains)
+            projected = MatMul(normalized, projection)
+            queries, keys, values = Split<axis = 2, num_outputs = 3>(projected)
+            columns = Transpose<perm = [0, 2, 1]>(keys)
+            scores = MatMul(queries, columns)
+            shares = Softmax(scores)
+            attended = MatMul(shares, values)
+            residual = Add(embedded, attended)
+            features = Gelu(residual)
+        }""")
+    random = np.random.default_rng(0)
+    for name, shape in {"embeddings": (50, 16), "gains": (16,), "projection": (16, 48)}.items():
+        weight = random.uniform(-0.8, 0.8, shape).astype("f4")
+        model.graph.initializer.append(onnx.numpy_helper.from_array(weight, name))
+    onnx.save(model, path)
+
+
 def digits(path: Path) -> None:
     def op(kind: str, inputs: str, output: str, **arguments: str) -> str:
         lines = [f'input: "{name}"' for name in inputs.split()]
@@ -167,6 +190,13 @@ SAMPLES = [
         "to-llvm",
         "Hybrid TFLite file",
         "8-bit weights, which old runtimes and microcontrollers refuse.",
+    ),
+    Sample(
+        "attention.onnx",
+        attention,
+        "to-llvm",
+        "ONNX attention",
+        "The heart of a transformer, with a named batch dimension.",
     ),
     Sample(
         "digits",

@@ -96,7 +96,8 @@ ValidateDialog::ValidateDialog(Selection &selection, QWidget *parent)
                           tr("From the model's own runtime, or .npy and .npz files"))),
       relative(field("validateRelative", tr("Relative tolerance"), tr("By type: 1e-4 for f32"))),
       absolute(field("validateAbsolute", tr("Absolute tolerance"), tr("By type: 0 for f32"))),
-      python(field("validatePython", tr("Python"), tr("Stepwell's own, or one that has TFLite"))),
+      python(field("validatePython", tr("Python"),
+                   tr("Stepwell's own, or one with TFLite or ONNX Runtime"))),
       seed(new QSpinBox), run(new QPushButton(tr("&Validate"))), verdict(wrappedLabel()),
       details(wrappedLabel({}, "muted")), outputs(new QTreeWidget), plot(new ErrorPlot) {
   setWindowTitle(tr("Validate"));

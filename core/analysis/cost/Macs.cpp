@@ -58,6 +58,12 @@ Figure lstm(const Site &s) {
   return s.in(0).elementsWithout(-1) * matrices;
 }
 
+Figure onnxRecurrence(const Site &s) {
+  Figure matrices = s.in(1).elements();
+  matrices += s.in(2).elements();
+  return s.in(0).elementsWithout(-1) * matrices;
+}
+
 Figure einsum(const Site &s) {
   const std::string equation =
       unquoted(s.attribute(s.attribute("equation").empty() ? "einsum_config" : "equation"));
@@ -243,18 +249,24 @@ constexpr Rule rules[]{
     {"tf.MatMul tf._FusedMatMul tf.BatchMatMul* tfl.batch_matmul tosa.matmul", matrixProduct},
     {"tfl.fully_connected tosa.fully_connected", summedOver<1, -1>},
     {"tfl.unidirectional_sequence_lstm tfl.lstm", lstm},
-    {"tf.Einsum tf.XlaEinsum *hlo.einsum", einsum},
+    {"tf.Einsum tf.XlaEinsum *hlo.einsum onnx.Einsum", einsum},
     {"hlo.convolution", xlaConvolution},
-    {"caffe2.*ConvTranspose",
+    {"caffe2.*ConvTranspose onnx.ConvTranspose",
      [](const Site &s) { return s.in(0).elements() * s.in(1).elementsWithout(0); }},
-    {"caffe2.*Conv caffe2.*ConvRelu caffe2.Conv*D", filtered<0>},
-    {"caffe2.*FC caffe2.FCTransposed caffe2.MatMul",
+    {"caffe2.*Conv caffe2.*ConvRelu caffe2.Conv*D onnx.Conv onnx.ConvInteger", filtered<0>},
+    {"onnx.QLinearConv",
+     [](const Site &s) { return s.out().elements() * s.in(3).elementsWithout(0); }},
+    {"onnx.MatMul onnx.MatMulInteger onnx.QLinearMatMul", summedOver<0, -1>},
+    {"onnx.RNN onnx.GRU onnx.LSTM", onnxRecurrence},
+    {"caffe2.*FC caffe2.FCTransposed caffe2.MatMul onnx.Gemm",
      [](const Site &s) { return s.in(0).elements() * s.out().size(-1); }},
     {"caffe2.BatchMatMul",
      [](const Site &s) {
        return s.out().elements() * s.in(0).size(s.attribute("trans_a").starts_with('1') ? -2 : -1);
      }},
     {"caffe2.*FC* caffe2.*LSTM* caffe2.*GRU* caffe2.Recurrent* caffe2.If caffe2.While", nullptr},
+    {"onnx.*Attention* onnx.*Conv* onnx.*MatMul* onnx.*Gemm* onnx.*LSTM* onnx.*FT onnx.Det",
+     nullptr},
     {"hlo.dot", xlaDot},
     {"*hlo.convolution *hlo.dynamic_conv", hloConvolution},
     {"*hlo.dot_general", hloDotGeneral},

@@ -80,6 +80,16 @@ Results clip(Node &node) {
   })};
 }
 
+Results parametricRelu(Node &node) {
+  node.requireAlike({0, 1});
+  Value slope = node.numbers(1);
+  // Before opset 7, a vector ran along the channels.
+  if (node.opset() < 7 && node.rank(1) == 1 && node.rank(0) > 1)
+    slope = node.arrays.along(slope, 1, node.rank(0));
+  return {node.narrowed(node.map({node.numbers(0), slope},
+                                 [](Scalars x) { return select(x[0] < 0, x[0] * x[1], x[0]); }))};
+}
+
 Results dropout(Node &node) {
   auto isZero = [&](unsigned operand) {
     return node.has(operand) && node.isConstant(operand) &&
@@ -105,11 +115,7 @@ void addActivations(Lowerings &table) {
   table["Relu"] = [](Node &node) {
     return elementwise(node, 1, [](Scalars x) { return max(x[0], 0); });
   };
-  table["PRelu"] = [](Node &node) {
-    node.require(node.opset() >= 7 || countOf(node.shape(1)) == 1,
-                 "its slope runs along the channels, as before opset 7");
-    return elementwise(node, 2, [](Scalars x) { return select(x[0] < 0, x[0] * x[1], x[0]); });
-  };
+  table["PRelu"] = parametricRelu;
   table["Clip"] = clip;
   table["Dropout"] = dropout;
 }

@@ -82,6 +82,7 @@ Results shift(Node &node) {
 }
 
 Results power(Node &node) {
+  node.require(!node.hasAttribute("axis"), "it broadcasts along an axis, as before opset 7");
   const Type base = node.element(0), exponent = node.element(1);
   const bool fixed = node.isConstant(1) && countOf(node.shape(1)) == 1;
   const double times = fixed ? node.floats(1)[0] : 0;

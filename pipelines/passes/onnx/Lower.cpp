@@ -63,6 +63,31 @@ void lowerAll(func::FuncOp function, Group group) {
   tidy(function);
 }
 
+struct Obstacle {
+  StringLiteral ops, reason;
+};
+
+/// An op whose name holds one of the words has that reason for lacking a lowering.
+constexpr Obstacle obstacles[]{
+    {".", "it, as it is not one of ONNX's standard operators"},
+    {"NonZero Unique Compress NonMaxSuppression",
+     "it, as the shape of its result depends on the data"},
+    {"Random Multinomial", "it, as it draws random numbers"},
+    {"Sequence Optional", "sequences and optional values"},
+    {"String Regex ImageDecoder", "text and files"},
+};
+
+std::string whyNoLowering(Operation *op) {
+  const StringRef name = op->getName().getStringRef().split('.').second;
+  if (auto fault = op->getAttrOfType<StringAttr>(onnxFaultAttribute))
+    return "it, and " + fault.str();
+  for (const Obstacle &obstacle : obstacles)
+    for (StringRef word : llvm::split(obstacle.ops, ' '))
+      if (name.contains(word))
+        return obstacle.reason.str();
+  return "it";
+}
+
 /// A program's ports keep their signs in an attribute.
 void dropSigns(func::FuncOp function) {
   for (auto [index, type] : llvm::enumerate(function.getArgumentTypes()))
@@ -95,11 +120,16 @@ struct LowerOnnxControlFlow : impl::LowerOnnxControlFlowBase<LowerOnnxControlFlo
 struct LowerOnnxTypes : impl::LowerOnnxTypesBase<LowerOnnxTypes> {
   void runOnOperation() override {
     ModuleOp module = getOperation();
+    bool left = false;
+    module.walk([&](Operation *op) {
+      const StringRef name = op->getName().getStringRef();
+      left |= isOnnx(op);
+      if (isOnnx(op) && !findLowering(name) && name != "onnx.Yield" && name != "onnx.NoValue")
+        emitWarning(op->getLoc()) << name << " is not lowered: Stepwell has no rule for "
+                                  << whyNoLowering(op);
+    });
     // An operator that is left needs its signs, or it would mean something else.
-    auto stopAtOnnx = [](Operation *op) {
-      return isOnnx(op) ? WalkResult::interrupt() : WalkResult::advance();
-    };
-    if (module.walk(stopAtOnnx).wasInterrupted())
+    if (left)
       return;
     retypeValues(module, withoutSign);
     module.walk(dropSigns);

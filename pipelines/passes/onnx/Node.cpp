@@ -48,6 +48,9 @@ void checkType(const Node &node, const Twine &what, Type type) {
 
 void checkOp(const Node &node) {
   node.require(!node.hasAttribute(onnxFaultAttribute), node.text(onnxFaultAttribute));
+  node.require(node.op->getNumRegions() == 0 || isNamed(node.op, "onnx.If") ||
+                   isNamed(node.op, "onnx.Loop") || isNamed(node.op, "onnx.Scan"),
+               "it holds a graph");
   for (auto [index, type] : llvm::enumerate(node.op->getOperandTypes()))
     if (node.has(index)) {
       checkType(node, "operand " + Twine(index), type);
@@ -66,6 +69,10 @@ void typeResults(Node &node, Results &results) {
       continue;
     node.require(made != nullptr, "its result " + Twine(index) + " is not supported");
     Type element = getElementTypeOrSelf(own);
+    // A branch or a loop gives what its graph gives, last of all.
+    if (isUnknown(element) && node.op->getNumRegions() > 0)
+      element = elementOf(
+          node.op->getRegion(0).front().back().getOperands().take_back(results.size())[index]);
     if (isUnknown(element))
       element = node.resultElement && withoutSign(node.resultElement) == elementOf(made)
                     ? node.resultElement

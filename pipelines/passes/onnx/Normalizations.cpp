@@ -50,6 +50,7 @@ Results batchNormalization(Node &node) {
   const Value input = node.reals(0);
   Value mean = perChannel(node, 3, input), variance = perChannel(node, 4, input);
   Results results(1);
+  node.require(node.opset() >= 7 || node.flag("is_test"), "its is_test is off");
   if (node.flag("training_mode")) {
     Sizes axes{0};
     llvm::append_range(axes, llvm::seq<int64_t>(2, node.rank(0)));

@@ -68,7 +68,7 @@ void findShape(Operation *op, const Lowering &lowering) {
       llvm::all_of(*results, [](Value made) { return !made || constantOf(made); }) &&
       llvm::any_of(*results, [](Value made) { return made != nullptr; }))
     draft.adopt(*results);
-  else if (results && StringRef(node.remark).starts_with("gives"))
+  else if (results && !node.remark.empty())
     emitRemark(op->getLoc()) << op->getName() << " " << node.remark;
 }
 

@@ -79,7 +79,11 @@ Result<func::FuncOp> importFunction(const onnx::ModelProto &model, SymbolTable &
       func::FuncOp::create(builder.getUnknownLoc(), name, builder.getFunctionType({}, {}));
   symbols.insert(function);
   Block &body = *function.addEntryBlock();
-  STEPWELL_CHECK(GraphImporter(model, symbols, body).import(model.graph(), "func.return"));
+  if (Status done = GraphImporter(model, symbols, body).import(model.graph(), "func.return");
+      !done) {
+    symbols.erase(function);
+    return done.error();
+  }
   function.setType(builder.getFunctionType(body.getArgumentTypes(), body.back().getOperandTypes()));
   return function;
 }
@@ -139,8 +143,10 @@ Status GraphImporter::importNode(const onnx::NodeProto &node) {
   if (!fault.empty()) {
     state.addAttribute(onnxFaultAttribute, builder.getStringAttr(validUtf8(fault)));
   } else if (!hasOnnxLowering(state.name.getStringRef())) {
-    if (const auto definition = definitionOf(node, inputTypes, model)) {
-      STEPWELL_TRY(function, importFunction(*definition, symbols, node.op_type()));
+    // A definition that does not fit the node leaves it a blocker, like one that has none.
+    const auto definition = definitionOf(node, inputTypes, model);
+    if (auto made = definition ? importFunction(*definition, symbols, node.op_type()) : Error{}) {
+      func::FuncOp function = *made;
       function.setPrivate();
       function->walk([&](Operation *op) { op->setLoc(state.location); });
       state.addAttribute(onnxDefinitionAttribute, SymbolRefAttr::get(function));

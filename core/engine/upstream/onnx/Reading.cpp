@@ -45,7 +45,18 @@ std::optional<std::string> inferTypes(onnx::ModelProto &model) {
   return complaintOf([&] { onnx::shape_inference::InferShapes(model); });
 }
 
+/// The converter keeps these as they are or misplaces their axis, and so changes their meaning.
+bool misleadsConverter(const onnx::NodeProto &node) {
+  auto has = [&](std::string_view name) {
+    return std::ranges::count(node.attribute(), name, &onnx::AttributeProto::name) > 0;
+  };
+  return node.op_type() == "PRelu" || (has("broadcast") && has("axis")) ||
+         std::ranges::any_of(node.attribute(), &onnx::AttributeProto::has_g);
+}
+
 void convertOldOpset(OnnxModel &model) {
+  if (std::ranges::any_of(model.proto.graph().node(), misleadsConverter))
+    return;
   const auto complaint = complaintOf(
       [&] { model.proto = onnx::version_conversion::ConvertVersion(model.proto, oldestOpset); });
   model.warnings.push_back(
