@@ -25,7 +25,6 @@ typedef struct {
 } Options;
 
 typedef struct {
-  uint8_t *constants;
   uint8_t *mutables;
   uint8_t *activations;
 } Memory;
@@ -136,7 +135,7 @@ static void runModel(long runs, Memory memory, void *pool) {
   expectRuns(runs);
   for (long run = 0; run < runs; ++run) {
     startRun();
-    int status = program->entry(memory.constants, memory.mutables, memory.activations,
+    int status = program->entry(program->constants, memory.mutables, memory.activations,
                                 pool ? stepwell_pool_run : NULL, pool);
     endRun();
     if (status != 0)
@@ -156,14 +155,10 @@ int main(int argc, char **argv) {
   setvbuf(stdout, NULL, _IOLBF, 0);
   Options options = parseOptions(argc, argv);
   requireInstructions(program->features);
-  Memory memory = {program->constants, allocateRegion(program->mutableSize),
-                   allocateRegion(program->activationsSize)};
+  Memory memory = {allocateRegion(program->mutableSize), allocateRegion(program->activationsSize)};
   readInputs(&options, memory);
   if (options.folder)
     makeFolder(options.folder);
-  // The copy costs more than one run gains from it.
-  if (options.benchRuns)
-    memory.constants = moveToRegion(program->constants, program->constantSize);
   void *pool = startThreads(options.threads);
   runModel(1, memory, pool);
   if (options.folder)

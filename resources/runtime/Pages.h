@@ -7,6 +7,3 @@
 
 /// Aligned to 64 bytes and filled with zeros. Exits if there is no memory.
 uint8_t *allocateRegion(size_t bytes);
-
-/// A copy of read-only data of the program's file. The original leaves memory as the copy grows.
-uint8_t *moveToRegion(uint8_t *data, size_t bytes);

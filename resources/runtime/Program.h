@@ -21,7 +21,6 @@ typedef struct {
   int (*entry)(uint8_t *constantWeight, uint8_t *mutableWeight, uint8_t *activations,
                StepwellParallelFor parallelFor, void *context);
   uint8_t *constants;
-  int64_t constantSize;
   int64_t mutableSize;
   int64_t activationsSize;
   int64_t inputCount;

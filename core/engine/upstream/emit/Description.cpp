@@ -99,15 +99,14 @@ void describeForRuntime(const ParallelEntry &entry, const BundlePlan &plan, Stri
        machine.getMCSubtargetInfo()->getEnabledProcessorFeatures())
     features += feature.Key + std::string(",");
   const std::vector<std::string> layers = profiledLayers.value_or(std::vector<std::string>());
-  make.define(
-      ConstantStruct::getAnon(
-          {entry.function, embed(module, weightsPath), make.number(plan.constantSize),
-           make.number(plan.mutableSize), make.number(plan.activationsSize),
-           make.number(std::ssize(plan.inputs)), make.ports(plan.inputs),
-           make.number(std::ssize(plan.outputs)), make.ports(plan.outputs), make.text(features),
-           make.number(entry.usesThreads), make.number(profiledLayers.has_value()),
-           make.number(std::ssize(layers)), make.texts(layers)}),
-      GlobalValue::ExternalLinkage, "stepwell_program");
+  make.define(ConstantStruct::getAnon(
+                  {entry.function, embed(module, weightsPath), make.number(plan.mutableSize),
+                   make.number(plan.activationsSize), make.number(std::ssize(plan.inputs)),
+                   make.ports(plan.inputs), make.number(std::ssize(plan.outputs)),
+                   make.ports(plan.outputs), make.text(features), make.number(entry.usesThreads),
+                   make.number(profiledLayers.has_value()), make.number(std::ssize(layers)),
+                   make.texts(layers)}),
+              GlobalValue::ExternalLinkage, "stepwell_program");
 }
 
 void describeForDynamicApi(Function &entry, const BundlePlan &plan) {
