@@ -182,7 +182,11 @@ class Module:
         axes = self.pick([2], [2], [0], [1], [0, 2], [1, 2])
         kept = [size for axis, size in enumerate(shape) if axis not in axes]
         start, region = self.combining()
-        squashed = self.op("exponential", [self.input(shape)], shape)
+        # As in a variance, the terms depend on something that the sum keeps as axes of size 1.
+        ones = [1 if axis in axes else size for axis, size in enumerate(shape)]
+        mean = self.spread(self.input(ones), [0, 1, 2], shape)
+        terms = self.op("subtract", [self.input(shape), mean], shape)
+        squashed = self.op("exponential", [terms], shape)
         self.finish(
             self.op("reduce", [squashed, start], kept, "dimensions = " + listed(axes), region)
         )
@@ -240,6 +244,23 @@ class KernelTest(ProgramTest):
         for seed, machine in enumerate(MACHINES, 1):
             with self.subTest(machine):
                 self.assert_as_plain(self.layers(seed, 12), machine)
+
+    def test_an_axis_of_size_one_is_no_panel(self):
+        text = """func.func @main(%x: tensor<3x20xf32>, %m: tensor<3x1xf32>) -> tensor<3xf32> {
+          %zero = arith.constant dense<0.0> : tensor<3xf32>
+          %sum = linalg.generic {iterator_types = ["parallel", "reduction"], indexing_maps = [
+              affine_map<(i, j) -> (i, j)>, affine_map<(i, j) -> (i, 0)>,
+              affine_map<(i, j) -> (i)>]}
+              ins(%x, %m : tensor<3x20xf32>, tensor<3x1xf32>) outs(%zero : tensor<3xf32>) {
+            ^bb0(%a: f32, %b: f32, %total: f32):
+              %term = arith.subf %a, %b : f32
+              %next = arith.addf %total, %term : f32
+              linalg.yield %next : f32
+          } -> tensor<3xf32>
+          return %sum : tensor<3xf32>
+        }"""
+        x, mean = self.floats(3, 20), self.floats(3, 1)
+        self.assert_outputs(self.execute(self.compile(text), x, mean), [(x - mean).sum(1)], 1e-5)
 
     def test_winograd(self):
         module = Module(np.random.default_rng(5))

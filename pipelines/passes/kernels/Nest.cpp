@@ -31,7 +31,8 @@ bool addIndex(AffineExpr index, int64_t scale, Access &access) {
 std::optional<Access> accessOf(AffineMap map, SizesRef shape, AffineExpr packable) {
   Access access{.strides = Sizes(map.getNumDims(), 0)};
   const Sizes strides = rowMajorStrides(shape);
-  if (packable && !shape.empty() && map.getResults().back() == packable % shape.back())
+  if (packable && !shape.empty() && shape.back() > 1 &&
+      map.getResults().back() == packable % shape.back())
     access.panel = shape.back();
   for (auto [index, stride] : llvm::zip(map.getResults(), strides))
     if (access.panel > 0 && index == packable.floorDiv(access.panel))
@@ -81,6 +82,12 @@ std::optional<Nest> nestOf(GenericOp op) {
       access->strides.push_back(sizes[loop] == 1 ? 0 : strides[loop]);
     nest.operands.push_back(*access);
   }
+  // Panels make sense only for weights that the other factor is broadcast against.
+  for (size_t input = 0; vector && input < 2 && input < nest.operands.size(); ++input)
+    if (const Access &access = nest.operands[input];
+        access.panel > 0 &&
+        (access.strides[*vector] != 1 || nest.operands[1 - input].strides[*vector] != 0))
+      return {};
   return nest;
 }
 
