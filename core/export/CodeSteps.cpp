@@ -23,9 +23,11 @@ Status aimAtProcessor(Pipeline &pipeline, const ProgramOptions &options) {
     if (!name.empty())
       chosen.push_back(std::format("{}={}", key, name));
   }
+  // Spelling out the default would make steps that have run look new.
+  const bool isDefault = options.triple.empty() && options.cpu == "native";
   for (PassSpec &pass : pipeline)
     if (pass.name == chooseCpu && !chosen.empty())
-      pass.options = join(chosen, " ");
+      pass.options = isDefault ? "" : join(chosen, " ");
   return Done{};
 }
 

@@ -1,9 +1,10 @@
-"""A bundle's scratch memory, beside the least that the model's tensors allow."""
+"""The memory of a bundle and of a program, beside the least that the model allows."""
 
 import json
 import re
 from collections.abc import Iterator
 
+import numpy as np
 from measuring import Figure, Setup, timed
 
 
@@ -17,3 +18,9 @@ def measure(setup: Setup) -> Iterator[Figure]:
     live = float(cost["peak_activation_bytes"]["value"])
     title = f"Planned tensors, {planned / 1e6:.2f} MB, over the {live / 1e6:.2f} MB alive at once"
     yield Figure(title, "times", planned / live, 1.5)
+
+    timed(setup.stepwell, "compile", model, "-o", setup.scratch)
+    np.save(setup.scratch / "x.npy", np.zeros((1, 224, 224, 3), "f4"))
+    peak = timed(setup.scratch / "model", setup.scratch / "x.npy", "--bench", 5).gigabytes * 1e9
+    weights = float(cost["weight_bytes"]["value"])
+    yield Figure("The program's peak memory beyond the weights", "MB", (peak - weights) / 1e6, 40)
