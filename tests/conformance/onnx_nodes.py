@@ -12,6 +12,7 @@ import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from fnmatch import fnmatch
 from itertools import batched
 from pathlib import Path
 from typing import Any, Literal
@@ -27,6 +28,14 @@ SUITES = ("node", "pytorch-converted", "pytorch-operator")
 BATCH = 20
 # The tolerances of ONNX's own runner.
 RELATIVE, ABSOLUTE = 1e-3, 1e-7
+
+
+# Their stored outputs are not what the operator's text asks for, nor what ONNX Runtime gives.
+# They count apart from those that pass.
+DISPUTED = {
+    "test_qlinearmatmul_?D_int8_*": "its stored output wraps around instead of saturating",
+    "test_resize_downsample_scales_*_align_corners": "its stored output has a fractional length",
+}
 
 
 @dataclass(frozen=True)
@@ -47,7 +56,7 @@ class Case:
 
 @dataclass(frozen=True)
 class Verdict:
-    kind: Literal["passed", "refused", "wrong", "broke"]
+    kind: Literal["passed", "refused", "disputed", "wrong", "broke"]
     detail: str = ""
 
 
@@ -105,6 +114,13 @@ def difference(got: np.ndarray, want: np.ndarray) -> str:
     return "" if close.all() else f"has {got[~close][:3]} for {want[~close][:3]}"
 
 
+def mismatch(case: Case, fault: str) -> Verdict:
+    for pattern, reason in DISPUTED.items():
+        if fnmatch(case.name, pattern):
+            return Verdict("disputed", f"{reason}: {fault}")
+    return Verdict("wrong", fault)
+
+
 class Runner:
     def __init__(self, stepwell: Path, preset: str, folder: Path) -> None:
         self.stepwell, self.preset, self.folder = stepwell, preset, folder
@@ -158,7 +174,7 @@ class Runner:
                 got = np.load(self.folder / f"out/{position}.npy")
                 position += 1
                 if fault := difference(got, numpy_helper.to_array(tensor)):
-                    self.verdicts[case.name] = Verdict("wrong", f"output {index} {fault}")
+                    self.verdicts[case.name] = mismatch(case, f"output {index} {fault}")
         return ""
 
 
@@ -188,10 +204,10 @@ def baked(case: Case) -> Case | None:
 
 def summarize(title: str, verdicts: dict[str, Verdict], verbose: bool) -> bool:
     for name, verdict in sorted(verdicts.items()):
-        if verdict.kind in ("wrong", "broke") or (verbose and verdict.kind == "refused"):
-            print(f"{verdict.kind:8}{name}: {verdict.detail}")
+        if verdict.kind != "passed" and (verbose or verdict.kind != "refused"):
+            print(f"{verdict.kind:9}{name}: {verdict.detail}")
     counts = Counter[str](verdict.kind for verdict in verdicts.values())
-    kinds = ("passed", "refused", "wrong", "broke")
+    kinds = ("passed", "refused", "disputed", "wrong", "broke")
     print(f"{title}:", ", ".join(f"{counts[kind]} {kind}" for kind in kinds), flush=True)
     return counts["wrong"] + counts["broke"] == 0
 

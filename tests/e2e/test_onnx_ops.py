@@ -89,6 +89,13 @@ class DrawnLayersTest(OnnxTest):
             )
         self.check_all()
 
+    def test_normalizations_over_several_axes(self) -> None:
+        for shape in ((2, 3, 4, 5), (1, 9, 3, 3), (3, 2, 8, 8)):
+            x, channels = self.floats(*shape), shape[1]
+            self.add("InstanceNormalization", x, self.floats(channels), self.floats(channels))
+            self.add("LayerNormalization", x, self.floats(*shape[1:]), axis=1, outputs=3)
+        self.check_all()
+
     def test_resizing(self) -> None:
         for way in ("half_pixel", "pytorch_half_pixel", "align_corners", "asymmetric"):
             for mode in ("nearest", "linear", "cubic"):

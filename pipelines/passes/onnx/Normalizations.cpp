@@ -130,9 +130,8 @@ Results normNormalization(Node &node) {
   const Value sums =
       sumOver(node, node.map(input, [&](Scalars x) { return p == 1 ? abs(x[0]) : x[0] * x[0]; }),
               node.axis(node.integer("axis", -1), node.rank(0)));
-  return {node.narrowed(node.map({input, sums}, [&](Scalars x) {
-    return select(equal(x[1], 0), x[1], x[0] / (p == 1 ? x[1] : x[1].math("sqrt")));
-  }))};
+  return {node.narrowed(node.map(
+      {input, sums}, [&](Scalars x) { return x[0] / (p == 1 ? x[1] : x[1].math("sqrt")); }))};
 }
 
 /// Before opset 13 these operators took all axes from theirs on as one.
