@@ -9,6 +9,8 @@ from typing import Any
 
 
 def open_session(runtime: Any, model: str) -> Any:
+    """Prints the runtime's name, and a note if it cannot run as it should."""
+    print("ONNX Runtime")
     options = runtime.SessionOptions()
     # Without VNNI, its fast 8-bit products saturate. The cure works from this level on.
     options.graph_optimization_level = runtime.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
@@ -16,7 +18,12 @@ def open_session(runtime: Any, model: str) -> Any:
     # It would fuse quantizing operators into kernels that round differently.
     options.add_session_config_entry("session.disable_quant_qdq", "1")
     options.log_severity_level = 4
-    return runtime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+    try:
+        return runtime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+    except Exception:  # The cure fails on some models, with an error of no particular kind.
+        options.graph_optimization_level = runtime.GraphOptimizationLevel.ORT_DISABLE_ALL
+        print("Its optimizer fails on this model, and is off. 8-bit products may then saturate.")
+        return runtime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
 
 
 def main(model: str, _signature: str, folder: str, *ports: str) -> None:
@@ -35,7 +42,6 @@ def main(model: str, _signature: str, folder: str, *ports: str) -> None:
         outputs = dict(zip(names, session.run(names, inputs)))  # noqa: B905 (for older Pythons)
     except Exception as error:  # Its errors share no other base.
         sys.exit(" ".join(str(error).split()))
-    print("ONNX Runtime")
     for at, name in enumerate(output_names):
         if name in outputs:
             np.save(Path(folder, f"out{at}.npy"), outputs[name])

@@ -1,5 +1,6 @@
 """Builds ONNX models from their text form, and compares the compiled program with ONNX Runtime."""
 
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,9 @@ import onnx
 import onnxruntime
 from onnx import numpy_helper, parser
 from programs import ProgramTest
+
+sys.path.append(str(Path(__file__).parents[2] / "resources/references"))
+import run_onnx  # noqa: E402
 
 
 def parse(text: str, opset: int = 21, **weights: Any) -> onnx.ModelProto:
@@ -27,13 +31,7 @@ class OnnxTest(ProgramTest):
         return self.execute(self.folder / "out/model", *inputs.values())
 
     def reference(self, path: Path, inputs: dict[str, Any]) -> list[np.ndarray]:
-        options = onnxruntime.SessionOptions()
-        # As in run_onnx.py, which says why.
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
-        options.add_session_config_entry("session.disable_quant_qdq", "1")
-        options.add_session_config_entry("session.x64quantprecision", "1")
-        options.log_severity_level = 3
-        return onnxruntime.InferenceSession(path, options).run(None, inputs)
+        return run_onnx.open_session(onnxruntime, str(path)).run(None, inputs)
 
     def check(self, model: onnx.ModelProto, inputs: dict[str, Any], *options: str) -> None:
         path = self.store(model)
