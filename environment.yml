@@ -27,6 +27,8 @@ dependencies:
   - flatbuffers=25.9
   - xxhash=0.8
   - libdeflate=1.25
+  # The other build links a library under the GPL.
+  - libarchive=3.8=lgpl*
   - onnx=1.20
   - onnxruntime=1.24.*=*cpu*
   - cmake=4.4

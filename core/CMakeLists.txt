@@ -1,3 +1,7 @@
+# The engines use this too.
+file(GLOB base_sources CONFIGURE_DEPENDS base/*.cpp)
+add_library(stepwell_base STATIC ${base_sources})
+
 add_subdirectory(protocol)
 add_subdirectory(analysis)
 add_subdirectory(engine)
@@ -15,12 +19,14 @@ foreach(file ${pipeline_files})
 endforeach()
 configure_file(workspace/PipelineData.inc.in PipelineData.inc @ONLY)
 
-file(GLOB sources CONFIGURE_DEPENDS base/*.cpp import/*.cpp import/dump/*.cpp
+find_library(archive_library archive REQUIRED)
+file(GLOB sources CONFIGURE_DEPENDS import/*.cpp import/dump/*.cpp
   workspace/*.cpp workspace/tool/*.cpp export/*.cpp
   export/*/*.cpp explain/*.cpp explain/*/*.cpp tflite/*.cpp)
 add_library(stepwell_core STATIC ${sources})
 target_include_directories(stepwell_core PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(stepwell_core PUBLIC stepwell_analysis PRIVATE utf8_range::utf8_validity)
+target_link_libraries(stepwell_core PUBLIC stepwell_analysis stepwell_base
+  PRIVATE utf8_range::utf8_validity ${archive_library})
 set_source_files_properties(export/reproducer/BugReport.cpp PROPERTIES
   COMPILE_DEFINITIONS STEPWELL_VERSION="${PROJECT_VERSION}")
 target_precompile_headers(stepwell_core PRIVATE

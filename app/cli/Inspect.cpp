@@ -91,6 +91,9 @@ Result<int> inspectCommand(const Arguments &arguments) {
     if (arguments.import.ByteSizeLong() > 0)
       return opened.error();
     info.add_warnings(opened.error().message);
+  } else {
+    // Of a split file, this describes the chosen part.
+    info = (*opened)->info;
   }
   const auto cost = workspace.model() ? std::optional(costOfModel(workspace)) : std::nullopt;
   if (cost)

@@ -1,10 +1,10 @@
 // Takes a model from a path to an open session with a pipeline, asking only what it must.
 #include "app/window/Opener.h"
 
+#include "core/import/Foreign.h"
 #include "core/workspace/IrEdit.h"
 #include "core/workspace/OpenDump.h"
 #include "core/workspace/Presets.h"
-#include "core/workspace/session/WorkspaceFile.h"
 #include "views/common/MessageBar.h"
 #include "views/common/Theme.h"
 #include "views/common/Words.h"
@@ -106,7 +106,7 @@ void Opener::browseToCompare(const QString &first) {
 
 bool Opener::openedAsWorkspace(const WindowRequest &request, bool attended,
                                const Session::Then &then) {
-  if (!request.file.ends_with(workspaceSuffix))
+  if (!isWorkspaceFile(request.file))
     return false;
   if ((request.preset + request.pipeline + request.target).empty() &&
       request.options.ByteSizeLong() == 0)
@@ -124,7 +124,7 @@ void Opener::open(const WindowRequest &request) {
     if (!opened)
       return importFailed(request, opened.error());
     if (pathsOf(request.file).size() == 1)
-      remember(toQt(session.model()->file.path()));
+      remember(toQt(pathToReopen(*session.model())));
     plan(request, [this, request](const Status &status) {
       emit this->opened();
       planned(request, status);
@@ -147,7 +147,7 @@ void Opener::openUnattended(const WindowRequest &request, const Session::Then &t
 
 void Opener::loadPreset(const proto::Preset &preset) {
   messages.clear();
-  const WindowRequest request{.file = session.model()->file.path(),
+  const WindowRequest request{.file = pathToReopen(*session.model()),
                               .options = session.model()->options,
                               .preset = preset.name()};
   plan(request, [this, request](const Status &status) { planned(request, status); });
@@ -231,7 +231,7 @@ WindowRequest Opener::currentRequest() const {
   if (asDump(*session.model()) != nullptr)
     return {.file = pathToReopen(*session.model()), .options = session.model()->options};
   const Route &route = session.route();
-  WindowRequest request{.file = session.model()->file.path(),
+  WindowRequest request{.file = pathToReopen(*session.model()),
                         .options = session.model()->options,
                         .preset = untouchedPreset.value_or(""),
                         .target = route.target != nullptr ? route.target->name() : ""};

@@ -9,10 +9,12 @@
 #include "views/problems/RuntimePanel.h"
 
 #include <QApplication>
+#include <QLocale>
 #include <QSaveFile>
 #include <QStandardPaths>
 #include <QTimer>
 
+#include <clocale>
 #include <iostream>
 
 namespace stepwell {
@@ -71,6 +73,9 @@ void takeScreenshot(MainWindow &window, const WindowRequest &request) {
 int runWindow(int argc, char **argv, const WindowRequest &request) {
   useBundledData();
   const QApplication application(argc, argv);
+  // Qt has just adopted the user's locale. IR has decimal points, and so has all that we show.
+  std::setlocale(LC_NUMERIC, "C");
+  QLocale::setDefault(QLocale::English);
   QApplication::setDesktopFileName("stepwell");
   QApplication::setApplicationDisplayName("Stepwell");
 

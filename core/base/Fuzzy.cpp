@@ -4,6 +4,7 @@
 #include "core/base/Text.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace stepwell {
 namespace {

@@ -149,6 +149,7 @@ Status checkNotTheModel(const Workspace &workspace, const std::string &path) {
     for (const auto &shard : fs::directory_iterator(fs::path(file.path()) / "variables", fault))
       parts.push_back(shard);
   }
+  parts.emplace_back(pathToReopen(*workspace.model()));
   if (const OpenDump *dump = asDump(*workspace.model()))
     for (const DumpStep &step : dump->module->steps)
       for (const DumpPiece &piece : step.pieces)

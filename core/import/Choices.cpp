@@ -1,6 +1,7 @@
 // Checks the user's choices against a model, and makes those that the file can tell.
 #include "core/import/Choices.h"
 
+#include "core/base/CSpelling.h"
 #include "core/base/Text.h"
 #include "core/import/InputSpec.h"
 
@@ -29,18 +30,10 @@ Error noSuch(std::string_view kind, const std::string &name, const std::vector<s
                       listed(nearestFirst(name, real)))};
 }
 
-/// The name as a bundle's header has it.
-std::string inC(std::string name) {
-  std::ranges::replace_if(
-      name, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '_');
-  return !name.empty() && std::isdigit(static_cast<unsigned char>(name[0])) != 0 ? 'A' + name
-                                                                                 : name;
-}
-
 /// Respells a name that is not among `real`, but is the C spelling of just one of them.
 template <typename Range> void readAsC(std::string &name, const Range &real) {
-  if (std::ranges::count(real, name) == 0 && std::ranges::count(real, name, inC) == 1)
-    name = *std::ranges::find(real, name, inC);
+  if (std::ranges::count(real, name) == 0 && std::ranges::count(real, name, cSpelling) == 1)
+    name = *std::ranges::find(real, name, cSpelling);
 }
 
 /// Respells a name as the model does, if it is among `real`.

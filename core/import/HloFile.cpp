@@ -8,8 +8,7 @@
 namespace stepwell {
 
 bool looksLikeHlo(std::string_view text) {
-  if (text.starts_with("\xEF\xBB\xBF"))
-    text.remove_prefix(3);
+
   for (text = trimmed(text); text.starts_with("//");)
     text = trimmed(text.substr(std::min(text.size(), text.find('\n'))));
   if (text.starts_with("HloModule ") || text.starts_with("hlo_module {"))

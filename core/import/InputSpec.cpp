@@ -10,17 +10,35 @@
 namespace stepwell {
 namespace {
 
-Status parseShape(std::string text, proto::TensorInfo &tensor) {
-  tensor.set_ranked(true);
-  std::erase_if(text, [](char letter) { return std::strchr(" []()", letter) != nullptr; });
-  if (text == "scalar" || text.empty())
-    return Done{};
+/// Commas, times signs or blanks separate the sizes, but only one of them in a shape: "1x1,200" and
+/// "1x1 200" may each have two sizes or three.
+std::vector<std::string> sizesIn(std::string text) {
+  for (const std::string_view times : {"×", "*"})
+    replaceAll(text, times, "x");
   // "(3,)" is how Python prints a shape.
   if (text.ends_with(','))
     text.pop_back();
-  replaceAll(text, ",", "x");
-  replaceAll(text, "×", "x");
-  for (const std::string &size : split(lowered(text), 'x')) {
+  const char separator = text.find('x') != std::string::npos   ? 'x'
+                         : text.find(',') != std::string::npos ? ','
+                                                               : ' ';
+  std::vector<std::string> sizes;
+  for (const std::string &size : split(text, separator))
+    if (separator != ' ' || !size.empty())
+      sizes.emplace_back(trimmed(size));
+  return sizes;
+}
+
+Status parseShape(std::string text, proto::TensorInfo &tensor) {
+  tensor.set_ranked(true);
+  replaceAll(text, "\xC2\xA0", " ");
+  std::ranges::replace_if(
+      text, [](char letter) { return std::strchr("[]()", letter) != nullptr; }, ' ');
+  text = lowered(trimmed(text));
+  if (text == "scalar" || text.empty())
+    return Done{};
+  for (const std::string &size : sizesIn(text)) {
+    if (size.size() > 1 && size.front() == '0')
+      return Error{std::format("'{}' is not a size, and thousands take no separator", size)};
     int32_t value = -1;
     if (size != "?" && size != "none" && size != "-1") {
       auto [end, fault] = std::from_chars(size.data(), size.data() + size.size(), value);

@@ -1,10 +1,16 @@
 // Tells what kind of model a file or folder is, by its content alone.
 #include "core/import/Recognize.h"
 
+#include "core/base/Encoding.h"
 #include "core/base/Files.h"
+#include "core/base/PlainText.h"
 #include "core/base/Text.h"
+#include "core/engine/process/Utf8.h"
+#include "core/import/Archive.h"
 #include "core/import/Caffe2Files.h"
+#include "core/import/Foreign.h"
 #include "core/import/HloFile.h"
+#include "core/import/ModelFolder.h"
 
 #include <array>
 #include <format>
@@ -20,27 +26,6 @@ constexpr size_t sniffedBytes = 1 << 16;
 constexpr std::string_view opens =
     "Stepwell opens a SavedModel, a GraphDef, a MetaGraph, a TFLite "
     "file, an ONNX file, a Caffe2 net, XLA's HLO, or MLIR text or bytecode.";
-
-struct ForeignFormat {
-  size_t offset;
-  std::string_view magic;
-  std::string_view advice;
-};
-
-constexpr std::array foreignFormats{
-    ForeignFormat{0, "\x89HDF",
-                  "is a Keras HDF5 file. Load it in Python and call model.export(FOLDER), then "
-                  "open that folder."},
-    ForeignFormat{0, "PK\x03\x04",
-                  "is a zip archive. Unpack it; or, if it is a .keras file, load it in Python, "
-                  "call model.export(FOLDER) and open that folder."},
-    ForeignFormat{0, "version https://git-lfs",
-                  "is a Git LFS pointer, not the model. Run `git lfs pull` to fetch it."},
-    ForeignFormat{0, "\x1f\x8b", "is compressed with gzip. Unpack it first."},
-    ForeignFormat{0, "\x93NUMPY", "is a NumPy array, not a model."},
-    ForeignFormat{0, "\x89PNG", "is a picture, not a model."},
-    ForeignFormat{0, "\177ELF", "is a program, not a model."},
-};
 
 /// The start of one field of protobuf's wire format, whose payload may be cut short.
 struct Field {
@@ -72,12 +57,6 @@ Field takeField(std::string_view &bytes) {
     bytes.remove_prefix(field.payload.size());
   }
   return field;
-}
-
-bool isText(std::string_view bytes) {
-  return std::ranges::none_of(bytes, [](unsigned char byte) {
-    return byte < ' ' && byte != '\n' && byte != '\r' && byte != '\t' && byte != '\f';
-  });
 }
 
 /// A NodeDef starts with its name and its op.
@@ -152,8 +131,7 @@ proto::Format binaryFormat(std::string_view bytes) {
 
 /// The text after leading blank lines and comments.
 std::string_view skipComments(std::string_view text) {
-  if (text.starts_with("\xEF\xBB\xBF"))
-    text.remove_prefix(3);
+
   // In MLIR, '#' starts the definition of an alias; in protobuf's text format, a comment.
   auto isComment = [](std::string_view line) {
     return line.starts_with("//") || line.starts_with("# ") || line.starts_with("##") ||
@@ -184,7 +162,7 @@ proto::Format textFormat(std::string_view whole) {
   bool sigil = !word.empty() && "#!%"sv.find(word.front()) != std::string_view::npos;
   // A head of nothing but comments is most likely a long licence in front of MLIR.
   if (word == "module" || word == "func" || opName || sigil ||
-      (text.empty() && whole.size() == sniffedBytes))
+      (text.empty() && whole.size() > sniffedBytes / 4))
     return proto::MLIR;
   return proto::FORMAT_UNKNOWN;
 }
@@ -198,22 +176,18 @@ proto::ModelFile modelFile(const fs::path &path, proto::Format format, bool text
 }
 
 Result<proto::ModelFile> recognizeFile(const fs::path &path) {
-  if (path.extension() == ".stepwell")
+  if (isWorkspaceFile(path))
     return Error{std::format("{0} is a workspace, which only the window opens: stepwell {0}. "
                              "There, Export > Reproducer writes its pipeline as a preset file.",
                              path.string())};
-  STEPWELL_TRY(head, readFile(path, sniffedBytes));
+  STEPWELL_CHECK(refuseForeign(path));
+  STEPWELL_TRY(head, readText(path, sniffedBytes));
   if (trimmed(head).empty())
     return Error{std::format("{} is empty. Copy or export the model again.", path.string())};
   if (head.starts_with("ML\xEFR"))
     return modelFile(path, proto::MLIR, false);
   if (head.find("TFL3", 4) == 4)
     return modelFile(path, proto::TFLITE, false);
-  for (const ForeignFormat &foreign : foreignFormats)
-    if (std::string_view(head)
-            .substr(std::min(foreign.offset, head.size()))
-            .starts_with(foreign.magic))
-      return Error{std::format("{} {}", path.string(), foreign.advice)};
 
   bool text = isText(head);
   proto::Format format = text ? textFormat(head) : binaryFormat(head);
@@ -231,24 +205,88 @@ Result<proto::ModelFile> recognizeFile(const fs::path &path) {
   return modelFile(path.has_parent_path() ? path.parent_path() : ".", format, text);
 }
 
+/// A folder with no SavedModel or Caffe2 net. In an archive, a lone model among other files will
+/// do.
+Result<proto::ModelFile> recognizeLooseFiles(const fs::path &folder, bool unpacked) {
+  constexpr size_t mostTried = 200;
+  std::vector<fs::path> entries = entriesOf(folder);
+  entries.resize(std::min(entries.size(), mostTried));
+  std::vector<std::string> models;
+  std::string advice(opens);
+  for (const fs::path &entry : entries) {
+    if (std::error_code ignored; !fs::is_regular_file(entry, ignored))
+      continue;
+    if (const Status own = refuseForeign(entry); !own) {
+      if (!own.error().message.ends_with("not a model."))
+        advice = own.error().message;
+    } else if (const Result<proto::ModelFile> file = recognizeFile(entry);
+               file && file->path() == entry) {
+      models.push_back(entry.filename());
+    }
+  }
+  if (unpacked && models.size() == 1)
+    return recognizeFile(folder / models.front());
+  if (!models.empty())
+    advice = std::format("{} one of its files: {}. {}", unpacked ? "Unpack it, and open" : "Open",
+                         listed(models), advice == opens ? "" : advice);
+  return Error{std::format("{} has no saved_model.pb or predict_net.pb. {}", folder.string(),
+                           trimmed(advice))};
+}
+
+Result<proto::ModelFile> recognizeIn(const fs::path &path, bool unpacked) {
+  if (std::error_code ignored; !fs::is_directory(path, ignored))
+    return recognizeFile(path);
+  const std::vector<fs::path> graphs = graphsIn(path);
+  if (graphs.size() <= 1)
+    return graphs.empty() ? recognizeLooseFiles(path, unpacked) : recognizeFile(graphs.front());
+  std::vector<std::string> folders;
+  for (const fs::path &graph : graphs)
+    folders.push_back(graph.parent_path().lexically_relative(path));
+  return Error{std::format("{} holds {} models: {}. {} one of those folders.", path.string(),
+                           folders.size(), listed(folders),
+                           unpacked ? "Unpack it, and open" : "Open")};
+}
+
+Result<proto::ModelFile> recognizeUnwrapped(const std::string &path) {
+  STEPWELL_TRY(inner, unwrapped(path));
+  Result<proto::ModelFile> file = recognizeIn(inner, inner != path);
+  if (file || inner == path)
+    return file;
+  Error error = file.error();
+  replaceAll(error.message, inner.string(), path);
+  return error;
+}
+
 } // namespace
+
+Result<fs::path> unwrapped(const std::string &path) {
+  if (std::error_code ignored; !fs::is_regular_file(path, ignored))
+    return fs::path(path);
+  STEPWELL_TRY(head, readFile(path, 512));
+  if (!isArchive(head))
+    return fs::path(path);
+  STEPWELL_CHECK(refuseForeign(path));
+  return unpack(path);
+}
 
 Result<proto::ModelFile> recognize(const std::string &path) {
   std::error_code fault;
   fs::file_status status = fs::status(path, fault);
-  if (fault)
+  if (fault) {
+    STEPWELL_CHECK(refuseForeign(path));
     return Error{std::format("Cannot open {}: {}.", path, fault.message())};
-  if (fs::is_regular_file(status))
-    return recognizeFile(path);
-  if (!fs::is_directory(status))
+  }
+  if (!fs::is_regular_file(status) && !fs::is_directory(status))
     return Error{std::format("{} is a pipe or a device. Save the model to a file first.", path)};
-  for (const char *name : {"saved_model.pb", "saved_model.pbtxt"})
-    if (fs::exists(fs::path(path) / name, fault))
-      return recognizeFile(fs::path(path) / name);
-  if (const std::optional<fs::path> net = predictNetIn(path))
-    return recognizeFile(*net);
-  return Error{
-      std::format("The folder {} has no saved_model.pb or predict_net.pb. {}", path, opens)};
+  if (validUtf8(path) != path)
+    return Error{std::format("The name {} is not in UTF-8. Rename it.", validUtf8(path))};
+  STEPWELL_TRY(file, recognizeUnwrapped(path));
+  for (const std::string &more : file.more_paths())
+    STEPWELL_CHECK(refusePointer(more));
+  if (file.format() == proto::SAVED_MODEL)
+    for (const fs::path &weights : entriesOf(fs::path(file.path()) / "variables"))
+      STEPWELL_CHECK(refusePointer(weights));
+  return std::move(file);
 }
 
 bool mentionsTensorFlowDialects(std::string_view mlir) {

@@ -1,6 +1,8 @@
 // The pipeline that an MLIR reproducer carries beside its module.
 #include "core/import/StoredPipeline.h"
 
+#include "core/base/Encoding.h"
+#include "core/base/PlainText.h"
 #include "core/base/Text.h"
 #include "core/import/ToolsComment.h"
 
@@ -23,7 +25,10 @@ std::string bothEnds(const std::string &path) {
   std::string text(std::min(size, 2 * length), '\0');
   const std::streamoff head = std::min(size, length), tail = std::ssize(text) - head;
   file.seekg(0).read(text.data(), head).seekg(size - tail).read(text.data() + head, tail);
-  return text;
+  if (size > 2 * length && !needsRecoding(text))
+    return text;
+  const Result<std::string> whole = readText(path);
+  return whole ? *whole : "";
 }
 
 /// The content of the MLIR string literal that `text` starts with.

@@ -1,7 +1,9 @@
 // Finds the engine that can read a file, and has it inspect or import the file.
 #include "core/workspace/ModelLoader.h"
 
-#include "core/base/Files.h"
+#include "core/base/PlainText.h"
+#include "core/base/Text.h"
+#include "core/import/Cache.h"
 #include "core/import/Recognize.h"
 #include "core/tflite/TfliteFile.h"
 #include "core/workspace/tool/Tools.h"
@@ -53,28 +55,9 @@ Result<InspectedModel> inspectInTools(EnginePool &engines, const proto::ModelFil
   return refusal;
 }
 
-} // namespace
-
-Result<InspectedModel> inspectModel(EnginePool &engines, const std::string &path,
-                                    const Cancellation &cancel) {
-  STEPWELL_TRY(file, recognize(path));
-  if (file.format() == proto::CAFFE2)
-    return inspectIn(engines, upstreamEngine, file, cancel);
-  if (file.format() == proto::TFLITE) {
-    STEPWELL_TRY(content, readTflite(file.path()));
-    return InspectedModel{file, std::move(content.info), tensorflowEngine};
-  }
-  if (file.format() == proto::HLO)
-    return inspectIn(engines, xlaEngine, file, cancel);
-  if (file.format() == proto::ONNX)
-    return inspectIn(engines, upstreamEngine, file, cancel);
-  if (file.format() != proto::MLIR)
-    return inspectIn(engines, tensorflowEngine, file, cancel);
-
+Result<InspectedModel> inspectMlir(EnginePool &engines, const proto::ModelFile &file,
+                                   bool tensorflowFirst, const Cancellation &cancel) {
   // A comment or a leftover attribute can mislead, so the other engine gets its turn.
-  STEPWELL_TRY(content, readFile(file.path()));
-  bool tensorflowFirst = mentionsTensorFlowDialects(content);
-  content = {};
   auto first =
       inspectIn(engines, tensorflowFirst ? tensorflowEngine : upstreamEngine, file, cancel);
   if (first)
@@ -90,6 +73,56 @@ Result<InspectedModel> inspectModel(EnginePool &engines, const std::string &path
   if (second && (holdsNoHighLevelOps || isUnknownToEngine(first.error())))
     return second;
   return inspectInTools(engines, file, first.error(), cancel);
+}
+
+/// The engines read a copy in which the other parts are blank.
+Result<InspectedModel> inspectPart(EnginePool &engines, proto::ModelFile file,
+                                   std::string_view content, const PartChoice &choice,
+                                   const Cancellation &cancel) {
+  const std::string whole = file.path(), text = textOf(choice.part, content);
+  STEPWELL_TRY(copy, cachedCopy(whole, choice.part.name, [&] { return Result(text); }));
+  file.set_path(copy);
+  Result<InspectedModel> inspected =
+      inspectMlir(engines, file, mentionsTensorFlowDialects(text), cancel);
+  if (inspected)
+    return inspected;
+  Error error = inspected.error();
+  replaceAll(error.message, file.path(), whole);
+  return error;
+}
+
+} // namespace
+
+Result<InspectedModel> inspectModel(EnginePool &engines, const std::string &path,
+                                    const std::optional<std::string> &signature,
+                                    const Cancellation &cancel) {
+  STEPWELL_TRY(file, recognize(path));
+  if (file.format() == proto::CAFFE2)
+    return inspectIn(engines, upstreamEngine, file, cancel);
+  if (file.format() == proto::TFLITE) {
+    STEPWELL_TRY(content, readTflite(file.path()));
+    return InspectedModel{file, std::move(content.info), tensorflowEngine};
+  }
+  if (file.format() == proto::HLO)
+    return inspectIn(engines, xlaEngine, file, cancel);
+  if (file.format() == proto::ONNX)
+    return inspectIn(engines, upstreamEngine, file, cancel);
+  if (file.format() != proto::MLIR)
+    return inspectIn(engines, tensorflowEngine, file, cancel);
+
+  STEPWELL_TRY(content, readText(file.path()));
+  std::vector<FilePart> parts = file.text() ? partsOfSplitFile(content) : std::vector<FilePart>();
+  if (parts.empty()) {
+    const bool tensorflowFirst = mentionsTensorFlowDialects(std::exchange(content, {}));
+    return inspectMlir(engines, file, tensorflowFirst, cancel);
+  }
+  if (!signature)
+    return InspectedModel{.file = file, .parts = std::move(parts)};
+  STEPWELL_TRY(choice, choosePart(parts, *signature));
+  STEPWELL_TRY(inspected, inspectPart(engines, file, content, choice, cancel));
+  inspected.parts = std::move(parts);
+  inspected.chosen = std::move(choice);
+  return std::move(inspected);
 }
 
 Result<proto::Response> importModel(EngineClient &engine, const proto::ImportRequest &import,

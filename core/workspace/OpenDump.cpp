@@ -1,6 +1,8 @@
 // A dump as the open model: its steps are parsed from its files, one at a time and on demand.
 #include "core/workspace/OpenDump.h"
 
+#include "core/import/Cache.h"
+
 #include <format>
 
 namespace stepwell {
@@ -13,7 +15,7 @@ const OpenDump *asDump(const OpenModel &model) {
 std::string pathToReopen(const OpenModel &model) {
   return asDump(model) != nullptr && !model.file.more_paths().empty()
              ? comparison(model.file.path(), model.file.more_paths(0))
-             : model.file.path();
+             : originOf(model.file.path());
 }
 
 proto::ModelInfo describeDump(const Dump &dump) {

@@ -1,6 +1,8 @@
 // Reads a pipeline as people write and paste it.
 #include "core/workspace/PipelineText.h"
 
+#include "core/base/Encoding.h"
+#include "core/base/PlainText.h"
 #include "core/base/Text.h"
 #include "core/workspace/tool/Tools.h"
 
@@ -34,25 +36,45 @@ size_t spanUntil(std::string_view text, std::string_view stops) {
   return quote || depth > 0 ? std::string_view::npos : at;
 }
 
-/// Undoes what forums and word processors do to a command.
-std::string withPlainPunctuation(std::string_view typed) {
-  static constexpr std::array<std::pair<std::string_view, std::string_view>, 12> replacements{{
-      {"\xEF\xBB\xBF", ""},
-      {"\r", ""},
-      {"\\\n", " "},
-      {"```", " "},
+/// Undoes what forums and word processors do to a command. To an opt tool, one dash is as good as
+/// two.
+std::string withPlainPunctuation(std::string text) {
+  static constexpr std::array<std::pair<std::string_view, std::string_view>, 14> replacements{{
       {"“", "\""},
       {"”", "\""},
+      {"„", "\""},
       {"‘", "'"},
       {"’", "'"},
-      {"—", "--"},
-      {"–", "--"},
+      {"—", "-"},
+      {"–", "-"},
       {"‑", "-"},
+      {"‐", "-"},
+      {"−", "-"},
       {"\xC2\xA0", " "},
+      {"\xE2\x80\xAF", " "},
+      {"\xE2\x80\x8B", ""},
+      {byteOrderMark, ""},
   }};
-  std::string text(typed);
   for (auto [from, to] : replacements)
     replaceAll(text, from, to);
+  return text;
+}
+
+/// Without fences, prompts, comments, and the marks with which sh, PowerShell and cmd continue a
+/// line.
+std::string bareCommand(const std::string &pasted) {
+  std::string text;
+  for (std::string_view line : split(pasted, '\n')) {
+    line = trimmed(line);
+    if (isFence(line) || line.starts_with("# "))
+      continue;
+    line.remove_prefix(promptLength(line));
+    while (line.size() > 1 && line.starts_with('`') && line.ends_with('`'))
+      line = line.substr(1, line.size() - 2);
+    const bool continued = line.ends_with('\\') || line.ends_with('`') || line.ends_with('^');
+    text.append(line.substr(0, line.size() - (continued ? 1 : 0)))
+        .push_back(continued ? ' ' : '\n');
+  }
   return text;
 }
 
@@ -146,7 +168,9 @@ bool isToolFlag(std::string_view name) {
 }
 
 bool isProgram(std::string_view word) {
-  word = word.substr(word.find_last_of("/:") + 1);
+  word = word.substr(word.find_last_of("/:\\") + 1);
+  if (word.ends_with(".exe"))
+    word.remove_suffix(4);
   return word.ends_with("-opt") || word.ends_with("-translate") || word.starts_with("mlir-opt-") ||
          findTool(word);
 }
@@ -205,7 +229,7 @@ Status parseCommand(const std::vector<std::string> &words, ParsedPipeline &parse
 } // namespace
 
 Result<ParsedPipeline> parsePipeline(std::string_view typed) {
-  const std::string text = withPlainPunctuation(typed);
+  const std::string text = bareCommand(withPlainPunctuation(recoded(std::string(typed))));
   STEPWELL_TRY(words, shellWords(text));
   ParsedPipeline parsed;
   // A pass, too, can have a name like a program's, so flags are what tells a command.

@@ -2,6 +2,7 @@
 #include "core/workspace/PresetFile.h"
 
 #include "core/base/Files.h"
+#include "core/base/PlainText.h"
 #include "core/protocol/PresetFile.pb.h"
 #include "core/workspace/PipelineText.h"
 #include "core/workspace/Presets.h"
@@ -28,7 +29,7 @@ struct FirstError : google::protobuf::io::ErrorCollector {
 
 Result<proto::PresetFile> parse(const std::string &path) {
   constexpr size_t longest = 1 << 24;
-  STEPWELL_TRY(text, readFile(path, longest));
+  STEPWELL_TRY(text, readText(path, longest));
   proto::PresetFile file;
   FirstError error;
   TextFormat::Parser parser;

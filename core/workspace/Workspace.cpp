@@ -278,7 +278,8 @@ Result<proto::ModelInfo> Workspace::inspect(const std::string &path, const Cance
     STEPWELL_TRY(dump, indexDump(path));
     return describeDump(dump);
   }
-  STEPWELL_TRY(inspected, inspectModel(state->engines, path, cancel));
+  STEPWELL_TRY(inspected, inspectModel(state->engines, path, std::nullopt, cancel));
+  listParts(inspected.parts, "", inspected.info);
   return std::move(inspected.info);
 }
 
@@ -297,13 +298,16 @@ Result<std::shared_ptr<const OpenModel>> Workspace::open(const std::string &path
     return state->model;
   }
 
-  STEPWELL_TRY(inspected, inspectModel(next->engines, path, cancel));
+  STEPWELL_TRY(inspected, inspectModel(next->engines, path, options.signature(), cancel));
   auto model = std::make_shared<OpenModel>();
   model->notes.assign(inspected.info.warnings().begin(), inspected.info.warnings().end());
-  model->options =
-      inspected.file.format() == proto::TFLITE ? withTensorNames(options, path) : options;
-  STEPWELL_TRY(complete,
-               completeOptions(inspected.file, inspected.info, model->options, model->notes));
+  model->options = inspected.file.format() == proto::TFLITE
+                       ? withTensorNames(options, inspected.file.path())
+                       : options;
+  proto::ImportOptions asked = model->options;
+  if (!inspected.parts.empty())
+    asked.set_signature(inspected.chosen.function);
+  STEPWELL_TRY(complete, completeOptions(inspected.file, inspected.info, asked, model->notes));
   *model->options.mutable_inputs() = complete.inputs();
   *next->import.mutable_file() = inspected.file;
   *next->import.mutable_options() = complete;
@@ -327,6 +331,7 @@ Result<std::shared_ptr<const OpenModel>> Workspace::open(const std::string &path
     model->stored = readStoredPipeline(inspected.file.path());
   model->file = std::move(inspected.file);
   model->info = std::move(inspected.info);
+  listParts(inspected.parts, inspected.chosen.part.name, model->info);
   model->signature = complete.signature();
   next->nodes[model->root] = {engine, answer->module(), {}};
   next->model = model;

@@ -48,6 +48,12 @@ TEST(PipelineText, ReadsWhatPeopleWriteAndPaste) {
            "'canonicalize,cse'",
            "-canonicalize --cse",
            "—canonicalize –cse",
+           "```bash\n--canonicalize \\ \n  −−cse\n```\n",
+           "`canonicalize,cse`",
+           "# Clean up\n(env) ann@box:~/my-work$ mlir-opt in.mlir --canonicalize --cse",
+           "PS C:\\Users\\Ann> .\\mlir-opt.exe in `\r\n --canonicalize `\r\n --cse",
+           "C:\\work>mlir-opt.exe --canonicalize ^\r\n --cse in",
+           "// RUN: mlir-opt %s -canonicalize -cse | FileCheck %s --check-prefix=A",
            "$ mlir-opt in.mlir --canonicalize \\\r\n  --cse -o out.mlir",
            "bazel-bin/tf-opt -canonicalize in | mlir-opt --cse - > out",
            "tf-mlir-translate --graphdef-to-mlir g.pb | tf-opt -canonicalize -cse",
@@ -58,6 +64,7 @@ TEST(PipelineText, ReadsWhatPeopleWriteAndPaste) {
     EXPECT_EQ(canonical(text), "canonicalize,cse") << text;
   EXPECT_EQ(canonical("--inline='a=1 b=2'"), "inline{a=1 b=2}");
   EXPECT_EQ(canonical("func.func(a,b),c"), "func.func(a),func.func(b),c");
+  EXPECT_EQ(canonical("–symbol–dce"), "symbol-dce");
   EXPECT_EQ(canonical(""), "");
 }
 

@@ -1,6 +1,7 @@
 // Reads and writes modules: the user's files, and checkpoints between engines.
 #include "core/engine/common/MlirText.h"
 
+#include "core/base/PlainText.h"
 #include "core/engine/common/Diagnostics.h"
 #include "core/engine/common/Namesakes.h"
 #include "core/engine/common/Vhlo.h"
@@ -56,7 +57,10 @@ Result<OwningOpRef<ModuleOp>> readModule(const std::string &path, MLIRContext &c
   auto buffer = llvm::MemoryBuffer::getFile(path);
   if (!buffer)
     return Error{std::format("Cannot read {}: {}.", path, buffer.getError().message())};
-  return readModule(**buffer, context, weights, note);
+  if ((*buffer)->getBuffer().starts_with("ML\xEFR"))
+    return readModule(**buffer, context, weights, note);
+  STEPWELL_TRY(text, readText(path));
+  return readModule(llvm::MemoryBufferRef(text, path), context, weights, note);
 }
 
 Result<OwningOpRef<ModuleOp>> readModule(llvm::MemoryBufferRef content, MLIRContext &context,

@@ -2,6 +2,7 @@
 #include "core/engine/tensorflow/Evaluate.h"
 
 #include "core/engine/tensorflow/import/GraphFile.h"
+#include "core/engine/tensorflow/import/Restore.h"
 
 #include "tensorflow/cc/saved_model/loader.h"
 
@@ -157,7 +158,7 @@ Result<std::unique_ptr<tf::Session>> startSession(tf::MetaGraphDef &model,
   std::unique_ptr<tf::Session> session;
   STEPWELL_CHECK(check(tf::LoadMetagraphIntoSession(options, model, &session)));
   if (file.format() == proto::SAVED_MODEL)
-    STEPWELL_CHECK(check(tf::RestoreSession({}, model, file.path(), &session)));
+    STEPWELL_CHECK(check(restoreCheckpoint(model, file.path(), session)));
   return session;
 }
 

@@ -1,13 +1,13 @@
 // Reads HLO from text and from protobuf, with XLA's own parser.
 #include "core/engine/xla/Reading.h"
 
+#include "core/base/PlainText.h"
 #include "core/engine/process/Utf8.h"
 #include "core/engine/xla/Snapshots.h"
 #include "core/engine/xla/Spelling.h"
 
 #include "xla/debug_options_flags.h"
 #include "xla/hlo/parser/hlo_parser.h"
-#include "xla/tsl/platform/env.h"
 
 #include <absl/strings/str_join.h>
 #include <google/protobuf/text_format.h>
@@ -74,10 +74,7 @@ Result<Module> parseProto(const std::string &bytes, const std::string &name) {
 }
 
 Result<Module> readFile(const std::string &path, bool text) {
-  std::string content;
-  if (const absl::Status read = tsl::ReadFileToString(tsl::Env::Default(), path, &content);
-      !read.ok())
-    return Error{std::format("Cannot read {}: {}.", path, read.message())};
+  STEPWELL_TRY(content, readText(path));
   if (!text)
     return parseProto(content, path);
   static const RE2 protoText(R"(^\s*(?:#.*\s*)*(?:hlo_module \{|hlo \{|name: "))");

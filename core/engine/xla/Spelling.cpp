@@ -137,8 +137,7 @@ std::string missingOperands(const Lines &lines) {
 } // namespace
 
 Respelled respell(std::string_view text) {
-  if (text.starts_with("\xEF\xBB\xBF"))
-    text.remove_prefix(3);
+
   Lines lines = absl::StrSplit(text, '\n');
   const std::map<int, std::string> frames = takeStackFrames(lines);
   Respelled result;

@@ -1,7 +1,9 @@
 // Tells the kinds of dump apart, and reads a step's module back from its pieces.
 #include "core/import/dump/Dump.h"
 
+#include "core/base/Encoding.h"
 #include "core/base/Files.h"
+#include "core/base/PlainText.h"
 #include "core/base/Text.h"
 #include "core/import/Recognize.h"
 #include "core/import/dump/Folders.h"
@@ -13,6 +15,7 @@
 #include <format>
 #include <fstream>
 #include <set>
+#include <sstream>
 
 namespace fs = std::filesystem;
 
@@ -39,7 +42,7 @@ Result<Dump> indexComparison(const std::vector<std::string> &paths) {
                             .account = module.steps.empty()
                                            ? "The first of the two files."
                                            : "The second file, and how it differs from the first.",
-                            .pieces = {{.path = path}}});
+                            .pieces = {{.path = file.path()}}});
   }
   return Dump{"Two files to compare", {std::move(module)}};
 }
@@ -65,7 +68,7 @@ std::string withValidUtf8(std::string text) {
 
 Result<std::string> readPiece(const DumpPiece &piece) {
   if (piece.size == 0)
-    return readFile(piece.path);
+    return readText(piece.path);
   std::ifstream file(piece.path, std::ios::binary);
   std::string bytes(piece.size, '\0');
   file.seekg(static_cast<std::streamoff>(piece.offset));
@@ -93,8 +96,9 @@ std::vector<const DumpPiece *> piecesUpTo(const DumpModule &module, size_t step)
 Result<Dump> indexAny(const std::string &path) {
   if (const std::vector<std::string> paths = pathsOf(path); paths.size() > 1)
     return indexComparison(paths);
+  STEPWELL_TRY(inner, unwrapped(path));
   std::error_code ignored;
-  return fs::is_directory(path, ignored) ? indexFolder(path) : indexLog(path);
+  return fs::is_directory(inner, ignored) ? indexFolder(inner) : indexLog(inner);
 }
 
 } // namespace
@@ -113,11 +117,17 @@ bool isDump(const std::string &path) {
   std::error_code ignored;
   if (pathsOf(path).size() > 1)
     return true;
-  if (fs::is_directory(path, ignored))
-    return isDumpFolder(path);
-  if (!fs::is_regular_file(path, ignored))
+  const Result<fs::path> inner = unwrapped(path);
+  if (inner && fs::is_directory(*inner, ignored))
+    return isDumpFolder(*inner);
+  if (!inner || !fs::is_regular_file(*inner, ignored))
     return false;
-  std::ifstream file(path, std::ios::binary);
+  if (const Result<std::string> head = readFile(*inner, 1 << 12); head && needsRecoding(*head)) {
+    const Result<std::string> start = readFile(*inner, size_t{32} << 20);
+    std::istringstream text(start ? recoded(*start) : "");
+    return isLog(text);
+  }
+  std::ifstream file(*inner, std::ios::binary);
   return isLog(file);
 }
 

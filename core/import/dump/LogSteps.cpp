@@ -5,8 +5,10 @@
 // so the dumps of functions are regrouped by pass, which keeps each function's own order.
 #include "core/import/dump/LogSteps.h"
 
+#include "core/base/Encoding.h"
 #include "core/base/Files.h"
 #include "core/base/Text.h"
+#include "core/import/Cache.h"
 #include "core/import/dump/Splice.h"
 
 #include <filesystem>
@@ -213,15 +215,22 @@ Sections filed(Log log, const std::string &path) {
 }
 
 Result<Sections> scanLogFile(const std::string &path) {
-  STEPWELL_CHECK(readFile(path, 1));
+  STEPWELL_TRY(head, readFile(path, 1 << 12));
+  // Steps are read by their offsets, so the log must lie somewhere as UTF-8.
+  auto inUtf8 = [&]() -> Result<std::string> {
+    STEPWELL_TRY(bytes, readFile(path));
+    return recoded(std::move(bytes));
+  };
+  STEPWELL_TRY(readable, needsRecoding(head) ? cachedCopy(path, "recoded", inUtf8)
+                                             : std::filesystem::path(path));
   std::vector<char> buffer(size_t{1} << 16);
   std::ifstream file;
   file.rdbuf()->pubsetbuf(buffer.data(), static_cast<std::streamsize>(buffer.size()));
-  file.open(path, std::ios::binary);
+  file.open(readable, std::ios::binary);
   Log log = scanLog(file);
   if (!file.eof())
     return Error{std::format("Cannot read {} to its end.", path)};
-  return filed(std::move(log), path);
+  return filed(std::move(log), readable);
 }
 
 std::vector<DumpModule> modulesOf(Sections sections, const std::string &prefix) {

@@ -6,10 +6,13 @@
 
 #include "core/analysis/Fingerprints.h"
 #include "core/analysis/OpLines.h"
+#include "core/base/Encoding.h"
+#include "core/base/PlainText.h"
 #include "core/base/Text.h"
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 
 namespace stepwell {
 namespace {
@@ -110,6 +113,8 @@ void noteInnerModule(std::string_view line, LogSection &section) {
 std::optional<LogHeader> parseLogHeader(std::string_view line) {
   constexpr std::string_view mark = "// -----// IR Dump ";
   constexpr size_t longest = 1 << 14;
+  if (line.starts_with(byteOrderMark))
+    line.remove_prefix(byteOrderMark.size());
   if (line.empty() || line.front() == ' ' || line.size() > longest)
     return std::nullopt;
   // Another writer may have left its line unfinished. In a comment, the words are only quoted.
@@ -194,15 +199,18 @@ bool isLog(std::istream &stream) {
       break;
     offset += stream.gcount();
     stream.clear(stream.rdstate() & ~std::ios::failbit);
-    const std::string_view text = withoutReturn(line.c_str());
+    std::string_view text = withoutReturn(line.c_str());
+    if (text.starts_with(byteOrderMark))
+      text.remove_prefix(byteOrderMark.size());
     if (const std::optional<LogHeader> header = parseLogHeader(text)) {
       if (headed || otherText || header->failed || text.starts_with('*'))
         return true;
       headed = true;
-    } else if (offset <= chunk && text.size() + 2 < static_cast<size_t>(stream.gcount())) {
+    } else if (offset <= chunk &&
+               std::strlen(line.c_str()) + 1 < static_cast<size_t>(stream.gcount())) {
       return false; // A zero byte: the file is not text.
     } else {
-      otherText = otherText || (!text.empty() && !text.starts_with("//"));
+      otherText = otherText || (!text.empty() && !text.starts_with("//") && !isFence(text));
     }
   }
   return false;

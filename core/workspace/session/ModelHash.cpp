@@ -22,7 +22,8 @@ static QStringList dumpFiles(const std::string &folder) {
 QStringList modelFiles(const std::string &path) {
   if (const std::vector<std::string> paths = pathsOf(path); paths.size() > 1)
     return modelFiles(paths[0]) + modelFiles(paths[1]);
-  if (const Result<proto::ModelFile> file = recognize(path); file && !file->more_paths().empty()) {
+  const Result<proto::ModelFile> file = recognize(path);
+  if (file && !file->more_paths().empty()) {
     QStringList files{QString::fromStdString(file->path())};
     for (const std::string &more : file->more_paths())
       files << QString::fromStdString(more);
@@ -33,12 +34,14 @@ QStringList modelFiles(const std::string &path) {
     return {model.filePath()};
   if (model.isDir() && isDump(path))
     return dumpFiles(path);
-  const QDir folder(model.isFile() ? model.path() : model.filePath());
+  const QDir folder(file             ? QString::fromStdString(file->path())
+                    : model.isFile() ? model.path()
+                                     : model.filePath());
   QStringList files;
-  for (const QFileInfo &file :
+  for (const QFileInfo &entry :
        folder.entryInfoList({"saved_model.pb", "saved_model.pbtxt"}, QDir::Files, QDir::Name) +
            QDir(folder.filePath("variables")).entryInfoList(QDir::Files, QDir::Name))
-    files << file.filePath();
+    files << entry.filePath();
   return files;
 }
 

@@ -2,6 +2,7 @@
 #include "core/workspace/session/WorkspaceFile.h"
 
 #include "core/base/Files.h"
+#include "core/base/PlainText.h"
 #include "core/import/dump/Dump.h"
 #include "core/workspace/DumpEntries.h"
 #include "core/workspace/IrEdit.h"
@@ -160,7 +161,7 @@ Result<SavedWorkspace> readContent(const QJsonValue &json, const fs::path &folde
 
 Result<SavedWorkspace> readWorkspaceFile(const std::string &path) {
   constexpr size_t longest = size_t{1} << 29;
-  STEPWELL_TRY(content, readFile(path, longest));
+  STEPWELL_TRY(content, readText(path, longest));
   QJsonParseError error;
   const QJsonValue json =
       QJsonDocument::fromJson(QByteArray::fromStdString(content), &error).object();

@@ -1,6 +1,8 @@
 // Reads the protobuf of a SavedModel, MetaGraph or GraphDef, binary or text.
 #include "core/engine/tensorflow/import/GraphFile.h"
 
+#include "core/base/PlainText.h"
+
 #include "tensorflow/core/protobuf/saved_model.pb.h"
 
 #include <google/protobuf/io/tokenizer.h>
@@ -34,9 +36,7 @@ Status parse(const std::string &path, bool text, std::string_view kind,
                              "again.",
                              path, kind)};
   }
-  std::string content(std::istreambuf_iterator<char>(file), {});
-  if (content.starts_with("\xEF\xBB\xBF"))
-    content.erase(0, 3);
+  STEPWELL_TRY(content, readText(path));
   FirstError error;
   google::protobuf::TextFormat::Parser parser;
   parser.RecordErrorsTo(&error);

@@ -4,6 +4,7 @@
 #include "core/engine/tensorflow/import/GraphFile.h"
 #include "core/engine/tensorflow/import/Import.h"
 #include "core/engine/tensorflow/import/LiftVariables.h"
+#include "core/engine/tensorflow/import/Restore.h"
 
 #include "tensorflow/cc/saved_model/loader.h"
 #include "tensorflow/cc/saved_model/reader.h"
@@ -63,7 +64,7 @@ Result<Values> readVariables(const std::string &folder, tensorflow::MetaGraphDef
   std::vector<tensorflow::Tensor> tensors;
   absl::Status status = tensorflow::LoadMetagraphIntoSession(options, model, &session);
   if (status.ok())
-    status = tensorflow::RestoreSession({}, model, folder, &session);
+    status = restoreCheckpoint(model, folder, session);
   if (status.ok())
     status = session->Run({}, fetches, {}, &tensors);
   if (!status.ok())

@@ -1,12 +1,11 @@
 // Describes and imports a Caffe2 model.
 #include "core/engine/upstream/caffe2/ImportCaffe2.h"
 
+#include "core/base/PlainText.h"
 #include "core/engine/common/Entry.h"
 #include "core/engine/upstream/caffe2/Module.h"
 #include "core/engine/upstream/caffe2/Proposal.h"
 #include "pipelines/passes/caffe2/Facts.h"
-
-#include "llvm/Support/MemoryBuffer.h"
 
 #include <format>
 #include <set>
@@ -20,10 +19,8 @@ using namespace caffe2;
 
 template <typename T>
 Result<T> readWith(Result<T> (*parse)(std::string_view), const std::string &path) {
-  const auto buffer = llvm::MemoryBuffer::getFile(path);
-  if (!buffer)
-    return Error{std::format("Cannot read {}: {}.", path, buffer.getError().message())};
-  Result<T> content = parse((*buffer)->getBuffer());
+  STEPWELL_TRY(bytes, readText(path));
+  Result<T> content = parse(bytes);
   if (!content)
     return Error{std::format("{} cannot be read as part of a Caffe2 model. {}", path,
                              content.error().message)};
@@ -34,7 +31,7 @@ Result<Model> readModel(const proto::ModelFile &file) {
   STEPWELL_TRY(predict, readWith(parseNet, file.path()));
   Model model{std::move(predict), {}, {}};
   for (const std::string &path : file.more_paths())
-    if (path.ends_with(".json")) {
+    if (StringRef(path).ends_with_insensitive(".json")) {
       STEPWELL_TRY(declared, readWith(parseValueInfo, path));
       model.declared = std::move(declared);
     } else {

@@ -36,8 +36,7 @@ bool isName(const std::string &name) {
 }
 
 Status parseText(std::string_view text, NetDef &net) {
-  if (text.starts_with("\xEF\xBB\xBF"))
-    text.remove_prefix(3);
+
   FirstFault fault;
   google::protobuf::TextFormat::Parser parser;
   parser.RecordErrorsTo(&fault);

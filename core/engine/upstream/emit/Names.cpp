@@ -30,11 +30,6 @@ bool isLibraryFunction(StringRef name) {
 
 } // namespace
 
-std::string cSpelling(std::string name) {
-  std::ranges::replace_if(name, [](char c) { return !isAlnum(c); }, '_');
-  return name.empty() || isDigit(name.front()) ? "A" + name : name;
-}
-
 Result<std::string> entrySymbol(const std::string &name) {
   std::string symbol = cSpelling(name);
   if (is_contained(split(reservedWords, ' '), symbol) || isLibraryFunction(symbol) ||

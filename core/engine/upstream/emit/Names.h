@@ -1,6 +1,7 @@
 // The names that C sees, spelled as Glow spells them.
 #pragma once
 
+#include "core/base/CSpelling.h"
 #include "core/base/Result.h"
 
 #include <vector>
@@ -8,9 +9,6 @@
 namespace stepwell {
 
 struct BundlePlan;
-
-/// Only letters, digits and underscores, and no digit first.
-std::string cSpelling(std::string name);
 
 /// The spelling of a bundle's name, if a C and C++ function can have it.
 Result<std::string> entrySymbol(const std::string &name);

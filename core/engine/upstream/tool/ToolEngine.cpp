@@ -1,6 +1,8 @@
 // The engine for a user's own opt program. It holds the modules, and starts the program for each
 // pass. It knows no dialect but func, so that it neither judges nor alters the ops of another
 // version of MLIR; the program parses, verifies and prints them.
+#include "core/base/Files.h"
+#include "core/base/PlainText.h"
 #include "core/engine/common/Engine.h"
 #include "core/engine/common/Entry.h"
 #include "core/engine/common/Hash.h"
@@ -138,6 +140,13 @@ private:
   }
 
   Result<OwningOpRef<ModuleOp>> read(const proto::ModelFile &file) {
+    // The program reads the file itself if it can, so that locations name the file.
+    STEPWELL_TRY(bytes, readFile(file.path()));
+    STEPWELL_TRY(text, plainText(bytes, file.path()));
+    if (text != bytes) {
+      STEPWELL_TRY(piped, toGeneric({}, text));
+      return parse(piped);
+    }
     STEPWELL_TRY(output, toGeneric({(file.path().starts_with('-') ? "./" : "") + file.path()}, {}));
     return parse(output);
   }

@@ -1,0 +1,24 @@
+// Text as a parser wants it, from text as people save and paste it.
+#pragma once
+
+#include "core/base/Result.h"
+
+#include <string>
+#include <string_view>
+
+namespace stepwell {
+
+/// Whether the line opens or closes a block of code in Markdown.
+bool isFence(std::string_view line);
+/// The length of the shell's or Python's prompt that the line starts with, or 0.
+size_t promptLength(std::string_view line);
+
+/// The bytes `recoded`, with fences, the prose around them and the lines of prompts left blank, so
+/// that every line keeps its number. Outside strings, typographic quotes and spaces become plain.
+/// What is not text comes back as it is. Several blocks of code are an error, which names `name`.
+Result<std::string> plainText(std::string bytes, const std::string &name);
+
+/// The same for at most `limit` bytes of a file. Every reader of a user's text goes through here.
+Result<std::string> readText(const std::string &path, size_t limit = std::string::npos);
+
+} // namespace stepwell

@@ -1,0 +1,22 @@
+// Unpacks zip and tar archives, and single compressed files, into the user's cache.
+#pragma once
+
+#include "core/base/Result.h"
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace stepwell {
+
+/// By the first 512 bytes of a file.
+bool isArchive(std::string_view head);
+
+/// The names in a zip archive, as far as they can be read.
+std::vector<std::string> namesInZip(const std::filesystem::path &path);
+
+/// The archive's only file, or the innermost folder that holds them all. Nothing is written outside
+/// the cache: a link, an absolute path, `..`, or more than STEPWELL_MAX_UNPACKED_MB is an error.
+Result<std::filesystem::path> unpack(const std::filesystem::path &path);
+
+} // namespace stepwell

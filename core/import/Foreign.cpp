@@ -1,0 +1,125 @@
+// Files that people take for models and that Stepwell does not open, each with its next step.
+#include "core/import/Foreign.h"
+
+#include "core/base/Encoding.h"
+#include "core/base/Files.h"
+#include "core/base/Text.h"
+#include "core/import/Archive.h"
+
+#include <array>
+#include <format>
+#include <fstream>
+
+namespace fs = std::filesystem;
+using namespace std::string_view_literals;
+
+namespace stepwell {
+namespace {
+
+constexpr std::string_view keras =
+    "is a Keras file, which only Keras can turn into a graph. In Python, run "
+    "keras.models.load_model(FILE).export(FOLDER), and open that folder. For a file of weights "
+    "alone, build the model, load them, and call model.export(FOLDER).";
+constexpr std::string_view pytorch =
+    "is a PyTorch file, which only PyTorch can turn into a graph. Load the model in Python, run "
+    "torch.onnx.export(model, example_inputs, \"model.onnx\"), and open that file.";
+constexpr std::string_view checkpoint =
+    "belongs to a TensorFlow checkpoint, which holds weights and no graph. Build the model in "
+    "Python, restore the checkpoint, run tf.saved_model.save(model, FOLDER), and open that folder.";
+
+struct Magic {
+  size_t offset;
+  std::string_view bytes;
+  std::string_view advice;
+};
+
+constexpr std::array magics{
+    Magic{0, "\x89HDF", keras},
+    // PyTorch's number, pickled bare or within a frame.
+    Magic{2, "\x8a\x0a\x6c\xfc\x9c\x46\xf9\x20", pytorch},
+    Magic{11, "\x8a\x0a\x6c\xfc\x9c\x46\xf9\x20", pytorch},
+    // The upper half of the header's length, and the start of the header.
+    Magic{4, "\0\0\0\0{\""sv,
+          "is a safetensors file, which holds weights and no graph. Load them into the model in "
+          "Python, run torch.onnx.export(model, example_inputs, \"model.onnx\"), and open that "
+          "file."},
+    Magic{0, "model_checkpoint_path:", checkpoint},
+    Magic{0, "\x93NUMPY", "is a NumPy array, not a model."},
+    Magic{0, "\x89PNG", "is a picture, not a model."},
+    Magic{0, "\177ELF", "is a program, not a model."},
+};
+
+/// Zip archives that are a format of their own, by the pattern of a member's name.
+constexpr std::array<std::pair<const char *, std::string_view>, 3> zipMembers{{
+    {"model.weights.h5", keras},
+    {"*/.data/serialization_id", pytorch},
+    {"*/data.pkl", pytorch},
+}};
+
+/// Empty for anything but a readable file, since a pipe would block.
+std::string headOf(const fs::path &path, size_t bytes = 512) {
+  std::error_code ignored;
+  if (!fs::is_regular_file(path, ignored))
+    return "";
+  Result<std::string> head = readFile(path, bytes);
+  return head ? recoded(std::move(*head)) : "";
+}
+
+/// A checkpoint's index is a table of LevelDB's, which ends in a number of its own.
+bool isCheckpointIndex(const fs::path &path) {
+  constexpr std::string_view magic = "\x57\xfb\x80\x8b\x24\x75\x47\xdb";
+  std::string end(magic.size(), '\0');
+  if (std::error_code ignored; fs::is_regular_file(path, ignored))
+    std::ifstream(path, std::ios::binary)
+        .seekg(-std::ssize(end), std::ios::end)
+        .read(end.data(), std::ssize(end));
+  return end == magic;
+}
+
+std::string adviceOn(const fs::path &path) {
+  std::error_code ignored;
+  if (isCheckpointIndex(path) || matches("*.data-[0-9]*-of-[0-9]*", path.filename()) ||
+      (!fs::exists(path, ignored) && isCheckpointIndex(path.string() + ".index"))) {
+    const fs::path model = fs::absolute(path, ignored).parent_path().parent_path();
+    if (path.stem() == "variables" && fs::exists(model / "saved_model.pb", ignored))
+      return std::format("holds the weights of a SavedModel. Open its folder, {}.", model.string());
+    return std::string(checkpoint);
+  }
+  const std::string head = headOf(path);
+  for (const Magic &magic : magics)
+    if (std::string_view(head).substr(std::min(magic.offset, head.size())).starts_with(magic.bytes))
+      return std::string(magic.advice);
+  if (head.starts_with("PK\x03\x04"))
+    for (const std::string &name : namesInZip(path))
+      for (const auto &[pattern, advice] : zipMembers)
+        if (matches(pattern, name))
+          return std::string(advice);
+  return "";
+}
+
+} // namespace
+
+Status refusePointer(const fs::path &path) {
+  if (!headOf(path).starts_with("version https://git-lfs"))
+    return Done{};
+  return Error{std::format("{} is a Git LFS pointer, not the file itself. Run `git lfs pull` in "
+                           "its repository to fetch it.",
+                           path.string())};
+}
+
+Status refuseForeign(const fs::path &path) {
+  STEPWELL_CHECK(refusePointer(path));
+  if (const std::string advice = adviceOn(path); !advice.empty())
+    return Error{std::format("{} {}", path.string(), advice)};
+  return Done{};
+}
+
+bool isWorkspaceFile(const fs::path &path) {
+  const std::string head = headOf(path, 1 << 12);
+  return lowered(path.extension().string()) == ".stepwell" ||
+         (trimmed(head).starts_with('{') &&
+          (head.find("\"branches\":") != std::string::npos ||
+           head.find("\"format_version\":") != std::string::npos));
+}
+
+} // namespace stepwell

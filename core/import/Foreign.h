@@ -1,0 +1,20 @@
+// Files that people take for models and that Stepwell does not open.
+#pragma once
+
+#include "core/base/Result.h"
+
+#include <filesystem>
+
+namespace stepwell {
+
+/// Fails for such a file, with what it is and the step that turns it into a model. The path may
+/// also be the prefix of a checkpoint's files.
+Status refuseForeign(const std::filesystem::path &path);
+
+/// Fails if the file is only Git LFS's pointer to its content.
+Status refusePointer(const std::filesystem::path &path);
+
+/// By its extension in any case, or else by its content.
+bool isWorkspaceFile(const std::filesystem::path &path);
+
+} // namespace stepwell
