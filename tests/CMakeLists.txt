@@ -6,6 +6,7 @@ add_subdirectory(unit)
 add_subdirectory(passes)
 add_subdirectory(gui)
 add_subdirectory(bench)
+add_subdirectory(fuzz)
 
 file(GLOB e2e_tests CONFIGURE_DEPENDS e2e/test_*.py)
 foreach(test ${e2e_tests})

@@ -3,6 +3,7 @@
 
 #include "app/cli/Commands.h"
 #include "app/cli/GlowFlags.h"
+#include "core/base/Limits.h"
 #include "core/base/Text.h"
 #include "core/import/InputSpec.h"
 #include "core/import/dump/Dump.h"
@@ -220,6 +221,8 @@ const std::vector<Option> options{
        arguments.validation.python = value;
        return Done{};
      }},
+    {"--limit", "NAME=VALUE", "", "Change a limit: pass-time=1h, memory=32GB, ops=none",
+     [](Arguments &, const std::string &value) { return setLimits(value); }},
     {"--screenshot", "OUT.png", "window", "Run the pipeline, save the window and quit",
      store<&Arguments::screenshot>},
     {"--json", "", "inspect run compile reproduce validate passes", "Report as JSON",
@@ -276,6 +279,9 @@ Status takeOperands(const std::vector<std::string> &operands, Arguments &argumen
 } // namespace
 
 Result<Arguments> parseArguments(const std::vector<std::string> &typed) {
+  if (const char *limits = std::getenv("STEPWELL_LIMITS"))
+    if (const Status set = setLimits(limits); !set)
+      return Error{"In STEPWELL_LIMITS: " + set.error().message};
   const bool compiles = !typed.empty() && typed.front() == "compile";
   STEPWELL_TRY(words, compiles ? translateGlowFlags(typed) : typed);
   Arguments arguments;

@@ -1,6 +1,8 @@
 // Files that appear whole or not at all, and the folders of Stepwell's own installation.
 #include "core/base/Files.h"
 
+#include "core/base/Limits.h"
+
 #include <array>
 #include <cerrno>
 #include <cstring>
@@ -26,6 +28,9 @@ fs::path installRoot() {
 }
 
 Result<std::string> readFile(const std::string &path, size_t limit) {
+  std::error_code sizeless;
+  if (const auto size = fs::file_size(path, sizeless); !sizeless && limit == std::string::npos)
+    STEPWELL_CHECK(checkLimit(Limit::FileSize, static_cast<double>(size), path + " has"));
   std::ifstream file(path, std::ios::binary);
   std::string content;
   std::array<char, 1 << 16> chunk{};
@@ -33,6 +38,10 @@ Result<std::string> readFile(const std::string &path, size_t limit) {
     file.read(chunk.data(),
               static_cast<std::streamsize>(std::min(chunk.size(), limit - content.size())));
     content.append(chunk.data(), file.gcount());
+    // A pipe or a device may never end.
+    if (sizeless)
+      STEPWELL_CHECK(
+          checkLimit(Limit::FileSize, static_cast<double>(content.size()), path + " has at least"));
   }
   if (!file.is_open() || file.bad())
     return Error{std::format("Cannot read {}: {}.", path, std::strerror(errno))};
@@ -52,15 +61,32 @@ ScratchFolder::~ScratchFolder() {
     fs::remove_all(folder, ignored);
 }
 
-Status moveIntoPlace(const fs::path &finished, const fs::path &destination) {
-  int file = open(finished.c_str(), O_RDONLY | O_CLOEXEC);
-  bool moved = file >= 0 && fsync(file) == 0 && rename(finished.c_str(), destination.c_str()) == 0;
-  int fault = errno;
-  if (file >= 0)
-    close(file);
-  if (!moved)
-    return cannotWrite(destination, std::strerror(fault));
+Status moveIntoPlace(const std::vector<FinishedFile> &files) {
+  // A full disk may show only on flushing, so all are flushed before the first is replaced.
+  for (const auto &[scratch, destination] : files) {
+    if (std::error_code ignored; fs::is_directory(destination, ignored))
+      return cannotWrite(destination, "it is a folder");
+    const int file = open(scratch.c_str(), O_RDONLY | O_CLOEXEC);
+    const int fault = file >= 0 && fsync(file) == 0 ? 0 : errno;
+    if (file >= 0)
+      close(file);
+    if (fault != 0)
+      return cannotWrite(destination, std::strerror(fault));
+  }
+  for (const auto &[scratch, destination] : files)
+    if (rename(scratch.c_str(), destination.c_str()) != 0)
+      return cannotWrite(destination, std::strerror(errno));
   return Done{};
+}
+
+bool copyInto(std::ostream &out, const fs::path &source) {
+  // Inserting the source's rdbuf() would pass over a write that fails midway.
+  std::ifstream file(source, std::ios::binary);
+  for (std::array<char, 1 << 16> chunk{}; file && out;) {
+    file.read(chunk.data(), chunk.size());
+    out.write(chunk.data(), file.gcount());
+  }
+  return file.eof() && out.flush();
 }
 
 Status writeAtomically(const std::string &path,
@@ -80,9 +106,9 @@ Status writeAtomically(const std::string &path,
     return cannotWrite(path, written.error().message);
   }
   if (replaceable)
-    return moveIntoPlace(scratch, destination);
+    return moveIntoPlace({{scratch, destination}});
   std::ofstream device(path, std::ios::binary);
-  if (!(device << std::ifstream(scratch, std::ios::binary).rdbuf() << std::flush))
+  if (!copyInto(device, scratch))
     return cannotWrite(path, std::strerror(errno));
   return Done{};
 }

@@ -7,13 +7,14 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace stepwell {
 
 /// The folder above the running program's, which holds bin/, libexec/ and share/.
 std::filesystem::path installRoot();
 
-/// At most `limit` bytes from the start of the file.
+/// At most `limit` bytes from the start of the file. A whole one must be within `Limit::FileSize`.
 Result<std::string> readFile(const std::string &path, size_t limit = std::string::npos);
 
 /// A new folder, removed with all that is in it when this goes.
@@ -31,9 +32,15 @@ private:
   std::filesystem::path folder;
 };
 
-/// Flushes a finished file to disk and renames it over `destination`.
-Status moveIntoPlace(const std::filesystem::path &finished,
-                     const std::filesystem::path &destination);
+struct FinishedFile {
+  std::filesystem::path scratch, destination;
+};
+
+/// Flushes all the files to disk, and only then renames each over its destination.
+Status moveIntoPlace(const std::vector<FinishedFile> &files);
+
+/// False, with errno set, unless the whole file was written and flushed.
+bool copyInto(std::ostream &out, const std::filesystem::path &source);
 
 /// Has `write` fill a scratch file, which then replaces `path`. A device or a pipe, which cannot
 /// be replaced, gets a copy.

@@ -2,6 +2,7 @@
 #include "core/explain/Explain.h"
 
 #include "core/analysis/Metadata.h"
+#include "core/base/Limits.h"
 #include "core/base/Text.h"
 #include "core/explain/DumpOutcome.h"
 #include "core/explain/Inquiry.h"
@@ -174,6 +175,14 @@ Result<Diagnosis> explain(Workspace &workspace, const Outcome &outcome,
   Diagnosis diagnosis;
   if (outcome.reached())
     return diagnosis;
+  // Trials on single ops would only run into the limit again.
+  for (const proto::Diagnostic &said : outcome.last()->diagnostics)
+    if (!outcome.last()->succeeded() && namesLimit(said.message())) {
+      diagnosis.causes.push_back({.kind = "limit",
+                                  .title = outcome.last()->pass.name + " went beyond a limit",
+                                  .explanation = said.message()});
+      return diagnosis;
+    }
   if (dumpedCount(outcome.pipeline) > 0 || outcome.last()->snapshot->text_only())
     return explainPastDump(workspace, outcome, cancel);
   STEPWELL_TRY(catalogue, workspace.catalogue(cancel));

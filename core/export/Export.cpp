@@ -132,10 +132,12 @@ Result<std::vector<std::string>> exportProgram(Workspace &workspace, const StepP
     paths.push_back(fs::path(folder) / file.path().filename());
   std::ranges::sort(paths, {},
                     [](const std::string &path) { return std::pair(path.size(), path); });
-  for (const std::string &path : paths)
+  std::vector<FinishedFile> files;
+  for (const std::string &path : paths) {
     STEPWELL_CHECK(checkNotTheModel(workspace, path));
-  for (const std::string &path : paths)
-    STEPWELL_CHECK(moveIntoPlace(scratch.path() / fs::path(path).filename(), path));
+    files.push_back({scratch.path() / fs::path(path).filename(), path});
+  }
+  STEPWELL_CHECK(moveIntoPlace(files));
   return paths;
 }
 

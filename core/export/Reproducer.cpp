@@ -129,8 +129,7 @@ private:
       request.mutable_write()->set_locations(locations && scenario.from->kind != StepKind::Edit);
       STEPWELL_CHECK(module.engine->call(request, cancel));
       std::ofstream file(scratch, std::ios::binary);
-      if (!(file << before << std::ifstream(request.write().path(), std::ios::binary).rdbuf()
-                 << after << std::flush))
+      if (!copyInto(file << before, request.write().path()) || !(file << after << std::flush))
         return Error{std::strerror(errno)};
       return Done{};
     });

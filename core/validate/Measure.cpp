@@ -26,7 +26,7 @@ Result<std::vector<std::string>> writeInputs(const StepPtr &step, const fs::path
     ports.inputs.pop_back();
   std::vector<std::string> files;
   for (Port &port : ports.inputs) {
-    fillRandomly(port.array, rangeFor(port.array, step, {-1, 1}), 0, files.size());
+    STEPWELL_CHECK(fillRandomly(port.array, rangeFor(port.array, step, {-1, 1}), 0, files.size()));
     files.push_back(folder / std::format("in{}.npy", files.size()));
     STEPWELL_CHECK(writeArray(files.back(), port.array));
   }

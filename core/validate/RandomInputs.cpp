@@ -3,6 +3,7 @@
 
 #include "core/analysis/Types.h"
 #include "core/analysis/cost/Program.h"
+#include "core/base/Limits.h"
 
 #include <cmath>
 #include <random>
@@ -108,18 +109,22 @@ ValueRange rangeFor(const proto::Array &input, const StepPtr &last, ValueRange w
   return type.bytes <= 2 ? ValueRange{least, least + span - 1, true} : ValueRange{1, 9, true};
 }
 
-void fillRandomly(proto::Array &input, ValueRange range, uint32_t seed, uint32_t position) {
+Status fillRandomly(proto::Array &input, ValueRange range, uint32_t seed, uint32_t position) {
   const ElementType &type = typeOf(input);
   std::seed_seq seeds{seed, position};
   std::mt19937_64 random(seeds);
+  const size_t size = elementCount(input) * type.parts() * type.bytes;
+  STEPWELL_CHECK(checkLimit(Limit::FileSize, static_cast<double>(size),
+                            "A file of random values for " + input.name() + " would have"));
   std::string &data = *input.mutable_data();
-  data.resize(elementCount(input) * type.parts() * type.bytes);
+  data.resize(size);
   const double span = range.most - range.least + (range.whole ? 1 : 0);
   for (size_t at = 0; at < data.size(); at += type.bytes) {
     // The standard fixes the generator's numbers, and not those of its distributions.
     const double offset = span * std::ldexp(static_cast<double>(random() >> 11U), -53);
     type.write(range.least + (range.whole ? std::floor(offset) : offset), &data[at]);
   }
+  return Done{};
 }
 
 } // namespace stepwell

@@ -66,7 +66,7 @@ Result<std::vector<proto::Array>> makeInputs(const std::vector<Port> &ports, con
       continue;
     } else {
       const ValueRange range = rangeFor(input, step, {options.least, options.most});
-      fillRandomly(input, range, options.seed, i);
+      STEPWELL_CHECK(fillRandomly(input, range, options.seed, i));
       row.set_source(std::format("random {}from {} to {}, seed {}",
                                  range.whole ? "whole numbers " : "", range.least, range.most,
                                  options.seed));

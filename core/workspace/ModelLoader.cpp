@@ -6,6 +6,7 @@
 #include "core/import/Cache.h"
 #include "core/import/Recognize.h"
 #include "core/tflite/TfliteFile.h"
+#include "core/workspace/LimitChecks.h"
 #include "core/workspace/tool/Tools.h"
 
 #include <format>
@@ -97,6 +98,7 @@ Result<InspectedModel> inspectModel(EnginePool &engines, const std::string &path
                                     const std::optional<std::string> &signature,
                                     const Cancellation &cancel) {
   STEPWELL_TRY(file, recognize(path));
+  STEPWELL_CHECK(checkLimits(file));
   if (file.format() == proto::CAFFE2)
     return inspectIn(engines, upstreamEngine, file, cancel);
   if (file.format() == proto::TFLITE) {

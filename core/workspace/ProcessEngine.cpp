@@ -2,13 +2,16 @@
 #include "core/workspace/ProcessEngine.h"
 
 #include "core/base/Files.h"
+#include "core/base/Limits.h"
 #include "core/base/Text.h"
 #include "core/protocol/Engine.pb.h"
 #include "core/protocol/Framing.h"
+#include "core/workspace/LimitChecks.h"
 
 #include <utf8_validity.h>
 
 #include <array>
+#include <chrono>
 #include <csignal>
 #include <cstring>
 #include <fcntl.h>
@@ -23,10 +26,58 @@
 namespace stepwell {
 namespace {
 
+/// What the C++ library, LLVM and XLA print when an allocation fails.
+constexpr std::array outOfMemory{"*std::bad_alloc*", "LLVM ERROR: out of memory*",
+                                 "*Failed to allocate buffer*"};
+
 /// Abseil's lines of severity INFO, which no variable turns off, and the banner in front of them.
 bool isLogChatter(const std::string &line) {
   return line.starts_with("I0000 ") || line.starts_with("WARNING: All log messages before absl::");
 }
+
+/// With that of its descendants, among which a user's own tool runs.
+size_t memoryOf(pid_t process) {
+  size_t total = 0, resident = 0, shared = 0;
+  std::ifstream(std::format("/proc/{}/statm", process)) >> total >> resident >> shared;
+  size_t bytes = (resident - std::min(shared, resident)) * getpagesize();
+  std::ifstream children(std::format("/proc/{0}/task/{0}/children", process));
+  for (pid_t child = 0; children >> child;)
+    bytes += memoryOf(child);
+  return bytes;
+}
+
+/// Holds one request against the limits on time and memory.
+class Watch {
+public:
+  Watch(const std::string &engine, pid_t process, const proto::Request &request)
+      : engine(engine), process(process), isPass(request.has_run()) {}
+
+  /// Cheap enough to ask for every piece of a message.
+  bool passedLimit() {
+    const double seconds = std::chrono::duration<double>(Clock::now() - start).count();
+    if (seconds < nextLook)
+      return false;
+    nextLook = seconds + interval;
+    const std::string stopped =
+        isPass ? "The pass was stopped" : "The " + engine + " engine was stopped";
+    verdict = checkLimit(isPass ? Limit::PassTime : Limit::TaskTime, seconds, stopped + " after");
+    if (verdict)
+      verdict = checkLimit(Limit::Memory, static_cast<double>(memoryOf(process)),
+                           stopped + " when the memory in use reached");
+    return !verdict;
+  }
+
+  Status verdict = Done{};
+
+private:
+  using Clock = std::chrono::steady_clock;
+  static constexpr double interval = 0.02;
+  const std::string &engine;
+  pid_t process;
+  bool isPass;
+  Clock::time_point start = Clock::now();
+  double nextLook = interval;
+};
 
 class ProcessEngine final : public EngineClient {
 public:
@@ -43,15 +94,22 @@ public:
   Result<proto::Response> call(const proto::Request &request, const Cancellation &cancel) override {
     if (cancel.cancelled())
       return cancelled();
-    auto giveUp = [&] { return cancel.cancelled(); };
+    STEPWELL_CHECK(
+        checkNesting(request.has_edit() ? request.edit().edit().text() : request.parse()));
+    Watch watch(name, process, request);
+    auto giveUp = [&] { return cancel.cancelled() || watch.passedLimit(); };
     proto::Response response;
     if (!sendMessage(socket, request, giveUp) || !receiveMessage(socket, response, giveUp)) {
       stop();
-      return cancel.cancelled() ? cancelled() : Error{describeDeath(), Error::Kind::Crashed};
+      if (cancel.cancelled())
+        return cancelled();
+      return Error{watch.verdict ? describeDeath() : watch.verdict.error().message,
+                   Error::Kind::Crashed};
     }
     response.set_output(takeOutput());
     if (!response.error().empty())
       return Error{response.error()};
+    STEPWELL_CHECK(checkLimits(response.snapshot()));
     return response;
   }
 
@@ -61,12 +119,7 @@ public:
     return !ended;
   }
 
-  size_t memory() const override {
-    size_t total = 0, resident = 0, shared = 0;
-    if (!ended)
-      std::ifstream(std::format("/proc/{}/statm", process)) >> total >> resident >> shared;
-    return (resident - shared) * getpagesize();
-  }
+  size_t memory() const override { return ended ? 0 : memoryOf(process); }
 
 private:
   static Error cancelled() { return {"Cancelled.", Error::Kind::Cancelled}; }
@@ -109,6 +162,11 @@ private:
     std::erase_if(lines, [](const std::string &line) {
       return line.empty() || line.starts_with("***") || trimmed(line).starts_with('@');
     });
+    if (std::ranges::any_of(lines,
+                            [](const std::string &line) { return matchesAny(outOfMemory, line); }))
+      return std::format("The {} engine asked for more memory than there is. Look for a tensor of "
+                         "an unlikely size.",
+                         name);
     return std::format("The {} engine {}{}", name, how, lines.empty() ? "." : ": " + lines.back());
   }
 
@@ -172,6 +230,8 @@ Result<std::shared_ptr<EngineClient>> startProcessEngine(const std::string &name
     close(output);
     return cannotStart(fault);
   }
+  // If the machine runs out of memory all the same, the kernel is to end an engine and not us.
+  std::ofstream(std::format("/proc/{}/oom_score_adj", process)) << 500;
   return std::shared_ptr<EngineClient>(
       std::make_shared<ProcessEngine>(name, process, sockets[0], output));
 }

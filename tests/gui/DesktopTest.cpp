@@ -1,6 +1,7 @@
 // Saving, reopening and recovering work, and using the window without a mouse.
 #include "app/window/Document.h"
 #include "core/base/Files.h"
+#include "core/workspace/session/WorkspaceFile.h"
 #include "tests/gui/Programs.h"
 #include "tests/gui/Suites.h"
 
@@ -15,6 +16,11 @@
 #include <QLineEdit>
 #include <QMimeData>
 #include <QProcess>
+
+#include <csignal>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 namespace stepwell {
 namespace {
@@ -94,6 +100,26 @@ private slots:
       user.open(variant(user, from, to));
       QVERIFY2(user.message().contains(words), qPrintable(user.message()));
       QVERIFY(!user.window.session().model());
+    }
+  }
+
+  // A cap on the size of files acts as a full disk if its signal is ignored, and else kills.
+  void anInterruptedSaveLeavesTheOldFile() {
+    Driver user;
+    const QString file = user.write("old.stepwell", "old");
+    const SavedWorkspace saved = *readWorkspaceFile(STEPWELL_WORKSPACES "/version1.stepwell");
+    for (const bool killed : {false, true}) {
+      const pid_t child = fork();
+      if (child == 0) {
+        signal(SIGXFSZ, killed ? +[](int) { raise(SIGKILL); } : SIG_IGN);
+        const rlimit room{100, 100};
+        setrlimit(RLIMIT_FSIZE, &room);
+        _exit(writeWorkspaceFile(file.toStdString(), saved) ? 0 : 1);
+      }
+      int status = 0;
+      QCOMPARE(waitpid(child, &status, 0), child);
+      QCOMPARE(killed ? WTERMSIG(status) : WEXITSTATUS(status), killed ? SIGKILL : 1);
+      QCOMPARE(contentOf(file), "old");
     }
   }
 

@@ -121,6 +121,9 @@ Result<mlir::OwningOpRef<mlir::ModuleOp>> importGraph(const proto::ImportRequest
     return tensorflow::tf2xla::v2::ConvertGraphToTfExecutor(
         graph, withNamedTraces(definition.debug_info()), graph.flib_def(), config, &context);
   });
+  if (module.status().message().find("Failed to parse input_tensor") != std::string_view::npos)
+    return Error{"A constant of the graph is damaged, or claims more memory than there is. Export "
+                 "the model again."};
   if (!module.ok())
     return refusal(module.status());
   attachInitialValues(**module, definition, initial);

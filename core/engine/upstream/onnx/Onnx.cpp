@@ -96,9 +96,11 @@ Result<GraphImporter::Known> GraphImporter::find(const std::string &name, const 
   for (const GraphImporter *scope = this; scope; scope = scope->outer)
     if (auto found = scope->values.find(name); found != scope->values.end())
       return found->second;
-  return Error{std::format("{} uses '{}', which is no input, no dense weight and no output of an "
-                           "earlier node. Export the model again, or sort its nodes.",
-                           user, name)};
+  return Error{
+      std::format("{} uses '{}', which is no input, no dense weight and no output of an "
+                  "earlier node. The graph has a cycle, or its nodes are out of order. Export "
+                  "the model again, or sort its nodes.",
+                  user, name)};
 }
 
 Status GraphImporter::importAttributes(const onnx::NodeProto &node, OperationState &state,

@@ -1,0 +1,135 @@
+// Feeds any bytes to the parser that --parser=NAME chooses, and checks what its callers rely on.
+#include "core/engine/upstream/caffe2/Net.h"
+#include "core/engine/xla/Spelling.h"
+#include "core/import/dump/LogSteps.h"
+#include "core/import/dump/Splice.h"
+#include "core/validate/Npy.h"
+#include "core/workspace/PipelineText.h"
+#include "core/workspace/PresetFile.h"
+#include "core/workspace/session/WorkspaceFile.h"
+
+#include <span>
+#include <sstream>
+#include <sys/mman.h>
+#include <unistd.h>
+
+extern "C" void readAsProgramDoes(const char *path);
+
+namespace stepwell {
+namespace {
+
+void require(bool holds) {
+  if (!holds)
+    __builtin_trap();
+}
+
+/// Whether there is a value. Otherwise there must be a sentence for the user.
+template <typename T> bool accepted(const Result<T> &result) {
+  require(result || !result.error().message.empty());
+  return static_cast<bool>(result);
+}
+
+/// The path of a file in memory.
+std::string fileWith(std::string_view bytes) {
+  static const int file = memfd_create("fuzzed", 0);
+  require(ftruncate(file, 0) == 0 &&
+          pwrite(file, bytes.data(), bytes.size(), 0) == std::ssize(bytes));
+  return "/proc/self/fd/" + std::to_string(file);
+}
+
+void pipeline(std::string_view bytes) {
+  if (const auto parsed = parsePipeline(bytes); accepted(parsed))
+    for (const PassSpec &pass : parsed->passes) {
+      require(!pass.name.empty());
+      splitOptions(pass.options);
+    }
+}
+
+void passLog(std::string_view bytes) {
+  std::istringstream stream{std::string(bytes)};
+  Log log = scanLog(stream);
+  std::vector<std::string> ops, doubtful;
+  for (const LogSection &section : log.sections) {
+    if (!section.complete)
+      continue;
+    require(section.offset + section.size <= bytes.size());
+    const SectionText text = irOf(bytes.substr(section.offset, section.size));
+    require(text.hash == section.hash);
+    ops.push_back(text.ir);
+  }
+  if (!ops.empty())
+    spliceOps(ops[0], ops, doubtful);
+  for (const DumpModule &module : modulesOf(filed(std::move(log), "log"), ""))
+    require(!module.steps.empty());
+}
+
+void caffe2Net(std::string_view bytes) {
+  if (const auto net = caffe2::parseNet(bytes); accepted(net))
+    for (const auto &op : net->op())
+      require(!op.type().empty());
+}
+
+void npy(std::string_view bytes) {
+  const std::string path = fileWith(bytes);
+  if (const auto arrays = readArrays(path); accepted(arrays))
+    for (const proto::Array &array : *arrays)
+      require(array.data().size() ==
+              elementCount(array) * typeOf(array).parts() * typeOf(array).bytes);
+  readAsProgramDoes(path.c_str());
+}
+
+void workspace(std::string_view bytes) {
+  if (const auto saved = readWorkspaceFile(fileWith(bytes)); accepted(saved)) {
+    require(saved->branches.current < saved->branches.all.size());
+    for (const Branch &branch : saved->branches.all)
+      require(branch.entriesRun <= branch.route.pipeline.size());
+  }
+}
+
+void hloText(std::string_view bytes) {
+  require(std::ranges::count(hlo::respell(bytes).text, '\n') >= std::ranges::count(bytes, '\n'));
+}
+
+struct Parser {
+  std::string_view flag;
+  void (*read)(std::string_view);
+};
+
+/// Each has a folder of its name under seeds/.
+constexpr Parser parsers[]{
+    {"--parser=pipeline", pipeline},
+    {"--parser=log", passLog},
+    {"--parser=caffe2", caffe2Net},
+    {"--parser=value-info",
+     [](std::string_view bytes) { accepted(caffe2::parseValueInfo(bytes)); }},
+    {"--parser=npy", npy},
+    {"--parser=workspace", workspace},
+    {"--parser=preset", [](std::string_view bytes) { accepted(readPresetFile(fileWith(bytes))); }},
+    {"--parser=hlo", hloText},
+};
+const Parser *chosen = nullptr;
+
+} // namespace
+} // namespace stepwell
+
+/// Libraries that were built without the sanitizer do not mark their containers. The search for
+/// leaks needs ptrace, which containers often forbid.
+extern "C" const char *__asan_default_options() {
+  return "detect_container_overflow=0:detect_leaks=0";
+}
+
+extern "C" int LLVMFuzzerInitialize(int *count, char ***words) {
+  using namespace stepwell;
+  for (const Parser &parser : parsers)
+    if (std::ranges::count(std::span(*words, *count), parser.flag) > 0)
+      chosen = &parser;
+  if (chosen)
+    return 0;
+  std::fputs("Give --parser=NAME, with the name of a folder in tests/fuzz/seeds.\n", stderr);
+  std::exit(2);
+}
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
+  stepwell::chosen->read({reinterpret_cast<const char *>(bytes), size});
+  return 0;
+}
