@@ -168,7 +168,7 @@ SAMPLES = [
     Sample(
         "convnet",
         convnet,
-        "to-llvm",
+        "to-cpu",
         "Image classifier",
         "A Keras model with convolutions, batch norm and a skip connection.",
     ),

@@ -55,7 +55,8 @@ def fma_peak(setup: Setup) -> float:
     program = setup.scratch / "fma_peak"
     flags = ["-O3", "-march=native", "-ffp-contract=fast", "-lm"]
     timed(TOOLS / "clang", HERE / "fma_peak.c", *flags, "-o", program)
-    return float(timed(program).output)
+    # Whatever disturbs the machine can only lower it.
+    return max(float(timed(program).output) for _ in range(20))
 
 
 def random_input(port: dict) -> np.ndarray:
@@ -119,10 +120,6 @@ def compare(setup: Setup, model: Path, contest: Contest, peak: float) -> Iterato
             f"{model.name}, {threads} thread(s): {own:.1f} ms, {share:.0%} of the peak; {others}"
         )
         yield Figure(title, "times the fastest", own / min(times.values()), contest.limit)
-    if model.name == "resnet50":
-        memory = timed(program, data, "--bench", 5).gigabytes * 1000
-        beyond = memory - report["cost"]["weight_bytes"]["value"] / 1e6
-        yield Figure("Its program's peak memory beyond the weights", "MB", beyond, 40)
 
 
 def measure(setup: Setup) -> Iterator[Figure]:

@@ -1,5 +1,6 @@
 // The pass that rewrites Caffe2's ops as ONNX's, and the one that finds their shapes. An op's
 // shapes are those of its rewrite, so there are no rules of their own to keep in step.
+#include "pipelines/passes/Coverage.h"
 #include "pipelines/passes/PassSupport.h"
 #include "pipelines/passes/caffe2/Node.h"
 
@@ -18,7 +19,7 @@ namespace {
 
 constexpr int64_t onnxOpset = 21;
 
-const Rule *ruleFor(Operation *op) {
+const Rules &allRules() {
   static const Rules rules = [] {
     Rules all;
     for (auto add : {addWindowRules, addLayerRules, addElementwiseRules, addShapeRules,
@@ -26,8 +27,12 @@ const Rule *ruleFor(Operation *op) {
       add(all);
     return all;
   }();
-  const auto found = rules.find(op->getName().stripDialect());
-  return found == rules.end() ? nullptr : &found->second;
+  return rules;
+}
+
+const Rule *ruleFor(Operation *op) {
+  const auto found = allRules().find(op->getName().stripDialect());
+  return found == allRules().end() ? nullptr : &found->second;
 }
 
 bool isCaffe2(Operation *op) { return op->getName().getDialectNamespace() == "caffe2"; }
@@ -162,4 +167,7 @@ struct LowerCaffe2ToOnnx : impl::LowerCaffe2ToOnnxBase<LowerCaffe2ToOnnx> {
 };
 
 } // namespace
+
+OperatorNames loweredCaffe2Ops() { return namesIn(caffe2::allRules()); }
+
 } // namespace stepwell

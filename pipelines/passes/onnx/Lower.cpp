@@ -1,4 +1,5 @@
 // The passes that lower ONNX's operators, a group at a time, and then its types.
+#include "pipelines/passes/Coverage.h"
 #include "pipelines/passes/PassSupport.h"
 #include "pipelines/passes/Signedness.h"
 #include "pipelines/passes/arrays/Draft.h"
@@ -137,15 +138,19 @@ struct LowerOnnxTypes : impl::LowerOnnxTypesBase<LowerOnnxTypes> {
   }
 };
 
+const Lowerings &allLowerings() {
+  static const Lowerings table = tableOf({layers, elementwise, shapeOps, controlFlow});
+  return table;
+}
+
 } // namespace
 
-const Lowering *findLowering(StringRef op) {
-  static const Lowerings table = tableOf({layers, elementwise, shapeOps, controlFlow});
-  return findIn(table, op);
-}
+const Lowering *findLowering(StringRef op) { return findIn(allLowerings(), op); }
 
 } // namespace onnx
 
 bool hasOnnxLowering(StringRef op) { return onnx::findLowering(op) != nullptr; }
+
+OperatorNames loweredOnnxOps() { return namesIn(onnx::allLowerings()); }
 
 } // namespace stepwell

@@ -1,4 +1,5 @@
 // The passes that lower TFLite's operators, a group at a time, and the one that finds their shapes.
+#include "pipelines/passes/Coverage.h"
 #include "pipelines/passes/PassSupport.h"
 #include "pipelines/passes/arrays/Draft.h"
 #include "pipelines/passes/tfl/Operator.h"
@@ -150,4 +151,7 @@ struct LowerTflShapeOps : impl::LowerTflShapeOpsBase<LowerTflShapeOps> {
 };
 
 } // namespace
+
+OperatorNames loweredTflOps() { return namesIn(tableOf({layers, elementwise, shapeOps})); }
+
 } // namespace stepwell
