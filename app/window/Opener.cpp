@@ -2,6 +2,7 @@
 #include "app/window/Opener.h"
 
 #include "core/import/Foreign.h"
+#include "core/import/SplitFile.h"
 #include "core/workspace/IrEdit.h"
 #include "core/workspace/OpenDump.h"
 #include "core/workspace/Presets.h"
@@ -191,7 +192,8 @@ void Opener::importFailed(const WindowRequest &request, const Error &error) {
 
 void Opener::askForOptions(const WindowRequest &request, const proto::ModelInfo &info,
                            const QString &reason) {
-  if (isDump(request.file))
+  // Until a part of a split file is chosen, there is nothing else to ask for.
+  if (isDump(request.file) || (listsOnlyParts(info) && request.options.inputs().empty()))
     return askForModule(request, info, reason);
   auto *dialog = new ImportDialog(info, request.options, reason, window);
   dialog->setAttribute(Qt::WA_DeleteOnClose);

@@ -70,7 +70,8 @@ void keepCode(std::vector<Block> &blocks) {
   drop([](const Block &block) { return block.command && !block.opensBrace; });
 }
 
-/// Undoes what web pages and word processors do to code, but not within its strings.
+} // namespace
+
 std::string withPlainMarks(std::string text) {
   static constexpr std::array<std::pair<std::string_view, std::string_view>, 6> marks{{
       {"\xC2\xA0", " "},
@@ -109,8 +110,6 @@ std::string withPlainMarks(std::string text) {
   }
   return plain;
 }
-
-} // namespace
 
 bool isFence(std::string_view line) {
   line = trimmed(line);

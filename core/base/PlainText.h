@@ -13,8 +13,11 @@ bool isFence(std::string_view line);
 /// The length of the shell's or Python's prompt that the line starts with, or 0.
 size_t promptLength(std::string_view line);
 
+/// Undoes what web pages and word processors do to quotes and spaces, but not within strings.
+std::string withPlainMarks(std::string text);
+
 /// The bytes `recoded`, with fences, the prose around them and the lines of prompts left blank, so
-/// that every line keeps its number. Outside strings, typographic quotes and spaces become plain.
+/// that every line keeps its number. The rest is `withPlainMarks`.
 /// What is not text comes back as it is. Several blocks of code are an error, which names `name`.
 Result<std::string> plainText(std::string bytes, const std::string &name);
 

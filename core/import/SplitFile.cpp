@@ -9,6 +9,7 @@
 namespace stepwell {
 
 constexpr std::string_view marker = "// -----";
+constexpr std::string_view splitFormat = "MLIR text in";
 
 std::vector<FilePart> partsOfSplitFile(std::string_view mlir) {
   std::vector<FilePart> parts;
@@ -73,8 +74,10 @@ void listParts(const std::vector<FilePart> &parts, const std::string &open,
   for (const FilePart &part : parts)
     if (part.name != open || !listedAlready)
       info.add_signatures()->set_name(part.name);
-  info.set_format(open.empty() ? std::format("MLIR text in {} parts", parts.size())
+  info.set_format(open.empty() ? std::format("{} {} parts", splitFormat, parts.size())
                                : std::format("{}, {} of {}", info.format(), open, parts.size()));
 }
+
+bool listsOnlyParts(const proto::ModelInfo &info) { return info.format().starts_with(splitFormat); }
 
 } // namespace stepwell

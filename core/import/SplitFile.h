@@ -33,5 +33,7 @@ Result<PartChoice> choosePart(const std::vector<FilePart> &parts, const std::str
 
 /// Makes the parts the signatures of `info`, which describes the part `open`, if there is one.
 void listParts(const std::vector<FilePart> &parts, const std::string &open, proto::ModelInfo &info);
+/// Whether `listParts` made `info` with no part open.
+bool listsOnlyParts(const proto::ModelInfo &info);
 
 } // namespace stepwell

@@ -107,6 +107,7 @@ class Texts(VariantTest):
         self.assertEqual(len(expected), 2)
         self.assertEqual(steps(self.write("wide.log", from_powershell(log))), expected)
         self.assertEqual(steps(self.write("pasted", f"\ufeff```\n$ opt\n{log}```\n")), expected)
+        self.assertEqual(steps(self.write("web", log.replace(" ", "\u00a0"))), expected)
         self.assertEqual(steps(self.write("log.gz", gzip.compress(log.encode()))), expected)
 
     def test_presets_and_stored_pipelines(self):

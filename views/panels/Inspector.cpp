@@ -2,6 +2,7 @@
 #include "views/panels/Inspector.h"
 
 #include "core/analysis/Help.h"
+#include "core/import/Cache.h"
 #include "core/import/InputSpec.h"
 #include "core/workspace/OpenDump.h"
 #include "core/workspace/SourceLine.h"
@@ -115,7 +116,7 @@ void describeOp(Page &page, const StepFacts &facts, uint32_t index) {
 
 void describeModel(Page &page, const OpenModel &model) {
   page.fact(QObject::tr("Format"), toQt(model.info.format()));
-  page.fact(QObject::tr("File"), toQt(model.file.path()));
+  page.fact(QObject::tr("File"), toQt(originOf(model.file.path())));
   page.fact(QObject::tr("Signature"), toQt(model.signature));
   if (const OpenDump *dump = asDump(model))
     page.fact(QObject::tr("Module"), toQt(dump->module->name));

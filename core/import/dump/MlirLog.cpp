@@ -6,7 +6,6 @@
 
 #include "core/analysis/Fingerprints.h"
 #include "core/analysis/OpLines.h"
-#include "core/base/Encoding.h"
 #include "core/base/PlainText.h"
 #include "core/base/Text.h"
 
@@ -76,8 +75,11 @@ private:
   int64_t depth = 0;
 };
 
-std::string_view withoutReturn(std::string_view line) {
-  return line.ends_with('\r') ? line.substr(0, line.size() - 1) : line;
+/// A log is too long for `plainText`, and its offsets must hold, so each line is mended alone.
+std::string plainLine(std::string line) {
+  if (line.ends_with('\r'))
+    line.pop_back();
+  return withPlainMarks(std::move(line));
 }
 
 bool removeSuffix(std::string_view &text, std::string_view suffix) {
@@ -113,8 +115,7 @@ void noteInnerModule(std::string_view line, LogSection &section) {
 std::optional<LogHeader> parseLogHeader(std::string_view line) {
   constexpr std::string_view mark = "// -----// IR Dump ";
   constexpr size_t longest = 1 << 14;
-  if (line.starts_with(byteOrderMark))
-    line.remove_prefix(byteOrderMark.size());
+
   if (line.empty() || line.front() == ' ' || line.size() > longest)
     return std::nullopt;
   // Another writer may have left its line unfinished. In a comment, the words are only quoted.
@@ -162,7 +163,8 @@ Log scanLog(std::istream &stream) {
   for (std::string whole; std::getline(stream, whole);) {
     offset += whole.size() + (stream.eof() ? 0 : 1);
     ++number;
-    const std::string_view line = withoutReturn(whole);
+    whole = plainLine(std::move(whole));
+    const std::string_view line = whole;
     if (std::optional<LogHeader> header = parseLogHeader(line)) {
       log.sections.push_back({.header = std::move(*header),
                               .line = number,
@@ -199,9 +201,7 @@ bool isLog(std::istream &stream) {
       break;
     offset += stream.gcount();
     stream.clear(stream.rdstate() & ~std::ios::failbit);
-    std::string_view text = withoutReturn(line.c_str());
-    if (text.starts_with(byteOrderMark))
-      text.remove_prefix(byteOrderMark.size());
+    const std::string text = plainLine(line.c_str());
     if (const std::optional<LogHeader> header = parseLogHeader(text)) {
       if (headed || otherText || header->failed || text.starts_with('*'))
         return true;
@@ -221,7 +221,7 @@ SectionText irOf(std::string_view bytes) {
   text.ir.reserve(bytes.size() + 1);
   Body body;
   while (!bytes.empty())
-    if (const std::string_view line = withoutReturn(takeLine(bytes)); body.take(line))
+    if (const std::string line = plainLine(std::string(takeLine(bytes))); body.take(line))
       text.ir.append(line).push_back('\n');
   text.hash = body.hash;
   return text;
