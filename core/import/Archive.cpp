@@ -2,6 +2,7 @@
 // folders can come of an archive.
 #include "core/import/Archive.h"
 
+#include "core/base/Limits.h"
 #include "core/base/Text.h"
 #include "core/engine/process/Utf8.h"
 #include "core/import/Cache.h"
@@ -10,7 +11,6 @@
 #include <archive_entry.h>
 
 #include <array>
-#include <charconv>
 #include <clocale>
 #include <cstring>
 #include <format>
@@ -25,13 +25,6 @@ namespace {
 constexpr size_t mostMembers = 100'000;
 constexpr size_t deepestFolder = 64;
 constexpr size_t blockSize = 1 << 16;
-
-uint64_t mostMegabytes() {
-  uint32_t megabytes = 16 << 10;
-  if (const char *given = std::getenv("STEPWELL_MAX_UNPACKED_MB"))
-    std::from_chars(given, given + std::strlen(given), megabytes);
-  return megabytes;
-}
 
 class Reader {
 public:
@@ -102,10 +95,8 @@ Status unpackInto(const fs::path &path, const fs::path &folder) {
                              "yourself.",
                              path.string(), reader.fault())};
   };
-  const Error tooLarge{std::format("{} unpacks to more than {} MB or {} files. Unpack it yourself, "
-                                   "or raise STEPWELL_MAX_UNPACKED_MB.",
-                                   path.string(), mostMegabytes(), mostMembers)};
-  auto room = static_cast<int64_t>(mostMegabytes() << 20);
+  const std::string subject = path.string() + " unpacks to at least";
+  double written = 0;
   std::vector<char> block(blockSize);
   for (size_t members = 1; reader.next(); ++members) {
     if (reader.bare() && archive_filter_count(reader.handle) < 2)
@@ -117,8 +108,11 @@ Status unpackInto(const fs::path &path, const fs::path &folder) {
       return Error{std::format("{} holds '{}', which is a link or a device, or leads out of the "
                                "archive. If you trust the archive, unpack it yourself.",
                                path.string(), name.string())};
-    if (members > mostMembers || archive_entry_size(reader.entry) > room)
-      return tooLarge;
+    if (members > mostMembers)
+      return Error{std::format("{} holds more than {} files. Unpack it yourself.", path.string(),
+                               mostMembers)};
+    const auto declared = static_cast<double>(archive_entry_size(reader.entry));
+    STEPWELL_CHECK(checkLimit(Limit::FileSize, written + declared, subject));
     if (type == AE_IFDIR || isClutter(name))
       continue;
     std::error_code ignored;
@@ -128,9 +122,8 @@ Status unpackInto(const fs::path &path, const fs::path &folder) {
          file && (count = archive_read_data(reader.handle, block.data(), block.size())) != 0;) {
       if (count < 0)
         return damaged();
-      room -= count;
-      if (room < 0)
-        return tooLarge;
+      written += static_cast<double>(count);
+      STEPWELL_CHECK(checkLimit(Limit::FileSize, written, subject));
       file.write(block.data(), count);
     }
     if (!file.flush())

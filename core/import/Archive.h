@@ -16,7 +16,7 @@ bool isArchive(std::string_view head);
 std::vector<std::string> namesInZip(const std::filesystem::path &path);
 
 /// The archive's only file, or the innermost folder that holds them all. Nothing is written outside
-/// the cache: a link, an absolute path, `..`, or more than STEPWELL_MAX_UNPACKED_MB is an error.
+/// the cache: a link, an absolute path, `..`, or more than the limit file-size is an error.
 Result<std::filesystem::path> unpack(const std::filesystem::path &path);
 
 } // namespace stepwell

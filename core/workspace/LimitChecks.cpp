@@ -3,18 +3,17 @@
 
 #include "core/analysis/Types.h"
 #include "core/base/Limits.h"
+#include "core/base/PlainText.h"
 #include "core/base/Text.h"
 
-#include <array>
 #include <charconv>
 #include <filesystem>
 #include <format>
-#include <fstream>
 
 namespace stepwell {
 namespace {
 
-/// Follows the brackets outside strings and comments, through a text that comes in pieces.
+/// Follows the brackets outside strings and comments.
 class Brackets {
 public:
   void read(std::string_view piece) {
@@ -94,11 +93,8 @@ Status checkLimits(const proto::ModelFile &file) {
   if (!file.text() || file.format() == proto::CAFFE2)
     return Done{};
   Brackets brackets;
-  std::array<char, 1 << 16> piece{};
-  for (std::ifstream stream(paths[0], std::ios::binary); stream;) {
-    stream.read(piece.data(), piece.size());
-    brackets.read({piece.data(), static_cast<size_t>(stream.gcount())});
-  }
+  STEPWELL_TRY(text, readText(paths[0]));
+  brackets.read(text);
   return checkLimit(Limit::Nesting, brackets.deepest(), paths[0] + " is nested to a depth of");
 }
 

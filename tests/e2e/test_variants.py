@@ -97,6 +97,12 @@ class Texts(VariantTest):
         ]:
             self.assert_refused(["run", self.write("a", from_a_forum(text))], f"a:{line + 3}:")
 
+    def test_nesting_is_counted_in_the_code(self):
+        deep = self.write("a", from_powershell("module {\n" * 5 + "}\n" * 5))
+        self.assert_refused(["run", deep, "--limit=nesting=4"], "nesting")
+        prose = self.write("b", "Sad :( :( :( :( :(\n```\nmodule {\n}\n```\n")
+        self.stepwell("run", prose, "--pipeline=", "--limit=nesting=4")
+
     def test_logs(self):
         def steps(path):
             return [(s["pass"], s["ops"]) for s in self.report("run", path)["steps"]]
@@ -172,9 +178,8 @@ class Places(VariantTest):
             self.assert_refused(["run", self.folder / "a.tar"], "is a link")
         self.assertFalse(outside.exists())
         large = b"a" * (2 << 20)
-        with mock.patch.dict(os.environ, STEPWELL_MAX_UNPACKED_MB="1"):
-            for path in self.zip("b.zip", {"a": large}), self.write("b.gz", gzip.compress(large)):
-                self.assert_refused(["run", path], "more than 1 MB")
+        for path in self.zip("b.zip", {"a": large}), self.write("b.gz", gzip.compress(large)):
+            self.assert_refused(["run", path, "--limit=file-size=1MB"], "unpacks to", "is 1 MB")
         whole = gzip.compress(MATMUL.read_bytes())
         self.assert_refused(["run", self.write("cut.gz", whole[:-30])], "cannot be unpacked")
         self.assertEqual(list((self.cache / "stepwell/opened").iterdir()), [])
