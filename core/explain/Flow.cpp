@@ -3,6 +3,7 @@
 
 #include "core/analysis/Types.h"
 #include "core/base/Text.h"
+#include "core/protocol/Conventions.h"
 
 namespace stepwell {
 
@@ -107,7 +108,7 @@ std::string_view Flow::argumentAttribute(uint32_t value, std::string_view name) 
 
 std::string Flow::inputName(uint32_t value) const {
   for (const char *name :
-       {"stepwell.name", "tf_saved_model.index_path", "tf_saved_model.bound_input"})
+       {nameAttribute, "tf_saved_model.index_path", "tf_saved_model.bound_input"})
     if (std::string_view text = argumentAttribute(value, name); !text.empty())
       return unquoted(text);
   const uint32_t owner = valueAt(snapshot, value).owner();

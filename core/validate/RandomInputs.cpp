@@ -4,6 +4,7 @@
 #include "core/analysis/Types.h"
 #include "core/analysis/cost/Program.h"
 #include "core/base/Limits.h"
+#include "core/protocol/Conventions.h"
 
 #include <cmath>
 #include <random>
@@ -64,7 +65,7 @@ double indexLimit(const proto::Snapshot &snapshot, const std::string &input) {
   std::vector<uint32_t> open;
   for (size_t i = 0; i < arguments.size(); ++i) {
     const std::string name =
-        i < attributes.size() ? unquoted(dictionaryValue(attributes[i], "stepwell.name")) : "";
+        i < attributes.size() ? unquoted(dictionaryValue(attributes[i], nameAttribute)) : "";
     if (input == (name.empty() ? "input" + std::to_string(i) : name))
       open.push_back(arguments[i]);
   }

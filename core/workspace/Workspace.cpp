@@ -1,7 +1,6 @@
 // One open model, its engines, and the tree of every step that was run on it.
 #include "core/workspace/Workspace.h"
 
-#include "core/analysis/InferredLineage.h"
 #include "core/analysis/Ops.h"
 #include "core/import/Choices.h"
 #include "core/tflite/TfliteFile.h"
@@ -9,6 +8,7 @@
 #include "core/workspace/IrEdit.h"
 #include "core/workspace/ModelLoader.h"
 #include "core/workspace/PassResolver.h"
+#include "core/workspace/Recording.h"
 #include "core/workspace/Routing.h"
 #include "core/workspace/Transfer.h"
 #include "core/workspace/XlaPasses.h"
@@ -32,37 +32,6 @@ private:
   using Clock = std::chrono::steady_clock;
   Clock::time_point start = Clock::now();
 };
-
-proto::Diagnostic diagnostic(proto::Diagnostic::Severity severity, const std::string &message) {
-  proto::Diagnostic made;
-  made.set_severity(severity);
-  made.set_message(message);
-  return made;
-}
-
-/// Fills in a step's status, snapshot, diff and diagnostics from its engine's answer.
-void record(Step &step, Result<proto::Response> &answer) {
-  step.snapshot = step.parent ? step.parent->snapshot : nullptr;
-  if (!answer) {
-    bool crashed = answer.error().kind == Error::Kind::Crashed;
-    step.status = crashed ? StepStatus::Crashed : StepStatus::Failed;
-    step.diagnostics = {diagnostic(proto::Diagnostic::ERROR, answer.error().message)};
-    return;
-  }
-  step.passMs = answer->pass_ms();
-  step.diagnostics.assign(answer->diagnostics().begin(), answer->diagnostics().end());
-  if (!answer->output().empty())
-    step.diagnostics.push_back(diagnostic(proto::Diagnostic::REMARK, answer->output()));
-  step.status = answer->failed() ? StepStatus::Failed : StepStatus::Unchanged;
-  if (answer->has_snapshot()) {
-    step.status = StepStatus::Changed;
-    if (step.parent && answer->snapshot().inferred())
-      inferLineage(*step.parent->snapshot, *answer->mutable_snapshot());
-    step.snapshot = SnapshotPtr(answer->release_snapshot());
-    if (step.parent)
-      step.diff = std::make_shared<Diff>(diffSnapshots(*step.parent->snapshot, *step.snapshot));
-  }
-}
 
 } // namespace
 

@@ -1,6 +1,7 @@
 // A module's entry function, and the names of its inputs and outputs.
 #pragma once
 
+#include "core/protocol/Conventions.h"
 #include "core/protocol/Model.pb.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -9,9 +10,6 @@
 #include <string>
 
 namespace stepwell {
-
-/// The attribute that carries an input's or output's name down to the exported program.
-inline constexpr llvm::StringLiteral nameAttribute = "stepwell.name";
 
 /// The public functions that have a body, without a SavedModel's initialisers.
 llvm::SmallVector<mlir::func::FuncOp> callableFunctions(mlir::ModuleOp module);

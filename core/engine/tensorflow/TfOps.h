@@ -1,17 +1,12 @@
 // TensorFlow's ops and types by name, which spares every file the half minute of tf_ops.h.
 #pragma once
 
+#include "core/protocol/Conventions.h"
+
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/BuiltinTypes.h"
 
 namespace stepwell {
-
-/// The attribute that holds a written variable's value before the first call.
-inline constexpr llvm::StringLiteral initialAttribute = "stepwell.initial";
-
-inline bool isNamed(mlir::Operation *op, llvm::StringRef name) {
-  return op->getName().getStringRef() == name;
-}
 
 /// TensorFlow 1's kind of variable.
 inline bool isReferenceVariable(mlir::Operation *op) {

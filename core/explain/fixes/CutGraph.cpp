@@ -4,6 +4,7 @@
 #include "core/explain/Flow.h"
 #include "core/explain/Probe.h"
 #include "core/explain/fixes/Trials.h"
+#include "core/protocol/Conventions.h"
 
 #include <format>
 
@@ -160,7 +161,7 @@ private:
 
   std::string outputName(size_t index) const {
     const auto attributes = listItems(attributeOf(snapshot, function, "res_attrs"));
-    for (const char *key : {"stepwell.name", "tf_saved_model.index_path"})
+    for (const char *key : {nameAttribute, "tf_saved_model.index_path"})
       if (index < attributes.size() && !dictionaryValue(attributes[index], key).empty())
         return unquoted(dictionaryValue(attributes[index], key));
     const std::vector<std::string> nodes = split(

@@ -1,17 +1,15 @@
 // The entry function, and the attributes by which it describes a program's inputs and outputs.
 #pragma once
 
+#include "core/protocol/Conventions.h"
+
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/BuiltinOps.h"
 
 namespace stepwell {
 
-/// On an argument or result: its name for the user.
-inline constexpr llvm::StringLiteral nameAttribute = "stepwell.name";
 /// On an argument or result: its type before signedness was dropped.
 inline constexpr llvm::StringLiteral typeAttribute = "stepwell.type";
-/// On an argument that is state: its value when the caller gives none.
-inline constexpr llvm::StringLiteral initialAttribute = "stepwell.initial";
 
 /// `@main`, else the only public function. Reports an error and returns null if there is none, or
 /// if a program cannot have its signature.

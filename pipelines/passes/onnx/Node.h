@@ -4,6 +4,7 @@
 // declines, which unwinds to lower(): no lowering has to pass a failure on.
 #pragma once
 
+#include "core/protocol/Conventions.h"
 #include "pipelines/passes/arrays/Arrays.h"
 
 #include <functional>
@@ -131,9 +132,6 @@ Scalar converted(Scalar number, mlir::Type from, mlir::Type to);
 /// A number of the type with its sign, in one that holds it as signed or as at least f32.
 Scalar widened(Scalar number, mlir::Type type);
 
-inline bool isNamed(mlir::Operation *op, llvm::StringRef name) {
-  return op->getName().getStringRef() == name;
-}
 inline bool isOnnx(mlir::Operation *op) {
   return op->getName().getStringRef().starts_with("onnx.");
 }

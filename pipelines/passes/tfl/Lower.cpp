@@ -1,4 +1,5 @@
 // The passes that lower TFLite's operators, a group at a time, and the one that finds their shapes.
+#include "core/protocol/Conventions.h"
 #include "pipelines/passes/Coverage.h"
 #include "pipelines/passes/PassSupport.h"
 #include "pipelines/passes/arrays/Draft.h"
@@ -31,8 +32,6 @@ Lowerings tableOf(std::initializer_list<Groups> groups) {
       add(table);
   return table;
 }
-
-bool isNamed(Operation *op, StringRef name) { return op->getName().getStringRef() == name; }
 
 struct Attempt {
   Attempt(Operation *source, const Lowering &lowering, int64_t foldLimit)

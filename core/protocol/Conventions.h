@@ -1,0 +1,18 @@
+// What passes in both builds of MLIR, and the readers of their snapshots, agree on.
+#pragma once
+
+#include <string_view>
+
+namespace stepwell {
+
+/// On an argument or a result of the entry function: its name in the model.
+inline constexpr char nameAttribute[] = "stepwell.name";
+/// On an argument that is state: its value before the first call.
+inline constexpr char initialAttribute[] = "stepwell.initial";
+
+/// Ops whose headers are slow to compile, or that the engine lacks, are known by name.
+template <typename Operation> bool isNamed(Operation *op, std::string_view name) {
+  return std::string_view(op->getName().getStringRef()) == name;
+}
+
+} // namespace stepwell
