@@ -118,6 +118,15 @@ Result<InspectedModel> inspectModel(EnginePool &engines, const std::string &path
     const bool tensorflowFirst = mentionsTensorFlowDialects(std::exchange(content, {}));
     return inspectMlir(engines, file, tensorflowFirst, cancel);
   }
+  // Parts that do not clash are one module too, as they are to mlir-opt.
+  if (!signature || !signature->starts_with("part"))
+    if (auto whole = inspectMlir(engines, file, mentionsTensorFlowDialects(content), cancel)) {
+      whole->info.add_warnings(
+          std::format("`// -----` splits the file into {} parts, which are read as one module. "
+                      "--signature part1 opens the first alone.",
+                      parts.size()));
+      return whole;
+    }
   if (!signature)
     return InspectedModel{.file = file, .parts = std::move(parts)};
   STEPWELL_TRY(choice, choosePart(parts, *signature));

@@ -2,10 +2,10 @@
 #include "core/workspace/PipelineLines.h"
 
 #include "core/base/Text.h"
+#include "core/workspace/DumpEntries.h"
 #include "core/workspace/IrEdit.h"
 #include "core/workspace/PipelineText.h"
 #include "core/workspace/Presets.h"
-#include "core/workspace/DumpEntries.h"
 
 #include <format>
 

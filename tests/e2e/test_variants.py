@@ -136,6 +136,12 @@ class Texts(VariantTest):
         alone = self.write("alone.mlir", SPLIT.split("// -----")[1])
         self.assertEqual(self.module(path, "--signature=part2"), self.module(alone))
 
+    def test_parts_that_do_not_clash_open_whole(self):
+        text = "func.func @a() { return }\n// -----\nfunc.func @b() { return }\n"
+        path = self.write("split.mlir", text)
+        self.assertEqual(self.module(path).count("func.func"), 2)
+        self.assertEqual(self.module(path, "--signature=part2").count("func.func"), 1)
+
 
 class Places(VariantTest):
     def test_saved_model_wherever_it_lies(self):

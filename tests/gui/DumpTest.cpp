@@ -35,7 +35,8 @@ private slots:
 
   void aPassAddedToADumpStartsABranchThatIsSaved() {
     Driver user;
-    user.open(user.write("a.log", dumped("first", twice) + dumped("idle", twice) + dumped("own", once)));
+    user.open(
+        user.write("a.log", dumped("first", twice) + dumped("idle", twice) + dumped("own", once)));
     const QStringList read{"idle: unchanged", "own: changed"};
     QTRY_COMPARE(user.steps(), read);
     user.waitUntilIdle();

@@ -55,7 +55,8 @@ TEST(Dump, ReadsEverySpellingOfAHeader) {
 
 TEST(Dump, TellsALogFromAFileWithAHeader) {
   const std::string one = dumped("After A (a)", "module {\n}");
-  for (const auto &[text, expected] : {std::pair{one, false}, {one + one, true}, {"hi\n" + one, true}}) {
+  for (const auto &[text, expected] :
+       {std::pair{one, false}, {one + one, true}, {"hi\n" + one, true}}) {
     std::istringstream stream(text);
     EXPECT_EQ(isLog(stream), expected) << text;
   }
@@ -65,8 +66,9 @@ TEST(Dump, GroupsFunctionsByPassAndEndsAModuleAtAFailure) {
   const std::string whole = "module {\n}";
   EXPECT_EQ(outline(dumped("After M (m)", whole) + dumped("After A (a)", function("f")) +
                     dumped("After B (b)", function("f")) + dumped("After A (a)", function("g")) +
-                    dumped("After B Failed (b)", function("g")) + dumped("After A (a)", function("f")) +
-                    dumped("After M (m)", whole) + dumped("After Cut (cut)", "module {")),
+                    dumped("After B Failed (b)", function("g")) +
+                    dumped("After A (a)", function("f")) + dumped("After M (m)", whole) +
+                    dumped("After Cut (cut)", "module {")),
             "after m:1 a:2 b:1 a:1 b:0 | after m:1 |");
 }
 
@@ -117,7 +119,8 @@ TEST(Dump, DamagedLogsGiveSoundSectionsAndSnapshots) {
   for (int round = 0; round < 2000; ++round) {
     std::string text = log;
     for (int damage = 0; damage < 4; ++damage)
-      text.replace(random() % text.size(), random() % 6, log.substr(random() % log.size(), random() % 6));
+      text.replace(random() % text.size(), random() % 6,
+                   log.substr(random() % log.size(), random() % 6));
     for (const LogSection &section : scan(text).sections)
       ASSERT_EQ(irOf(text.substr(section.offset, section.size)).hash, section.hash) << text;
     outline(text);
