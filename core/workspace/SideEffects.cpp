@@ -10,11 +10,13 @@
 namespace stepwell {
 namespace {
 
-/// These match the names of passes and of options alike.
-constexpr std::array outwardWords{"*file*",       "*path*",      "*-dir",       "*_dir",
-                                  "*directory*",  "*dump*",      "*print*",     "view-*",
-                                  "snapshot-*",   "*asset*",     "transform-*", "*-attach-target",
-                                  "gpu-module-*", "gpu-lower-*", "sparsifier"};
+/// These match the names of passes and of options alike. A named pipeline that holds such a pass
+/// is listed too, as it is not expanded within an option.
+constexpr std::array outwardWords{
+    "*file*",       "*path*",      "*-dir",       "*_dir",
+    "*directory*",  "*dump*",      "*print*",     "view-*",
+    "snapshot-*",   "*asset*",     "transform-*", "*-attach-target",
+    "gpu-module-*", "gpu-lower-*", "sparsifier",  "tf-to-tfl-pipeline"};
 
 } // namespace
 
@@ -23,6 +25,7 @@ bool mayTouchFiles(const PassSpec &pass) {
     return false;
   // Every word counts wherever it stands, since options can hold whole pipelines.
   std::string text = lowered(toText(pass));
+  replaceAll(text, "profile", " ");
   for (char &letter : text)
     if (std::isalnum(static_cast<unsigned char>(letter)) == 0 && letter != '-' && letter != '_')
       letter = ' ';

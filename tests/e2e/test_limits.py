@@ -315,6 +315,16 @@ class UnreadFileTest(CappedTest):
         self.stepwell("run", model, "--pipeline", writer)
         self.assertTrue(written.exists())
 
+    def test_a_named_pipeline_is_judged_by_its_passes(self) -> None:
+        def preset(text: str) -> list[Any]:
+            file = self.write("p.txtpb", f'format_version: 1 steps {{ pass: "{text}" }}')
+            return ["run", self.write("a.mlir", DOUBLE.format(2)), NO_FIXES, "--preset", file]
+
+        message = self.refusal(*preset("composite-fixed-point-pass{pipeline=tf-to-tfl-pipeline}"))
+        self.assertIn("may read or write files", message)
+        # Its option `profile` names no file.
+        self.refusal(*preset("tosa-to-linalg-pipeline"), code=0)
+
     def test_folding_runs_no_op_that_writes(self) -> None:
         written = self.folder / "written"
         text = f"""func.func @main() {{

@@ -1,4 +1,5 @@
 // Feeds any bytes to the parser that --parser=NAME chooses, and checks what its callers rely on.
+#include "core/base/PlainText.h"
 #include "core/engine/upstream/caffe2/Net.h"
 #include "core/engine/xla/Spelling.h"
 #include "core/import/dump/LogSteps.h"
@@ -106,6 +107,8 @@ constexpr Parser parsers[]{
     {"--parser=workspace", workspace},
     {"--parser=preset", [](std::string_view bytes) { accepted(readPresetFile(fileWith(bytes))); }},
     {"--parser=hlo", hloText},
+    {"--parser=text",
+     [](std::string_view bytes) { accepted(plainText(std::string(bytes), "text")); }},
 };
 const Parser *chosen = nullptr;
 
