@@ -48,7 +48,8 @@ public:
   }
 
   void run(const std::string &model, const std::string &pipeline) {
-    window.opener().open({.file = model, .pipeline = pipeline});
+    window.opener().open(
+        {.file = model, .preset = pipeline.empty() ? "to-llvm" : "", .pipeline = pipeline});
     waitFor([&] { return !session.jobs().busy(); });
     if (!session.model())
       throw std::runtime_error("The model did not open.");

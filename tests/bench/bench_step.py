@@ -11,7 +11,8 @@ def measure(setup):
     import tensorflow as tf
 
     model = setup.models / "resnet50"
-    steps = json.loads(timed(setup.stepwell, "run", model, "--json").output)["steps"]
+    report = timed(setup.stepwell, "run", model, "--preset", "to-llvm", "--json").output
+    steps = json.loads(report)["steps"]
     passes = [step for step in steps if step["pipeline"]]
 
     # With no pass to run, all of a call's time is overhead.

@@ -11,7 +11,7 @@ from commands import SAMPLES, STEPWELL, TOOLS, CommandTest, call
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-SUBCOMMAND = re.compile(r"stepwell (inspect|run|compile|reproduce|validate|passes)\b")
+SUBCOMMAND = re.compile(r"stepwell (inspect|run|compile|reproduce|validate|passes) ")
 STUCK = "--tf-executor-island-coarsening --canonicalize --xla-legalize-tf"
 # What the pages call the reader's own files, and the samples that stand in for them.
 STAND_INS = {
@@ -73,7 +73,7 @@ class DocsTest(CommandTest):
                 and "-model=" not in command
             ):
                 command += " --screenshot window.png"
-            result = call("bash", "-c", command, cwd=self.folder, env=environment)
+            result = call("bash", "-c", command, cwd=self.folder, env=environment, timeout=300)
             # The reference pages also show how to get a report of what is wrong.
             exact = page.name in ("tutorial.md", "bridge.md")
             codes = {int("# exit 1" in line)} if exact else {0, 1}

@@ -6,14 +6,9 @@ import unittest
 import numpy as np
 from programs import ProgramTest, constant
 
-# With these, tiles are cut for the vectors of AVX-512, AVX2, NEON and a CPU without any. The code
-# is still generated for this machine.
-MACHINES = [
-    "cpu=skylake-avx512",
-    "cpu=haswell",
-    "triple=aarch64-linux-gnu",
-    "triple=thumbv7em-none-eabi",
-]
+# Vector bits and registers of AVX-512, AVX2, NEON and a CPU without vectors. Tiles are cut for
+# these, and the code is still generated for this machine.
+MACHINES = [(512, 32), (256, 16), (128, 32), (0, 16)]
 
 
 def tensor(shape):
@@ -210,10 +205,10 @@ class KernelTest(ProgramTest):
         steps = json.loads(self.try_compile(text, "--json").stdout)["steps"]
         if machine:
             passes = [step["pipeline"] for step in steps if step["pipeline"]]
-            chosen = ",".join(passes).replace(
-                "stepwell-choose-cpu", f"stepwell-choose-cpu{{{machine}}}"
-            )
-            self.compile(text, "--pipeline", chosen)
+            passes.remove("stepwell-choose-cpu")
+            facts = "vector_bits = {}, registers = {}, fma = true".format(*machine)
+            text = f"module attributes {{stepwell.machine = {{{facts}}}}} {{\n{text}\n}}"
+            self.compile(text, "--pipeline", ",".join(passes))
         outputs = self.execute(self.folder / "out/model", *module.inputs)
         self.assertEqual(len(outputs), len(expected))
         for index, (got, want) in enumerate(zip(outputs, expected, strict=True)):

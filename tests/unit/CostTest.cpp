@@ -19,7 +19,7 @@ protected:
   std::vector<std::pair<std::string, double>> exactMacsDownFrom(const StepPtr &root) {
     std::vector<std::pair<std::string, double>> counts;
     for (const PipelineStep &done :
-         must(workspace.run(root, must(planRequest(workspace, {})).pipeline)))
+         must(workspace.run(root, must(planRequest(workspace, {.preset = "to-llvm"})).pipeline)))
       if (const Cost cost = costOf(*done.step->snapshot); cost.total.macs.exact())
         counts.emplace_back(done.step->pass.name, cost.total.macs.value);
       else
@@ -47,6 +47,28 @@ std::string productInLoop(std::string_view bound) {
       return %y : tensor<3x3xf32>
     }})",
                      bound);
+}
+
+TEST_F(CostTest, AScopeThatHoldsTheWholeModelIsNoLayer) {
+  std::string body;
+  for (int node = 0; node < 10; ++node)
+    body +=
+        std::format("%{0} = math.exp %{1} : tensor<4xf32> loc(\"gpu_0/exp{0}\")\n", node + 1, node);
+  EXPECT_EQ(costOfText("func.func @main(%0: tensor<4xf32>) -> tensor<4xf32> {\n" + body +
+                       "return %10 : tensor<4xf32> }")
+                .layers.size(),
+            10);
+}
+
+TEST_F(CostTest, VectorKernelsGetNoFigureInPlaceOfAWrongOne) {
+  const StepPtr root = openText(productInLoop("%ten"));
+  const auto steps =
+      must(workspace.run(root, must(planRequest(workspace, {.preset = "to-cpu"})).pipeline));
+  const auto vectorized =
+      std::ranges::find(steps, "stepwell-vectorize-kernels",
+                        [](const PipelineStep &done) { return done.step->pass.name; });
+  EXPECT_EQ(costOf(*vectorized->step->parent->snapshot).total.macs.value, 5 * 2 * 27);
+  EXPECT_EQ(costOf(*vectorized->step->snapshot).total.macs.trust, Trust::Partial);
 }
 
 TEST_F(CostTest, SeededConvolutionsCostTheirFormulaInHloLinalgAndLoops) {

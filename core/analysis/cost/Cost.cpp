@@ -145,10 +145,21 @@ std::string_view scopeOf(std::string_view node) {
   return node.substr(0, node.rfind('/'));
 }
 
-std::string layerNameOf(const Program &program, uint32_t op) {
+/// A scope that holds a whole model, like Caffe2's gpu_0, is no layer.
+bool hasOneScope(const proto::Snapshot &snapshot) {
+  constexpr size_t mostNodesOfALayer = 8;
+  std::set<std::string_view> nodes, scopes;
+  for (const proto::Op &op : snapshot.ops())
+    if (const std::string &node = stringAt(snapshot, op.layer());
+        node.find('/') != std::string::npos && nodes.insert(node).second)
+      scopes.insert(scopeOf(node));
+  return scopes.size() == 1 && nodes.size() > mostNodesOfALayer;
+}
+
+std::string layerNameOf(const Program &program, uint32_t op, bool byNode) {
   const std::string_view node = stringAt(program.snapshot, program.op(op).layer());
   return node.empty() || node.ends_with(';') ? std::string(originOf(program.snapshot, op))
-                                             : std::string(scopeOf(node));
+                                             : std::string(byNode ? node : scopeOf(node));
 }
 
 /// A time goes to the costliest op of its node, or if this step has none, of its layer.
@@ -188,13 +199,14 @@ void chargeTimes(const Program &program, const LayerTimes &times, Cost &cost) {
 }
 
 void gatherLayers(const Program &program, Cost &cost) {
+  const bool byNode = hasOneScope(program.snapshot);
   std::map<std::string, size_t> rows;
   for (uint32_t op = 0; op < cost.ops.size(); ++op) {
     const OpCost &own = cost.ops[op];
     if (own.macs.none() && own.weightBytes.none() && own.activationBytes.none() &&
         own.milliseconds.none())
       continue;
-    std::string name = layerNameOf(program, op);
+    std::string name = layerNameOf(program, op, byNode);
     const auto [row, isNew] = rows.emplace(name, cost.layers.size());
     if (isNew)
       cost.layers.push_back({.name = name.empty() ? "(no layer)" : name});
@@ -253,11 +265,19 @@ Cost costOf(const proto::Snapshot &snapshot, std::string_view entryName, const L
   for (uint32_t op = entry; entry != noIndex && op < program.op(entry).end(); ++op)
     lowered |= program.is(op, "llvm.func llvm.fmul llvm.mul llvm.br llvm.intr.* cf.br");
 
-  if (entry == noIndex || lowered) {
+  // A kernel's loops run over a range of tasks that only its caller knows.
+  bool tiled = false;
+  for (uint32_t op = entry; entry != noIndex && op < program.op(entry).end(); ++op)
+    for (const uint32_t callee : program.callees(op))
+      tiled |= program.attribute(callee, "passthrough").find("noinline") != std::string_view::npos;
+
+  if (entry == noIndex || lowered || tiled) {
     cost.total = {Figure::unknown(), Figure::unknown(), Figure::unknown(), {}};
-    cost.notes.emplace_back(lowered ? "Nothing is counted in the cf and llvm dialects, where loops "
-                                      "are jumps. An earlier step has the figures."
-                                    : "The module has no public function to count from.");
+    cost.notes.emplace_back(
+        lowered ? "Nothing is counted in the cf and llvm dialects, where loops "
+                  "are jumps. An earlier step has the figures."
+        : tiled ? "Nothing is counted in vector kernels. An earlier step has the figures."
+                : "The module has no public function to count from.");
     chargeTimes(program, times, cost);
     gatherLayers(program, cost);
   } else {
