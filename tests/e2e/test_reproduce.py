@@ -133,7 +133,9 @@ class Scripts(ReproduceTest):
         script = self.reproduce(MATMUL, "r.sh", "--preset", "to-llvm")
         self.assertIn("stepwell-plan-bundle", self.notes)
         self.assertEqual(self.tool("shellcheck", script).stdout, "")
-        self.assertEqual(self.tool(script).stdout.strip(), self.module(MATMUL))
+        self.assertEqual(
+            self.tool(script).stdout.strip(), self.module(MATMUL, "--preset", "to-llvm")
+        )
 
     def test_a_graph_is_imported_and_given_to_tf_opt(self):
         record = self.stand_in("record", 'printf "%s\\n" "$@" >>calls; for o; do :; done; : >"$o"')
