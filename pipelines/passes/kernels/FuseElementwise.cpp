@@ -43,7 +43,8 @@ bool worthFusing(OpOperand *operand) {
         return isContraction(input.getDefiningOp<GenericOp>());
       }))
     return false;
-  return onlyUser(operand->get()) &&
+  // Each use would get a copy of the body. Another pattern first makes one of two equal uses.
+  return operand->get().hasOneUse() &&
          countOf(shapeOf(operand->get())) == countOf(user.getStaticLoopRanges());
 }
 
