@@ -50,7 +50,7 @@ private slots:
     user.trigger("runAll");
     user.find<QDockWidget>("Lineage").raise();
     QTest::keyClicks(&user.find<QLineEdit>("lineageLayer"), "conv1_bn");
-    QTRY_VERIFY(anyMatches(lineage(user), "^convert-to-llvm: .*llvm.load"));
+    QTRY_VERIFY(anyMatches(lineage(user), "^convert-to-llvm: .*llvm.fmul"));
     QVERIFY(anyMatches(lineage(user), "^Import: .*tf.FusedBatchNormV3"));
     QVERIFY(anyMatches(lineage(user), "^xla-legalize-tf: .*mhlo.batch_norm_inference"));
     QVERIFY(anyMatches(lineage(user), "andoff.*linalg.generic"));
