@@ -31,7 +31,7 @@ DATA = [
     "share/X11/xkb",
     "share/X11/locale",
 ]
-# Packages whose code is linked in or inlined, and leaves no file of its own.
+# Packages that leave no file of their own: their code is linked in, or they hold a licence.
 LINKED_IN = [
     "lld",
     "mlir",
@@ -39,6 +39,7 @@ LINKED_IN = [
     "sysroot_linux-64",
     "flatbuffers",
     "xxhash",
+    "freetype",
     "tensorflow-base",
 ]
 # Below this, symbols are not worth the risk that a library's patched headers confuse the stripper.
@@ -95,6 +96,9 @@ def copy_licences(bundled: set[Path], folder: Path) -> None:
             )
         if (unpacked / "info/licenses").is_dir():
             copy(unpacked / "info/licenses", folder / package["name"])
+        for file in files:
+            if file.is_relative_to("share/licenses"):
+                copy(ENVIRONMENT / file, folder / package["name"] / file.name)
         rows.append(f"{package['name']} {package['version']}: {package.get('license', '')}\n")
     heading = (
         "Stepwell holds parts of these conda-forge packages, whose recipes name their sources."

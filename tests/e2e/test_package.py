@@ -24,7 +24,7 @@ class PackageTest(CommandTest):
         programs = [home / "bin/stepwell", *home.glob("libexec/*"), *home.glob("lib/qt6/*/*/*.so")]
         for library in set(re.findall(r"=> (.*?)(?: \(0x.*)?\n", self.succeed("ldd", *programs))):
             self.assertTrue(library.startswith(str(home)) or GLIBC.search(library), library)
-        for package in "libtensorflow_cc", "qt6-main", "lld", "graphviz":
+        for package in "libtensorflow_cc", "qt6-main", "lld", "graphviz", "freetype", "libstdcxx":
             self.assertTrue(any((home / "share/licenses" / package).iterdir()), package)
 
         bare = {"env": {"HOME": str(self.folder), "PATH": "/nowhere"}, "cwd": self.folder}
