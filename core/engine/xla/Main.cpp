@@ -104,7 +104,8 @@ private:
   }
 
   Status keep(Result<Module> module, proto::Response &response) {
-    STEPWELL_CHECK(module);
+    if (!module)
+      return module.error();
     *response.mutable_snapshot() = snapshotOf(*module);
     *response.mutable_info() = describe(*module);
     modules.push_back({.module = std::move(*module)});

@@ -43,7 +43,8 @@ std::string withoutToolName(std::string pass) {
 }
 
 Status answerWith(const Result<std::string> &pipeline, proto::Response &response) {
-  STEPWELL_CHECK(pipeline);
+  if (!pipeline)
+    return pipeline.error();
   response.set_pipeline(validUtf8(*pipeline));
   return Done{};
 }
