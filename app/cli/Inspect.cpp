@@ -45,11 +45,10 @@ Result<std::vector<StepAudit>> auditModel(Workspace &workspace, const PlanReques
   const OpenModel &model = *workspace.model();
   std::vector<StepPtr> chain{model.root};
   // MLIR's dumps can be huge, and seldom have locations.
-  const bool xlaDump = model.file.format() == proto::DUMP && isHlo(*model.root->snapshot);
-  const bool located =
-      model.file.format() == proto::DUMP && auditSteps(chain)[0].with.of(MetadataField::OpName) > 0;
-  if (xlaDump || located || request.pipeline || !request.preset.empty() ||
-      !request.target.empty()) {
+  const bool dumpWithMetadata =
+      model.file.format() == proto::DUMP &&
+      (isHlo(*model.root->snapshot) || auditSteps(chain)[0].with.of(MetadataField::OpName) > 0);
+  if (dumpWithMetadata || request.pipeline || !request.preset.empty() || !request.target.empty()) {
     STEPWELL_TRY(plan, planRequest(workspace, request));
     STEPWELL_TRY(steps, workspace.run(model.root, plan.pipeline));
     for (const PipelineStep &done : steps)

@@ -99,7 +99,7 @@ Result<InspectedModel> inspectModel(EnginePool &engines, const std::string &path
                                     const Cancellation &cancel) {
   STEPWELL_TRY(file, recognize(path));
   STEPWELL_CHECK(checkLimits(file));
-  if (file.format() == proto::CAFFE2)
+  if (file.format() == proto::CAFFE2 || file.format() == proto::ONNX)
     return inspectIn(engines, upstreamEngine, file, cancel);
   if (file.format() == proto::TFLITE) {
     STEPWELL_TRY(content, readTflite(file.path()));
@@ -107,8 +107,6 @@ Result<InspectedModel> inspectModel(EnginePool &engines, const std::string &path
   }
   if (file.format() == proto::HLO)
     return inspectIn(engines, xlaEngine, file, cancel);
-  if (file.format() == proto::ONNX)
-    return inspectIn(engines, upstreamEngine, file, cancel);
   if (file.format() != proto::MLIR)
     return inspectIn(engines, tensorflowEngine, file, cancel);
 
