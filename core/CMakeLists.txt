@@ -1,6 +1,7 @@
 # The engines use this too.
 file(GLOB base_sources CONFIGURE_DEPENDS base/*.cpp)
 add_library(stepwell_base STATIC ${base_sources})
+target_link_libraries(stepwell_base PRIVATE utf8_range::utf8_validity)
 
 add_subdirectory(protocol)
 add_subdirectory(analysis)
@@ -26,7 +27,7 @@ file(GLOB sources CONFIGURE_DEPENDS import/*.cpp import/dump/*.cpp
 add_library(stepwell_core STATIC ${sources})
 target_include_directories(stepwell_core PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(stepwell_core PUBLIC stepwell_analysis stepwell_base
-  PRIVATE utf8_range::utf8_validity ${archive_library})
+  PRIVATE ${archive_library})
 set_source_files_properties(export/reproducer/BugReport.cpp PROPERTIES
   COMPILE_DEFINITIONS STEPWELL_VERSION="${PROJECT_VERSION}")
 target_precompile_headers(stepwell_core PRIVATE

@@ -61,12 +61,6 @@ template <auto Field> Status enable(Arguments &arguments, const std::string &) {
   return Done{};
 }
 
-/// False unless all of the text is one finite number.
-template <typename T> bool readNumber(std::string_view text, T &number) {
-  const auto [end, fault] = std::from_chars(text.data(), text.data() + text.size(), number);
-  return fault == std::errc() && end == text.data() + text.size() && std::isfinite(number);
-}
-
 template <auto Field> Status addFile(Arguments &arguments, const std::string &value) {
   (arguments.validation.*Field).push_back(value);
   return Done{};
@@ -138,10 +132,8 @@ const std::vector<Option> options{
     {"--fix-time", "SECONDS", "run compile validate",
      "How long to look for fixes; 0 for not at all",
      [](Arguments &arguments, const std::string &value) -> Status {
-       double &seconds = arguments.fixSeconds.emplace(-1);
-       const char *end = value.data() + value.size();
-       if (std::from_chars(value.data(), end, seconds).ptr != end ||
-           !(seconds >= 0 && seconds <= 1e6))
+       if (double &seconds = arguments.fixSeconds.emplace();
+           !readNumber(value, seconds) || seconds < 0 || seconds > 1e6)
          return Error{std::format("--fix-time takes a number of seconds, not '{}'.", value)};
        return Done{};
      }},

@@ -8,7 +8,6 @@
 #include "core/protocol/Report.pb.h"
 #include "core/workspace/DumpPlans.h"
 
-#include <charconv>
 #include <format>
 #include <iostream>
 #include <unistd.h>
@@ -44,13 +43,10 @@ Result<Scenario> choosePart(Workspace &workspace, const Scenario &whole, const s
       report.add_notes(std::format("This is step {} alone, which {}. For the whole pipeline, add "
                                    "--step all.",
                                    number, toText(steps.back().step->status)));
-  } else {
-    const char *end = choice.data() + choice.size();
-    auto [stop, fault] = std::from_chars(choice.data(), end, number);
-    if (fault != std::errc() || stop != end || number > steps.size())
-      return Error{std::format("--step takes `all`, or a number from 0 to {} as `stepwell run` "
-                               "prints them, not '{}'.",
-                               steps.size(), choice)};
+  } else if (!readNumber(choice, number) || number > steps.size()) {
+    return Error{std::format("--step takes `all`, or a number from 0 to {} as `stepwell run` "
+                             "prints them, not '{}'.",
+                             steps.size(), choice)};
   }
   if (number == 0)
     return scenarioOf(whole.from);

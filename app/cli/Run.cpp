@@ -12,8 +12,7 @@ namespace stepwell {
 namespace {
 
 Status printModule(Workspace &workspace, const StepPtr &step, ModuleEncoding encoding) {
-  std::error_code ignored;
-  STEPWELL_TRY(folder, ScratchFolder::within(std::filesystem::temp_directory_path(ignored)));
+  STEPWELL_TRY(folder, ScratchFolder::temporary());
   const std::string path = folder.path() / "module";
   STEPWELL_CHECK(exportModule(workspace, step, path, encoding));
   std::cout << std::ifstream(path, std::ios::binary).rdbuf();

@@ -56,7 +56,7 @@ void Restorer::checkModel(const Request &request) {
       [this, request](const std::pair<std::string, bool> &found) {
         const auto &[hash, cancelled] = found;
         if (cancelled)
-          return request.then(Error{"Cancelled.", Error::Kind::Cancelled});
+          return request.then(cancelledError());
         if (!hash.empty() && hash == request.saved.modelHash)
           return restore(request.saved, request.then);
         const QString details =

@@ -1,7 +1,7 @@
 // Hashes of a snapshot's lines and ops that do not depend on how values are numbered.
 #include "core/analysis/Fingerprints.h"
 
-#include "core/analysis/Tokens.h"
+#include "core/base/MlirWords.h"
 
 #include <array>
 

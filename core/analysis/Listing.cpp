@@ -1,7 +1,7 @@
 // The text of a snapshot as lines, and the op that each line belongs to.
 #include "core/analysis/Listing.h"
 
-#include "core/analysis/Tokens.h"
+#include "core/base/MlirWords.h"
 
 #include <algorithm>
 #include <charconv>

@@ -1,7 +1,7 @@
 // What a line of printed MLIR says by its form alone, in any dialect.
 #include "core/analysis/OpLines.h"
 
-#include "core/analysis/Tokens.h"
+#include "core/base/MlirWords.h"
 
 #include <algorithm>
 #include <unordered_map>

@@ -2,7 +2,7 @@
 #include "core/analysis/ShortLine.h"
 
 #include "core/analysis/Ops.h"
-#include "core/analysis/Tokens.h"
+#include "core/base/MlirWords.h"
 
 namespace stepwell {
 namespace {

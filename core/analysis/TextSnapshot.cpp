@@ -2,7 +2,7 @@
 #include "core/analysis/TextSnapshot.h"
 
 #include "core/analysis/OpLines.h"
-#include "core/analysis/Tokens.h"
+#include "core/base/MlirWords.h"
 
 #include <charconv>
 #include <unordered_map>

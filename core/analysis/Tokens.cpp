@@ -1,18 +1,13 @@
 // Splits a line of MLIR, in any dialect, into tokens.
 #include "core/analysis/Tokens.h"
 
+#include "core/base/MlirWords.h"
+
 #include <algorithm>
 #include <array>
 
 namespace stepwell {
 namespace {
-
-bool isDigit(char c) { return c >= '0' && c <= '9'; }
-bool isLetter(char c) {
-  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' ||
-         static_cast<unsigned char>(c) >= 0x80;
-}
-bool isWordPart(char c) { return isLetter(c) || isDigit(c) || c == '.' || c == '$'; }
 
 size_t endOfWord(std::string_view line, size_t at) {
   while (at < line.size() && isWordPart(line[at]))
@@ -90,23 +85,6 @@ Scanned scan(std::string_view line, size_t at) {
 }
 
 } // namespace
-
-size_t endOfName(std::string_view line, size_t at) {
-  while (at < line.size() &&
-         (isWordPart(line[at]) || (line[at] == '-' && !line.substr(at).starts_with("->"))))
-    ++at;
-  return at;
-}
-
-size_t endOfString(std::string_view line, size_t at) {
-  for (++at; at < line.size(); ++at) {
-    if (line[at] == '"')
-      return at + 1;
-    if (line[at] == '\\')
-      ++at;
-  }
-  return line.size();
-}
 
 std::vector<Token> tokenize(std::string_view line) {
   std::vector<Token> tokens;

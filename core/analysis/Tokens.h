@@ -32,9 +32,4 @@ struct Token {
 /// Covers all of the line but its spaces.
 std::vector<Token> tokenize(std::string_view line);
 
-/// One past the name that starts at `at`, just after a %, ^, #, ! or @.
-size_t endOfName(std::string_view line, size_t at);
-/// One past the closing quote of the string that opens at `at`.
-size_t endOfString(std::string_view line, size_t at);
-
 } // namespace stepwell

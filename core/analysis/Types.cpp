@@ -1,6 +1,9 @@
 // Reads the printed form of types and attribute lists.
 #include "core/analysis/Types.h"
 
+#include "core/base/Encoding.h"
+#include "core/base/MlirWords.h"
+
 #include <algorithm>
 #include <charconv>
 
@@ -64,7 +67,9 @@ std::string_view dictionaryValue(std::string_view dictionary, std::string_view k
 
 std::string unquoted(std::string_view text) {
   size_t first = text.find_first_not_of("[@\""), last = text.find_last_not_of("]\"");
-  return first == std::string_view::npos ? "" : std::string(text.substr(first, last + 1 - first));
+  return first == std::string_view::npos
+             ? ""
+             : validUtf8(unescaped(text.substr(first, last + 1 - first)));
 }
 
 } // namespace stepwell

@@ -24,7 +24,7 @@ TypeParts partsOf(std::string_view type);
 std::vector<std::string_view> listItems(std::string_view list);
 /// The value of `key` in "{key = value, ...}"; empty if it has none.
 std::string_view dictionaryValue(std::string_view dictionary, std::string_view key);
-/// A string or symbol attribute without its brackets, `@` and quotes.
+/// A string or symbol attribute without its brackets, `@`, quotes and escapes.
 std::string unquoted(std::string_view text);
 
 } // namespace stepwell

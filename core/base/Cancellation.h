@@ -1,6 +1,8 @@
 // A flag by which one thread stops another's work.
 #pragma once
 
+#include "core/base/Result.h"
+
 #include <algorithm>
 #include <atomic>
 #include <chrono>
@@ -27,5 +29,7 @@ private:
   std::shared_ptr<std::atomic<bool>> flag = std::make_shared<std::atomic<bool>>(false);
   Clock::time_point deadline = Clock::time_point::max();
 };
+
+inline Error cancelledError() { return {"Cancelled.", Error::Kind::Cancelled}; }
 
 } // namespace stepwell

@@ -1,6 +1,8 @@
 // The encodings and line ends in which editors and shells save text.
 #include "core/base/Encoding.h"
 
+#include <utf8_validity.h>
+
 #include <algorithm>
 #include <bit>
 #include <optional>
@@ -64,6 +66,15 @@ bool isText(std::string_view bytes) {
   return std::ranges::none_of(bytes, [](unsigned char byte) {
     return byte < ' ' && byte != '\n' && byte != '\r' && byte != '\t' && byte != '\f';
   });
+}
+
+std::string validUtf8(std::string text) {
+  for (size_t at = 0; at < text.size();) {
+    at += utf8_range::SpanStructurallyValid(std::string_view(text).substr(at));
+    if (at < text.size())
+      text[at++] = '?';
+  }
+  return text;
 }
 
 bool needsRecoding(std::string_view head) {

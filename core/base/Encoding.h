@@ -19,4 +19,7 @@ bool needsRecoding(std::string_view head);
 /// back as it is.
 std::string recoded(std::string bytes);
 
+/// Replaces the bytes that are not UTF-8, which protobuf refuses in a string, with `?`.
+std::string validUtf8(std::string text);
+
 } // namespace stepwell

@@ -20,6 +20,16 @@ Error cannotWrite(const fs::path &path, std::string_view reason) {
   return {std::format("Cannot write {}: {}.", path.string(), reason)};
 }
 
+/// A private file stays private. A program that replaces a plain file can still be run.
+void keepPermissions(const fs::path &replaced, const fs::path &replacement) {
+  std::error_code ignored;
+  if (const fs::file_status old = fs::status(replaced, ignored); fs::is_regular_file(old))
+    fs::permissions(replacement,
+                    (old.permissions() & fs::perms::all) |
+                        (fs::status(replacement, ignored).permissions() & fs::perms::owner_exec),
+                    ignored);
+}
+
 } // namespace
 
 fs::path installRoot() {
@@ -55,6 +65,16 @@ Result<ScratchFolder> ScratchFolder::within(const fs::path &parent) {
   return ScratchFolder(pattern);
 }
 
+Result<ScratchFolder> ScratchFolder::temporary() {
+  std::error_code fault;
+  const fs::path parent = fs::temp_directory_path(fault);
+  if (fault)
+    return Error{std::format(
+        "The temporary folder cannot be used: {}. Set TMPDIR to a folder that you can write.",
+        fault.message())};
+  return within(parent);
+}
+
 ScratchFolder::~ScratchFolder() {
   std::error_code ignored;
   if (!folder.empty())
@@ -73,9 +93,11 @@ Status moveIntoPlace(const std::vector<FinishedFile> &files) {
     if (fault != 0)
       return cannotWrite(destination, std::strerror(fault));
   }
-  for (const auto &[scratch, destination] : files)
+  for (const auto &[scratch, destination] : files) {
+    keepPermissions(destination, scratch);
     if (rename(scratch.c_str(), destination.c_str()) != 0)
       return cannotWrite(destination, std::strerror(errno));
+  }
   return Done{};
 }
 
@@ -97,8 +119,8 @@ Status writeAtomically(const std::string &path,
   bool replaceable = !fs::exists(path, fault) || fs::is_regular_file(path, fault);
   // Through a link, it is the file behind it that is replaced.
   fs::path destination = fs::weakly_canonical(fs::absolute(path, fault), fault);
-  STEPWELL_TRY(folder, ScratchFolder::within(replaceable ? destination.parent_path()
-                                                         : fs::temp_directory_path(fault)));
+  STEPWELL_TRY(folder, replaceable ? ScratchFolder::within(destination.parent_path())
+                                   : ScratchFolder::temporary());
   fs::path scratch = folder.path() / "file";
   if (Status written = write(scratch); !written) {
     if (written.error().kind != Error::Kind::BadInput)

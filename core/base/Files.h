@@ -21,6 +21,8 @@ Result<std::string> readFile(const std::string &path, size_t limit = std::string
 class ScratchFolder {
 public:
   static Result<ScratchFolder> within(const std::filesystem::path &parent);
+  /// Within $TMPDIR.
+  static Result<ScratchFolder> temporary();
   ScratchFolder(ScratchFolder &&other) noexcept : folder(std::exchange(other.folder, {})) {}
   ScratchFolder &operator=(ScratchFolder &&) = delete;
   ~ScratchFolder();
@@ -36,7 +38,8 @@ struct FinishedFile {
   std::filesystem::path scratch, destination;
 };
 
-/// Flushes all the files to disk, and only then renames each over its destination.
+/// Flushes all the files to disk, and only then renames each over its destination, whose
+/// permissions it takes.
 Status moveIntoPlace(const std::vector<FinishedFile> &files);
 
 /// False, with errno set, unless the whole file was written and flushed.

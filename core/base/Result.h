@@ -44,7 +44,7 @@ using Status = Result<Done>;
 /// Returns from the calling function if the result is an error.
 #define STEPWELL_CHECK(expression)                                                                 \
   do {                                                                                             \
-    if (auto checked_ = (expression); !checked_)                                                   \
+    if (const auto &checked_ = (expression); !checked_)                                            \
       return checked_.error();                                                                     \
   } while (false)
 

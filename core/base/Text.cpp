@@ -64,6 +64,11 @@ void replaceAll(std::string &text, std::string_view from, std::string_view to) {
     text.replace(at, from.size(), to);
 }
 
+void addOnce(std::vector<std::string> &list, std::string_view item) {
+  if (!item.empty() && std::ranges::count(list, item) == 0)
+    list.emplace_back(item);
+}
+
 bool matches(const std::string &pattern, const std::string &name) {
   return fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
 }

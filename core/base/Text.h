@@ -1,6 +1,9 @@
 // Small helpers for the words that users type and read.
 #pragma once
 
+#include <algorithm>
+#include <charconv>
+#include <cmath>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,6 +19,15 @@ std::vector<std::string> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string> &parts, std::string_view separator);
 void replaceAll(std::string &text, std::string_view from, std::string_view to);
 
+/// False unless all of the text is one finite number that fits.
+template <typename T> bool readNumber(std::string_view text, T &number) {
+  const auto [end, fault] = std::from_chars(text.data(), text.data() + text.size(), number);
+  return fault == std::errc() && end == text.data() + text.size() && std::isfinite(number);
+}
+
+/// Appends the item, unless it is empty or is there already.
+void addOnce(std::vector<std::string> &list, std::string_view item);
+
 /// In a pattern, `*` matches any text.
 bool matches(const std::string &pattern, const std::string &name);
 template <typename Range> bool matchesAny(const Range &patterns, const std::string &name) {
@@ -25,7 +37,8 @@ template <typename Range> bool matchesAny(const Range &patterns, const std::stri
   return false;
 }
 
-/// One word for a POSIX shell, in quotes if it needs them.
+/// One word for a POSIX shell, in quotes if it needs them, so that nothing in it is run or
+/// expanded.
 std::string shellQuoted(std::string word);
 
 /// "1 op", "3 ops".

@@ -15,8 +15,7 @@ stepwell_engine_passes(entry_pass_declarations ${CMAKE_CURRENT_SOURCE_DIR}/commo
 file(GLOB_RECURSE common_sources CONFIGURE_DEPENDS common/*.cpp)
 
 add_library(stepwell_engine_process STATIC process/Serve.cpp)
-target_link_libraries(stepwell_engine_process PUBLIC stepwell_base stepwell_protocol
-  utf8_range::utf8_validity)
+target_link_libraries(stepwell_engine_process PUBLIC stepwell_base stepwell_protocol)
 
 function(stepwell_engine_objects target mlir)
   add_library(${target} OBJECT ${common_sources} ${ARGN})

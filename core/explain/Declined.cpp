@@ -1,5 +1,6 @@
 // Explains ops by the reason that one of our own lowerings gave for leaving them.
 #include "core/analysis/Types.h"
+#include "core/base/Text.h"
 #include "core/explain/Inquiry.h"
 #include "core/workspace/Descent.h"
 
@@ -18,8 +19,7 @@ static Ops followBlockers(Inquiry &inquiry, Ops waiting) {
         if (!partsOf(valueType(inquiry.snapshot, value)).ranked &&
             finding.ops.contains(valueAt(inquiry.snapshot, value).owner())) {
           finding.ops.insert(op);
-          if (std::ranges::count(finding.cause.details, detail) == 0)
-            finding.cause.details.push_back(detail);
+          addOnce(finding.cause.details, detail);
           return true;
         }
     return false;

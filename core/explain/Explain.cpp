@@ -193,7 +193,7 @@ Result<Diagnosis> explain(Workspace &workspace, const Outcome &outcome,
   if (!inXla && !explainConverter(inquiry))
     explainBlockers(inquiry);
   if (cancel.cancelled())
-    return Error{"Cancelled.", Error::Kind::Cancelled};
+    return cancelledError();
 
   if (inquiry.findings.empty())
     diagnosis.causes.push_back(failureAlone(inquiry));

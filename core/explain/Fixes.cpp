@@ -69,7 +69,7 @@ Result<std::vector<Fix>> findFixes(Workspace &workspace, const Outcome &outcome,
     if (Result<std::optional<Fix>> route = findRoute(workspace, outcome, seconds, limit))
       offer(*route);
   if (cancel.cancelled())
-    return Error{"Cancelled.", Error::Kind::Cancelled};
+    return cancelledError();
   return fixes;
 }
 

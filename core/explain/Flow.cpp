@@ -20,7 +20,7 @@ Flow::Flow(const proto::Snapshot &snapshot)
     if (opAt(snapshot, op).parent() != 0)
       continue;
     if (std::string_view name = symbolOf(snapshot, op); !name.empty())
-      symbols.emplace(name, op);
+      symbols.emplace(unquoted(name), op);
     argumentAttributes[op] = listItems(attributeOf(snapshot, op, "arg_attrs"));
   }
   for (uint32_t op = 0; op < opCount(snapshot); ++op)

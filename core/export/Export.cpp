@@ -6,7 +6,6 @@
 #include "core/base/Text.h"
 #include "core/export/CodeSteps.h"
 #include "core/export/Elided.h"
-#include "core/protocol/BadChoice.h"
 #include "core/protocol/Engine.pb.h"
 #include "core/workspace/OpenDump.h"
 #include "core/workspace/Presets.h"
@@ -45,18 +44,6 @@ proto::EmitRequest::Kind toProtocol(ProgramKind kind) {
     break;
   }
   return proto::EmitRequest::EXECUTABLE;
-}
-
-/// An engine that refuses here is no fault of the user's input, unless it says so.
-Status emit(const ModuleRef &module, const proto::Request &request, const Cancellation &cancel) {
-  const Result<proto::Response> emitted = module.engine->call(request, cancel);
-  if (emitted)
-    return Done{};
-  Error error = emitted.error();
-  if (error.message.starts_with(badChoicePrefix))
-    return Error{error.message.substr(badChoicePrefix.size())};
-  error.kind = error.kind == Error::Kind::BadInput ? Error::Kind::Failed : error.kind;
-  return error;
 }
 
 } // namespace
@@ -98,7 +85,8 @@ Status exportTflite(Workspace &workspace, const StepPtr &step, const std::string
     request.mutable_emit()->set_module(module.module);
     request.mutable_emit()->set_folder(fs::absolute(scratch).parent_path());
     request.mutable_emit()->set_name(scratch.filename());
-    return emit(module, request, cancel);
+    STEPWELL_CHECK(module.engine->call(request, cancel));
+    return Done{};
   });
 }
 
@@ -125,7 +113,7 @@ Result<std::vector<std::string>> exportProgram(Workspace &workspace, const StepP
   request.mutable_emit()->set_cpu(aimed.cpu);
   request.mutable_emit()->set_static_relocations(options.staticRelocations);
   request.mutable_emit()->set_dynamic_api(options.dynamicApi);
-  STEPWELL_CHECK(emit(module, request, cancel));
+  STEPWELL_CHECK(module.engine->call(request, cancel));
 
   std::vector<std::string> paths;
   for (const fs::directory_entry &file : fs::directory_iterator(scratch.path(), fault))

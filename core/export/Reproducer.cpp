@@ -29,9 +29,9 @@ std::vector<std::string> toolNotes(const Pipeline &pipeline, const PassCatalogue
   std::set<std::string> engines;
   for (const PassSpec &pass : pipeline) {
     const proto::PassInfo *info = pass.enabled ? catalogue.find(pass.name) : nullptr;
-    if (info && info->own() && std::ranges::count(own, pass.name) == 0)
-      own.push_back(pass.name);
-    else if (info && !info->own() && info->engines_size() == 1)
+    if (info && info->own())
+      addOnce(own, pass.name);
+    else if (info && info->engines_size() == 1)
       engines.insert(info->engines(0));
   }
   std::vector<std::string> notes;

@@ -2,9 +2,9 @@
 // folders can come of an archive.
 #include "core/import/Archive.h"
 
+#include "core/base/Encoding.h"
 #include "core/base/Limits.h"
 #include "core/base/Text.h"
-#include "core/engine/process/Utf8.h"
 #include "core/import/Cache.h"
 
 #include <archive.h>
@@ -28,11 +28,14 @@ constexpr size_t blockSize = 1 << 16;
 
 class Reader {
 public:
-  explicit Reader(const fs::path &path) {
-    for (auto support : {archive_read_support_filter_gzip, archive_read_support_filter_bzip2,
-                         archive_read_support_filter_xz, archive_read_support_filter_zstd,
-                         archive_read_support_format_zip, archive_read_support_format_tar,
-                         archive_read_support_format_raw})
+  using Support = int (*)(archive *);
+  explicit Reader(const fs::path &path,
+                  std::initializer_list<Support> supports = {
+                      archive_read_support_filter_gzip, archive_read_support_filter_bzip2,
+                      archive_read_support_filter_xz, archive_read_support_filter_zstd,
+                      archive_read_support_format_zip, archive_read_support_format_tar,
+                      archive_read_support_format_raw}) {
+    for (const Support support : supports)
       support(handle);
     status = archive_read_open_filename(handle, path.c_str(), blockSize);
   }
@@ -149,6 +152,28 @@ std::vector<std::string> namesInZip(const fs::path &path) {
   for (Reader reader(path); names.size() < mostMembers && reader.next();)
     names.push_back(reader.name());
   return names;
+}
+
+Result<std::vector<ZipMember>> readZip(const fs::path &path) {
+  // Only this reader misses the index at the end, and so notices a file cut off between members.
+  Reader reader(path, {archive_read_support_format_zip_seekable});
+  const Error damaged{path.string() + " is a damaged or cut-off zip archive. Save it again."};
+  std::vector<ZipMember> members;
+  std::vector<char> block(blockSize);
+  double total = 0;
+  while (reader.next()) {
+    std::string &content = members.emplace_back(reader.name()).content;
+    while (const la_ssize_t count = archive_read_data(reader.handle, block.data(), block.size())) {
+      if (count < 0)
+        return damaged;
+      total += static_cast<double>(count);
+      STEPWELL_CHECK(checkLimit(Limit::FileSize, total, path.string() + " unpacks to at least"));
+      content.append(block.data(), count);
+    }
+  }
+  if (!reader.ended())
+    return damaged;
+  return members;
 }
 
 Result<fs::path> unpack(const fs::path &path) {

@@ -19,10 +19,6 @@ template <typename Range> std::vector<std::string> namesOf(const Range &items) {
   return names;
 }
 
-std::string_view withoutFirstPort(std::string_view name) {
-  return name.ends_with(":0") ? name.substr(0, name.size() - 2) : name;
-}
-
 Error noSuch(std::string_view kind, const std::string &name, const std::vector<std::string> &real) {
   if (real.empty())
     return {std::format("The model has no {0} '{1}', nor any other {0}.", kind, name)};

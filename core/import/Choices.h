@@ -17,7 +17,7 @@ Result<proto::ImportOptions> completeOptions(const proto::ModelFile &file,
                                              proto::ImportOptions options,
                                              std::vector<std::string> &notes);
 
-/// The input of that name, or null. To a graph, "x" and "x:0" are the same.
+/// The input of that name, with or without its ":0", or null.
 const proto::TensorInfo *findInput(const proto::ImportOptions &options, std::string_view name);
 
 /// Whether the shape and type that the user gave fit the model's input.

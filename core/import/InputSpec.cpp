@@ -3,7 +3,6 @@
 
 #include "core/base/Text.h"
 
-#include <charconv>
 #include <cstring>
 #include <format>
 
@@ -40,11 +39,8 @@ Status parseShape(std::string text, proto::TensorInfo &tensor) {
     if (size.size() > 1 && size.front() == '0')
       return Error{std::format("'{}' is not a size, and thousands take no separator", size)};
     int32_t value = -1;
-    if (size != "?" && size != "none" && size != "-1") {
-      auto [end, fault] = std::from_chars(size.data(), size.data() + size.size(), value);
-      if (fault != std::errc() || end != size.data() + size.size() || value < 0)
-        return Error{std::format("'{}' is not a size", size)};
-    }
+    if (size != "?" && size != "none" && size != "-1" && (!readNumber(size, value) || value < 0))
+      return Error{std::format("'{}' is not a size", size)};
     tensor.add_shape(value);
   }
   return Done{};
@@ -74,6 +70,10 @@ Result<proto::TensorInfo> parseInput(std::string_view text) {
   if (Status parsed = parseShape(parts[0], tensor); !parsed)
     return wrong(parsed.error().message);
   return tensor;
+}
+
+std::string_view withoutFirstPort(std::string_view name) {
+  return name.ends_with(":0") ? name.substr(0, name.size() - 2) : name;
 }
 
 std::string shapeText(const proto::TensorInfo &tensor) {

@@ -3,9 +3,9 @@
 
 #include "core/base/Encoding.h"
 #include "core/base/Files.h"
+#include "core/base/MlirWords.h"
 #include "core/base/PlainText.h"
 #include "core/base/Text.h"
-#include "core/engine/process/Utf8.h"
 #include "core/import/Archive.h"
 #include "core/import/Caffe2Files.h"
 #include "core/import/Foreign.h"
@@ -184,7 +184,7 @@ Result<proto::ModelFile> recognizeFile(const fs::path &path) {
   STEPWELL_TRY(head, readText(path, sniffedBytes));
   if (trimmed(head).empty())
     return Error{std::format("{} is empty. Copy or export the model again.", path.string())};
-  if (head.starts_with("ML\xEFR"))
+  if (isMlirBytecode(head))
     return modelFile(path, proto::MLIR, false);
   if (head.find("TFL3", 4) == 4)
     return modelFile(path, proto::TFLITE, false);
@@ -291,7 +291,7 @@ Result<proto::ModelFile> recognize(const std::string &path) {
 
 bool mentionsTensorFlowDialects(std::string_view mlir) {
   // Bytecode lists its dialects as strings that end in a zero byte.
-  const char after = mlir.starts_with("ML\xEFR") ? '\0' : '.';
+  const char after = isMlirBytecode(mlir) ? '\0' : '.';
   for (std::string name : {"tf", "tf_executor", "tf_saved_model", "tf_device", "tf_type", "tfl",
                            "mhlo", "chlo", "stablehlo", "vhlo", "xla_hlo"}) {
     name += after;

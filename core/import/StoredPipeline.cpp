@@ -2,11 +2,11 @@
 #include "core/import/StoredPipeline.h"
 
 #include "core/base/Encoding.h"
+#include "core/base/MlirWords.h"
 #include "core/base/PlainText.h"
 #include "core/base/Text.h"
 #include "core/import/ToolsComment.h"
 
-#include <charconv>
 #include <format>
 #include <fstream>
 
@@ -31,33 +31,13 @@ std::string bothEnds(const std::string &path) {
   return whole ? *whole : "";
 }
 
-/// The content of the MLIR string literal that `text` starts with.
-std::string unquoted(std::string_view text) {
-  std::string content;
-  for (size_t at = 1; at + 1 < text.size() && text[at] != '"'; ++at) {
-    if (text[at] != '\\') {
-      content += text[at];
-      continue;
-    }
-    const std::string_view code = text.substr(++at, 2);
-    uint8_t byte = 0;
-    if (std::from_chars(code.begin(), code.end(), byte, 16).ptr == code.begin() + 2) {
-      content += static_cast<char>(byte);
-      ++at;
-    } else {
-      content += code[0] == 'n' ? '\n' : code[0] == 't' ? '\t' : code[0];
-    }
-  }
-  return content;
-}
-
 std::optional<std::string> pipelineResource(std::string_view text) {
   size_t at = text.rfind("external_resources");
   for (std::string_view word : {"mlir_reproducer", "pipeline", "\""})
     at = text.find(word, at);
   if (at == std::string_view::npos || text.find("#-}", at) == std::string_view::npos)
     return std::nullopt;
-  return unquoted(text.substr(at));
+  return stringContent(text.substr(at));
 }
 
 } // namespace

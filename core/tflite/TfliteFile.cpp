@@ -2,11 +2,12 @@
 #include "core/tflite/TfliteFile.h"
 
 #include "core/analysis/Ops.h"
+#include "core/base/Encoding.h"
 #include "core/base/Files.h"
 #include "core/base/Text.h"
+#include "core/protocol/OpCounts.h"
 
 #include <tensorflow/compiler/mlir/lite/schema/schema_generated.h>
-#include <utf8_validity.h>
 
 #include <format>
 
@@ -30,8 +31,7 @@ template <typename T> bool hasIndex(const Vector<T> *list, int64_t index) {
 }
 
 std::string textOf(const flatbuffers::String *string) {
-  const std::string_view text = string ? string->string_view() : "";
-  return std::string(text.substr(0, utf8_range::SpanStructurallyValid(text)));
+  return validUtf8(string ? string->str() : "");
 }
 
 struct ElementType {
@@ -203,12 +203,7 @@ void addOperators(TfliteFile &file, const tflite::Model &model) {
         row->add_layers(textOf(outputs.front()->name()));
       ++counts[like.op()];
     }
-  for (const auto &[op, count] : counts) {
-    proto::OpCount &row = *file.info.add_ops();
-    row.set_op(op);
-    row.set_count(count);
-  }
-  std::ranges::stable_sort(*file.info.mutable_ops(), std::greater(), &proto::OpCount::count);
+  addOpCounts(counts, file.info);
 }
 
 std::string stampOf(const tflite::Model &model) {

@@ -1,6 +1,7 @@
-// The element types of arrays, and their elements as numbers.
+// The elements of arrays, as numbers.
 #pragma once
 
+#include "core/base/ElementTypes.h"
 #include "core/protocol/Array.pb.h"
 
 #include <span>
@@ -10,25 +11,7 @@
 
 namespace stepwell {
 
-/// Holds every 64-bit integer and every double exactly.
-using Number = long double;
-
-struct ElementType {
-  std::string_view mlir;  ///< "f32"
-  std::string_view numpy; ///< "f4"
-  /// Of one number. A complex element has two.
-  size_t bytes;
-  Number (*read)(const char *);
-  void (*write)(Number, char *);
-
-  bool whole() const { return numpy[0] == 'b' || numpy[0] == 'i' || numpy[0] == 'u'; }
-  size_t parts() const { return numpy[0] == 'c' ? 2 : 1; }
-};
-
-/// By either name. As the two can clash, each has its own function. Null for any other type.
-const ElementType *mlirElementType(std::string_view name);
-const ElementType *numpyElementType(std::string_view name);
-/// The array's type must be one of those.
+/// The array's type must be one that mlirElementType knows.
 const ElementType &typeOf(const proto::Array &array);
 
 size_t elementCount(const proto::Array &array);

@@ -1,9 +1,6 @@
-find_package(libdeflate CONFIG REQUIRED)
-
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(stepwell_validate STATIC ${sources})
-target_link_libraries(stepwell_validate PUBLIC stepwell_core
-  PRIVATE Qt6::Core libdeflate::libdeflate_shared)
+target_link_libraries(stepwell_validate PUBLIC stepwell_core PRIVATE Qt6::Core)
 set_source_files_properties(References.cpp PROPERTIES
   COMPILE_DEFINITIONS STEPWELL_PYTHON="${STEPWELL_PYTHON}")
 

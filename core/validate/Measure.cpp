@@ -35,11 +35,7 @@ Result<std::vector<std::string>> writeInputs(const StepPtr &step, const fs::path
 
 Result<LayerTimes> runAndRead(const std::string &program, const std::vector<std::string> &words,
                               const fs::path &folder, const Cancellation &cancel) {
-  STEPWELL_TRY(ended, runProcess(program, words, cancel));
-  if (ended.code != 0)
-    return Error{
-        std::format("The compiled program failed. {} {}", ended.complaint, trimmed(ended.output)),
-        Error::Kind::Failed};
+  STEPWELL_CHECK(runCompiled(program, words, cancel));
   STEPWELL_TRY(table, readFile(folder / "profile.tsv"));
   LayerTimes times;
   for (const std::string &line : split(table, '\n')) {
@@ -60,8 +56,7 @@ Result<LayerTimes> measureLayers(Workspace &workspace, const StepPtr &step,
   const StepPtr &marked = steps.back().step;
   if (!marked->succeeded())
     return Error{"The layers cannot be timed: " + firstError(*marked), Error::Kind::Failed};
-  std::error_code ignored;
-  STEPWELL_TRY(scratch, ScratchFolder::within(fs::temp_directory_path(ignored)));
+  STEPWELL_TRY(scratch, ScratchFolder::temporary());
   STEPWELL_TRY(files, exportProgram(workspace, marked, {}, scratch.path(), cancel));
   STEPWELL_TRY(words, writeInputs(step, scratch.path()));
   words.insert(words.end(), {"-o", scratch.path()});

@@ -3,7 +3,7 @@
 
 #include "core/base/Files.h"
 #include "core/base/Text.h"
-#include "core/validate/Zip.h"
+#include "core/import/Archive.h"
 
 #include <charconv>
 #include <format>
@@ -81,10 +81,12 @@ Result<proto::Array> parseNpy(std::string_view bytes) {
 
 Result<std::vector<proto::Array>> readArrays(const std::string &path) {
   STEPWELL_TRY(bytes, readFile(path));
-  Result<std::vector<ZipMember>> members =
-      bytes.starts_with("PK") ? unzip(bytes) : std::vector{ZipMember{"", std::move(bytes)}};
-  if (!members)
-    return Error{path + " " + members.error().message};
+  Result<std::vector<ZipMember>> members = std::vector<ZipMember>(1);
+  if (bytes.starts_with("PK"))
+    members = readZip(path);
+  else
+    members->front().content = std::move(bytes);
+  STEPWELL_CHECK(members);
   std::vector<proto::Array> arrays;
   for (const ZipMember &member : *members) {
     Result<proto::Array> array = parseNpy(member.content);

@@ -3,29 +3,16 @@
 
 #include "core/analysis/Ops.h"
 #include "core/analysis/Types.h"
+#include "core/base/MlirWords.h"
 #include "core/base/Text.h"
+#include "core/import/InputSpec.h"
 #include "core/validate/Npy.h"
 
-#include <charconv>
 #include <filesystem>
 #include <format>
 
 namespace stepwell {
 namespace {
-
-/// MLIR prints a byte beyond ASCII, and a quote, as a backslash and two hex digits.
-std::string stringOf(std::string_view printed) {
-  std::string text;
-  for (size_t at = 1; at + 1 < printed.size(); ++at) {
-    auto byte = static_cast<unsigned char>(printed[at]);
-    if (byte == '\\' && printed[++at] != '\\') {
-      std::from_chars(&printed[at], &printed[at] + 2, byte, 16);
-      ++at;
-    }
-    text += static_cast<char>(byte);
-  }
-  return text;
-}
 
 Result<std::vector<Port>> readPorts(std::string_view list) {
   std::vector<Port> ports;
@@ -33,7 +20,7 @@ Result<std::vector<Port>> readPorts(std::string_view list) {
     const TypeParts parts = partsOf(dictionaryValue(item, "type"));
     const ElementType *type = mlirElementType(parts.element);
     Port &port = ports.emplace_back();
-    port.array.set_name(stringOf(dictionaryValue(item, "name")));
+    port.array.set_name(stringContent(dictionaryValue(item, "name")));
     if (!type || parts.open())
       return Error{std::format("'{}' is not an array of numbers.", port.array.name())};
     port.array.set_type(type->mlir);
@@ -41,10 +28,6 @@ Result<std::vector<Port>> readPorts(std::string_view list) {
     port.state = !dictionaryValue(item, "initial").empty();
   }
   return ports;
-}
-
-std::string_view withoutFirstPort(std::string_view name) {
-  return name.substr(0, name.size() - (name.ends_with(":0") ? 2 : 0));
 }
 
 /// ports.size() if the key names none.

@@ -1,7 +1,11 @@
 // Runs a program that reads and writes .npy files.
 #include "core/validate/Process.h"
 
+#include "core/base/Text.h"
+
 #include <QProcess>
+
+#include <format>
 
 namespace stepwell {
 
@@ -20,7 +24,7 @@ Result<Ended> runProcess(const std::string &program, const std::vector<std::stri
   if (cancel.cancelled()) {
     process.kill();
     process.waitForFinished(-1);
-    return Error{"The validation was cancelled.", Error::Kind::Cancelled};
+    return cancelledError();
   }
   Ended ended{.started = true, .output = process.readAllStandardOutput().toStdString()};
   if (process.exitStatus() == QProcess::NormalExit) {
@@ -31,6 +35,16 @@ Result<Ended> runProcess(const std::string &program, const std::vector<std::stri
     ended.complaint = "It was ended by signal " + std::to_string(process.exitCode()) + ".";
   }
   return ended;
+}
+
+Status runCompiled(const std::string &program, const std::vector<std::string> &arguments,
+                   const Cancellation &cancel) {
+  STEPWELL_TRY(ended, runProcess(program, arguments, cancel));
+  if (ended.code != 0)
+    return Error{
+        std::format("The compiled program failed. {} {}", ended.complaint, trimmed(ended.output)),
+        Error::Kind::Failed};
+  return Done{};
 }
 
 } // namespace stepwell

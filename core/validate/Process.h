@@ -21,4 +21,8 @@ struct Ended {
 Result<Ended> runProcess(const std::string &program, const std::vector<std::string> &arguments,
                          const Cancellation &cancel);
 
+/// Runs a program that Stepwell has made, for which any failure is an error.
+Status runCompiled(const std::string &program, const std::vector<std::string> &arguments,
+                   const Cancellation &cancel);
+
 } // namespace stepwell

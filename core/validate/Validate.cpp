@@ -92,11 +92,7 @@ Result<std::vector<proto::Array>> runProgram(const std::string &program, const f
     words.push_back(folder / std::format("in{}.npy", i));
     STEPWELL_CHECK(writeArray(words.back(), inputs[i]));
   }
-  STEPWELL_TRY(ended, runProcess(program, words, cancel));
-  if (ended.code != 0)
-    return Error{
-        std::format("The compiled program failed. {} {}", ended.complaint, trimmed(ended.output)),
-        Error::Kind::Failed};
+  STEPWELL_CHECK(runCompiled(program, words, cancel));
   std::vector<proto::Array> outputs;
   for (const Port &port : ports) {
     STEPWELL_TRY(arrays, readArrays(folder / "results" / std::format("{}.npy", outputs.size())));
@@ -139,8 +135,7 @@ Result<Validation> validate(Workspace &workspace, const StepPtr &step,
   STEPWELL_TRY(inputs, makeInputs(ports.inputs, step, options, report, notes));
   STEPWELL_TRY(expected, readGiven(options.expected, ports.outputs, PortRole::Output, notes));
 
-  std::error_code ignored;
-  STEPWELL_TRY(scratch, ScratchFolder::within(fs::temp_directory_path(ignored)));
+  STEPWELL_TRY(scratch, ScratchFolder::temporary());
   STEPWELL_TRY(files, exportProgram(workspace, step, {}, scratch.path(), cancel));
   STEPWELL_TRY(outputs, runProgram(files.front(), scratch.path(), inputs, ports.outputs, cancel));
   STEPWELL_TRY(

@@ -24,8 +24,8 @@ class EngineClient {
 public:
   virtual ~EngineClient() = default;
 
-  /// Blocks until the answer. A Response's `error` comes back as BadInput. Crashed and Cancelled
-  /// mean that the engine is now dead.
+  /// Blocks until the answer. A Response's `error` comes back as an Error. After Cancelled the
+  /// engine is dead, and so it is after Crashed, unless what crashed was the user's tool.
   virtual Result<proto::Response> call(const proto::Request &request,
                                        const Cancellation &cancel) = 0;
   virtual bool alive() = 0;

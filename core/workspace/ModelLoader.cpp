@@ -28,8 +28,6 @@ Result<InspectedModel> inspectIn(EnginePool &engines, const std::string &name,
   proto::Request request;
   *request.mutable_inspect() = file;
   STEPWELL_TRY(response, read(*engine, request, file, cancel));
-  std::ranges::stable_sort(*response.mutable_info()->mutable_ops(), std::greater(),
-                           &proto::OpCount::count);
   return InspectedModel{file, std::move(*response.mutable_info()), name};
 }
 

@@ -4,10 +4,10 @@
 #include "core/base/Files.h"
 #include "core/base/PlainText.h"
 #include "core/protocol/PresetFile.pb.h"
+#include "core/protocol/TextProto.h"
 #include "core/workspace/PipelineText.h"
 #include "core/workspace/Presets.h"
 
-#include <google/protobuf/io/tokenizer.h>
 #include <google/protobuf/text_format.h>
 
 #include <format>
@@ -19,29 +19,19 @@ using google::protobuf::TextFormat;
 
 constexpr uint32_t formatVersion = 1;
 
-struct FirstError : google::protobuf::io::ErrorCollector {
-  void RecordError(int line, int, absl::string_view message) override {
-    if (text.empty())
-      text = std::format("Line {}: {}", line + 1, std::string(message));
-  }
-  std::string text;
-};
-
 Result<proto::PresetFile> parse(const std::string &path) {
   constexpr size_t longest = 1 << 24;
   STEPWELL_TRY(text, readText(path, longest));
   proto::PresetFile file;
-  FirstError error;
-  TextFormat::Parser parser;
-  parser.RecordErrorsTo(&error);
-  const bool parsed = parser.ParseFromString(text, &file);
+  const std::optional<TextFault> fault = parseTextProto(text, file);
   // The version comes first, so it is known even if a later field is not.
   if (file.format_version() > formatVersion)
     return Error{std::format("The preset file {} has format version {}, and this Stepwell reads "
                              "version {}. Update Stepwell.",
                              path, file.format_version(), formatVersion)};
-  if (!parsed)
-    return Error{std::format("{} is not a preset file. {}", path, error.text)};
+  if (fault)
+    return Error{
+        std::format("{} is not a preset file. Line {}: {}", path, fault->line, fault->message)};
   if (file.format_version() == 0)
     return Error{std::format("{} is not a preset file: it should start with `format_version: {}`.",
                              path, formatVersion)};

@@ -2,9 +2,8 @@
 #include "core/workspace/Presets.h"
 
 #include "core/base/Text.h"
+#include "core/protocol/TextProto.h"
 #include "core/workspace/tool/Tools.h"
-
-#include <google/protobuf/text_format.h>
 
 #include <format>
 
@@ -32,9 +31,7 @@ const proto::PipelineData &pipelineData() {
 #include "PipelineData.inc"
         ;
     proto::PipelineData parsed;
-    // The text is part of the program, and protobuf has said what is wrong with it.
-    if (!google::protobuf::TextFormat::ParseFromString(text, &parsed))
-      std::abort();
+    parseBuiltIn(text, parsed);
     return parsed;
   }();
   return data;

@@ -1,17 +1,16 @@
 // An engine that runs as a child process.
 #include "core/workspace/ProcessEngine.h"
 
+#include "core/base/Encoding.h"
 #include "core/base/Files.h"
 #include "core/base/Limits.h"
+#include "core/base/Stopwatch.h"
 #include "core/base/Text.h"
 #include "core/protocol/Engine.pb.h"
 #include "core/protocol/Framing.h"
 #include "core/workspace/LimitChecks.h"
 
-#include <utf8_validity.h>
-
 #include <array>
-#include <chrono>
 #include <csignal>
 #include <cstring>
 #include <fcntl.h>
@@ -54,7 +53,7 @@ public:
 
   /// Cheap enough to ask for every piece of a message.
   bool passedLimit() {
-    const double seconds = std::chrono::duration<double>(Clock::now() - start).count();
+    const double seconds = stopwatch.ms() / 1000;
     if (seconds < nextLook)
       return false;
     nextLook = seconds + interval;
@@ -70,12 +69,11 @@ public:
   Status verdict = Done{};
 
 private:
-  using Clock = std::chrono::steady_clock;
   static constexpr double interval = 0.02;
   const std::string &engine;
   pid_t process;
   bool isPass;
-  Clock::time_point start = Clock::now();
+  Stopwatch stopwatch;
   double nextLook = interval;
 };
 
@@ -93,7 +91,7 @@ public:
 
   Result<proto::Response> call(const proto::Request &request, const Cancellation &cancel) override {
     if (cancel.cancelled())
-      return cancelled();
+      return cancelledError();
     STEPWELL_CHECK(
         checkNesting(request.has_edit() ? request.edit().edit().text() : request.parse()));
     Watch watch(name, process, request);
@@ -102,13 +100,13 @@ public:
     if (!sendMessage(socket, request, giveUp) || !receiveMessage(socket, response, giveUp)) {
       stop();
       if (cancel.cancelled())
-        return cancelled();
+        return cancelledError();
       return Error{watch.verdict ? describeDeath() : watch.verdict.error().message,
                    Error::Kind::Crashed};
     }
     response.set_output(takeOutput());
     if (!response.error().empty())
-      return Error{response.error()};
+      return Error{response.error(), static_cast<Error::Kind>(response.error_kind())};
     STEPWELL_CHECK(checkLimits(response.snapshot()));
     return response;
   }
@@ -122,8 +120,6 @@ public:
   size_t memory() const override { return ended ? 0 : memoryOf(process); }
 
 private:
-  static Error cancelled() { return {"Cancelled.", Error::Kind::Cancelled}; }
-
   /// A process that is already on its way out keeps the status that it was ending with.
   void stop() {
     if (std::exchange(ended, true))
@@ -142,9 +138,7 @@ private:
     std::string text(std::min(size, longest), '\0');
     ssize_t got = pread(output, text.data(), text.size(), std::max<off_t>(0, size - longest));
     text.resize(ftruncate(output, 0) == 0 && got > 0 ? got : 0);
-    if (!utf8_range::IsStructurallyValid(text))
-      std::ranges::replace_if(text, [](unsigned char byte) { return byte >= 0x80; }, '?');
-    std::vector<std::string> lines = split(text, '\n');
+    std::vector<std::string> lines = split(validUtf8(std::move(text)), '\n');
     std::erase_if(lines, isLogChatter);
     return std::string(trimmed(join(lines, "\n")));
   }

@@ -2,11 +2,9 @@
 #include "core/workspace/Retired.h"
 
 #include "core/base/Text.h"
+#include "core/protocol/TextProto.h"
 #include "core/workspace/PipelineText.h"
 
-#include <google/protobuf/text_format.h>
-
-#include <fnmatch.h>
 #include <format>
 
 namespace stepwell {
@@ -14,9 +12,8 @@ namespace {
 
 const proto::RetiredPass *retiredPass(const std::string &name) {
   for (const proto::RetiredPass &row : retiredNames().passes())
-    for (const std::string &pattern : row.names())
-      if (fnmatch(pattern.c_str(), name.c_str(), 0) == 0)
-        return &row;
+    if (matchesAny(row.names(), name))
+      return &row;
   return nullptr;
 }
 
@@ -88,9 +85,7 @@ const proto::RetiredNames &retiredNames() {
 #include "RetiredNames.inc"
         ;
     proto::RetiredNames parsed;
-    // The text is part of the program, and protobuf has said what is wrong with it.
-    if (!google::protobuf::TextFormat::ParseFromString(text, &parsed))
-      std::abort();
+    parseBuiltIn(text, parsed);
     return parsed;
   }();
   return names;
@@ -115,9 +110,8 @@ Modernized modernize(const PassCatalogue &catalogue, const Pipeline &passes) {
       result.pipeline.push_back(std::move(each));
     }
   }
-  for (std::string &change : changes)
-    if (std::ranges::count(result.changes, change) == 0)
-      result.changes.push_back(std::move(change));
+  for (const std::string &change : changes)
+    addOnce(result.changes, change);
   return result;
 }
 

@@ -3,7 +3,7 @@
 find_package(re2 CONFIG REQUIRED)
 
 set(parsers
-  analysis/OpLines.cpp base/Encoding.cpp base/PlainText.cpp base/Text.cpp
+  analysis/OpLines.cpp base/Encoding.cpp base/MlirWords.cpp base/PlainText.cpp base/Text.cpp
   engine/upstream/caffe2/Net.cpp engine/xla/Spelling.cpp
   import/dump/LogSteps.cpp import/dump/MlirLog.cpp import/dump/Splice.cpp validate/Npy.cpp
   workspace/PipelineText.cpp workspace/PresetFile.cpp workspace/session/WorkspaceFile.cpp)

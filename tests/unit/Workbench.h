@@ -43,7 +43,7 @@ protected:
     return must(workspace.run(from, passes(text))).back().step;
   }
 
-  ScratchFolder folder = must(ScratchFolder::within(std::filesystem::temp_directory_path()));
+  ScratchFolder folder = must(ScratchFolder::temporary());
   std::string modelPath = folder.path() / "model.mlir";
   Workspace workspace;
 };

@@ -2,6 +2,7 @@
 #include "views/code/CodePainter.h"
 
 #include "core/analysis/Search.h"
+#include "core/base/MlirWords.h"
 #include "views/common/Theme.h"
 #include "views/common/Words.h"
 

@@ -2,6 +2,7 @@
 #include "views/code/CodeView.h"
 
 #include "core/analysis/Help.h"
+#include "core/base/MlirWords.h"
 #include "views/common/Selection.h"
 #include "views/common/Theme.h"
 #include "views/common/Widgets.h"

@@ -113,7 +113,7 @@ Program::Program(const proto::Snapshot &snapshot)
     for (const uint32_t value : op(index).operands())
       usersByValue[value].push_back(index);
     if (const std::string_view defined = symbolOf(snapshot, index); !defined.empty())
-      symbols.emplace(defined, index);
+      symbols.emplace(unquoted(defined), index);
   }
 }
 

@@ -1,6 +1,7 @@
 // One MLIR context and the modules in it, behind the engine protocol.
 #include "core/engine/common/Engine.h"
 
+#include "core/base/Stopwatch.h"
 #include "core/engine/common/Catalogue.h"
 #include "core/engine/common/Diagnostics.h"
 #include "core/engine/common/Entry.h"
@@ -15,8 +16,6 @@
 
 #include "mlir/IR/Verifier.h"
 #include "mlir/Pass/PassManager.h"
-
-#include <chrono>
 
 using namespace mlir;
 
@@ -52,8 +51,7 @@ Status Engine::dispatch(const proto::Request &request, proto::Response &response
   case proto::Request::kParse: {
     STEPWELL_TRY(module,
                  readModule(llvm::MemoryBufferRef(request.parse(), "dump"), context, weights));
-    keep(std::move(module), Origins(), nullptr, response);
-    return Done{};
+    return keep(std::move(module), Origins(), nullptr, response);
   }
   case proto::Request::kExpand: {
     STEPWELL_TRY(passes, expandPipeline(request.expand()));
@@ -107,6 +105,7 @@ Status Engine::dispatch(const proto::Request &request, proto::Response &response
 }
 
 Status Engine::inspect(const proto::ModelFile &file, proto::Response &response) {
+  inspected = {};
   if (file.format() != proto::MLIR) {
     STEPWELL_TRY(info, flavor::inspect(file, context));
     *response.mutable_info() = std::move(info);
@@ -118,18 +117,20 @@ Status Engine::inspect(const proto::ModelFile &file, proto::Response &response) 
   if (!note.empty())
     response.mutable_info()->add_warnings(note);
   response.mutable_info()->set_format(file.text() ? "MLIR text" : "MLIR bytecode");
+  inspected = {file.path(), std::move(module)};
   return Done{};
 }
 
 Status Engine::import(const proto::ImportRequest &request, proto::Response &response) {
-  STEPWELL_TRY(module, request.file().format() == proto::MLIR
-                           ? readModule(request.file().path(), context, weights)
-                           : flavor::import(request, context));
+  const proto::ModelFile &file = request.file();
+  Inspected parsed = std::exchange(inspected, {});
+  STEPWELL_TRY(module, file.format() != proto::MLIR ? flavor::import(request, context)
+                       : parsed.path == file.path() ? std::move(parsed.module)
+                                                    : readModule(file.path(), context, weights));
   const OwningOpRef<ModuleOp> converted = stablehloCopyOf(*module);
   if (auto entry = findEntry(converted ? *converted : *module, request.options().signature()))
     *response.mutable_info()->add_signatures() = describeFunction(entry);
-  keep(std::move(module), Origins(), nullptr, response);
-  return Done{};
+  return keep(std::move(module), Origins(), nullptr, response);
 }
 
 Status Engine::run(const proto::RunRequest &request, proto::Response &response) {
@@ -144,27 +145,24 @@ Status Engine::run(const proto::RunRequest &request, proto::Response &response) 
     std::optional<PatternLog> log;
     if (request.list_patterns())
       log.emplace(context);
-    auto start = std::chrono::steady_clock::now();
+    const Stopwatch stopwatch;
     response.set_failed(failed(manager.run(*module)));
-    std::chrono::duration<double, std::milli> elapsed = std::chrono::steady_clock::now() - start;
-    response.set_pass_ms(elapsed.count());
+    response.set_pass_ms(stopwatch.ms());
     response.mutable_diagnostics()->Assign(collector.all().begin(), collector.all().end());
     if (log)
       response.mutable_patterns()->Assign(log->tried().begin(), log->tried().end());
   }
-  if (!response.failed()) {
-    Origins origins = lineage.finish();
-    keep(std::move(module), origins, before, response);
-  }
-  return Done{};
+  if (response.failed())
+    return Done{};
+  const Origins origins = lineage.finish();
+  return keep(std::move(module), origins, before, response);
 }
 
 Status Engine::edit(const proto::EditRequest &request, proto::Response &response) {
   STEPWELL_TRY(before, find(request.module()));
   if (request.edit().kind() == proto::Edit::REPLACE_TEXT) {
     STEPWELL_TRY(module, parseModule(request.edit().text(), "edit", context, weights));
-    keep(std::move(module), Origins(), before, response);
-    return Done{};
+    return keep(std::move(module), Origins(), before, response);
   }
   OwningOpRef<ModuleOp> module(ModuleOp(*before->module).clone());
   Lineage lineage(*module);
@@ -172,14 +170,13 @@ Status Engine::edit(const proto::EditRequest &request, proto::Response &response
   const Origins origins = lineage.finish();
   if (DiagnosticCollector collector(context); failed(verify(*module)))
     return Error{collector.firstError()};
-  keep(std::move(module), origins, before, response);
-  return Done{};
+  return keep(std::move(module), origins, before, response);
 }
 
 Status Engine::load(const proto::Checkpoint &checkpoint, proto::Response &response) {
   if (!checkpoint.hlo().empty()) {
     STEPWELL_TRY(converted, flavor::fromHlo(checkpoint.hlo(), context));
-    keep(std::move(converted), Origins(), nullptr, response);
+    STEPWELL_CHECK(keep(std::move(converted), Origins(), nullptr, response));
     response.mutable_snapshot()->set_inferred(true);
     return Done{};
   }
@@ -190,8 +187,7 @@ Status Engine::load(const proto::Checkpoint &checkpoint, proto::Response &respon
     uint32_t position = origins.size();
     origins[op] = {position};
   });
-  keep(std::move(module), origins, nullptr, response);
-  return Done{};
+  return keep(std::move(module), origins, nullptr, response);
 }
 
 Result<const Engine::Kept *> Engine::find(uint64_t id) const {
@@ -200,18 +196,16 @@ Result<const Engine::Kept *> Engine::find(uint64_t id) const {
   return &modules[id - 1];
 }
 
-void Engine::keep(OwningOpRef<ModuleOp> module, const Origins &origins, const Kept *before,
-                  proto::Response &response) {
-  Result<PrintedModule> text = print(*module);
-  if (!text)
-    return response.set_error(validUtf8(text.error().message));
-  PrintedModule &printed = *text;
+Status Engine::keep(OwningOpRef<ModuleOp> module, const Origins &origins, const Kept *before,
+                    proto::Response &response) {
+  STEPWELL_TRY(printed, print(*module));
   uint64_t textHash = hashBytes(printed.text);
   if (!before || before->textHash != textHash)
     snapshots.build(*module, std::move(printed), origins, *response.mutable_snapshot());
   // An unchanged module is kept too, for its locations may differ.
   modules.push_back({std::move(module), textHash});
   response.set_module(modules.size());
+  return Done{};
 }
 
 } // namespace stepwell

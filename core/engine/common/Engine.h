@@ -38,13 +38,20 @@ protected:
   Status load(const proto::Checkpoint &checkpoint, proto::Response &response);
   Result<const Kept *> find(uint64_t id) const;
   /// Takes the module in, and answers with its id and, if it differs from `before`, its snapshot.
-  void keep(mlir::OwningOpRef<mlir::ModuleOp> module, const Origins &origins, const Kept *before,
-            proto::Response &response);
+  Status keep(mlir::OwningOpRef<mlir::ModuleOp> module, const Origins &origins, const Kept *before,
+              proto::Response &response);
 
   mlir::MLIRContext context{mlir::MLIRContext::Threading::DISABLED};
   Weights weights;
   SnapshotBuilder snapshots{weights};
   std::deque<Kept> modules; ///< A module's id is its position plus one.
+
+private:
+  /// The MLIR file that was inspected last, which the import that follows need not parse again.
+  struct Inspected {
+    std::string path;
+    mlir::OwningOpRef<mlir::ModuleOp> module;
+  } inspected;
 };
 
 /// The engine that the program's arguments ask for. Each engine program defines this.

@@ -3,6 +3,7 @@
 
 #include "core/engine/common/Printing.h"
 #include "core/engine/common/Vhlo.h"
+#include "core/protocol/OpCounts.h"
 
 #include <map>
 
@@ -113,11 +114,7 @@ proto::ModelInfo describeModule(ModuleOp module) {
     *info.add_signatures() = describeFunction(function);
   std::map<std::string, uint32_t> counts;
   module.getBodyRegion().walk([&](Operation *op) { ++counts[op->getName().getStringRef().str()]; });
-  for (const auto &[op, count] : counts) {
-    proto::OpCount &row = *info.add_ops();
-    row.set_op(op);
-    row.set_count(count);
-  }
+  addOpCounts(counts, info);
   return info;
 }
 

@@ -1,6 +1,7 @@
 // Reads and writes modules: the user's files, and checkpoints between engines.
 #include "core/engine/common/MlirText.h"
 
+#include "core/base/MlirWords.h"
 #include "core/base/PlainText.h"
 #include "core/engine/common/Diagnostics.h"
 #include "core/engine/common/Namesakes.h"
@@ -24,11 +25,15 @@ using namespace mlir;
 namespace stepwell {
 namespace {
 
-Result<OwningOpRef<ModuleOp>> parse(std::unique_ptr<llvm::MemoryBuffer> buffer,
-                                    MLIRContext &context, Weights &weights) {
+/// A zero byte must follow the content.
+Result<OwningOpRef<ModuleOp>> parse(StringRef content, StringRef name, MLIRContext &context,
+                                    Weights &weights) {
+  const std::optional<std::string> apart =
+      isMlirBytecode(content) ? std::nullopt : withNamesakesApart(content);
   DiagnosticCollector collector(context);
   llvm::SourceMgr sources;
-  sources.AddNewSourceBuffer(std::move(buffer), SMLoc());
+  sources.AddNewSourceBuffer(
+      llvm::MemoryBuffer::getMemBuffer(apart ? StringRef(*apart) : content, name), SMLoc());
   // Verifiers expect real weights, so they run once the handles are resolved.
   ParserConfig config(&context, /*verifyAfterParse=*/false);
   Block block;
@@ -57,7 +62,7 @@ Result<OwningOpRef<ModuleOp>> readModule(const std::string &path, MLIRContext &c
   auto buffer = llvm::MemoryBuffer::getFile(path);
   if (!buffer)
     return Error{std::format("Cannot read {}: {}.", path, buffer.getError().message())};
-  if ((*buffer)->getBuffer().starts_with("ML\xEFR"))
+  if (isMlirBytecode((*buffer)->getBuffer()))
     return readModule(**buffer, context, weights, note);
   STEPWELL_TRY(text, readText(path));
   return readModule(llvm::MemoryBufferRef(text, path), context, weights, note);
@@ -65,10 +70,10 @@ Result<OwningOpRef<ModuleOp>> readModule(const std::string &path, MLIRContext &c
 
 Result<OwningOpRef<ModuleOp>> readModule(llvm::MemoryBufferRef content, MLIRContext &context,
                                          Weights &weights, std::string *note) {
-  auto module = parse(llvm::MemoryBuffer::getMemBuffer(content), context, weights);
+  auto module = parse(content.getBuffer(), content.getBufferIdentifier(), context, weights);
   if (module)
     return module;
-  if (content.getBuffer().starts_with("ML\xEFR"))
+  if (isMlirBytecode(content.getBuffer()))
     return Error{module.error().message + adviceOnArtifact(content.getBuffer())};
 
   const UpgradedText upgraded = upgradeSyntax(content.getBuffer(), [&](std::string_view op) {
@@ -76,8 +81,7 @@ Result<OwningOpRef<ModuleOp>> readModule(llvm::MemoryBufferRef content, MLIRCont
   });
   if (upgraded.changes.empty())
     return module;
-  module = parse(llvm::MemoryBuffer::getMemBufferCopy(upgraded.text, content.getBufferIdentifier()),
-                 context, weights);
+  module = parse(upgraded.text, content.getBufferIdentifier(), context, weights);
   const std::string changes = llvm::join(upgraded.changes, ", ");
   if (!module)
     return Error{std::format("{}\nThe file is in an older syntax of MLIR, and upgrading it ({}) "
@@ -124,8 +128,7 @@ proto::Checkpoint saveCheckpoint(ModuleOp module, Weights &weights) {
 
 Result<OwningOpRef<ModuleOp>> parseModule(const std::string &text, StringRef name,
                                           MLIRContext &context, Weights &weights) {
-  const std::string apart = withNamesakesApart(text);
-  return parse(llvm::MemoryBuffer::getMemBuffer(apart, name), context, weights);
+  return parse(text, name, context, weights);
 }
 
 } // namespace stepwell

@@ -1,6 +1,8 @@
 // Keeps apart attributes of two dialects that have the same text.
 #include "core/engine/common/Namesakes.h"
 
+#include "core/base/MlirWords.h"
+
 #include <algorithm>
 #include <map>
 #include <vector>
@@ -8,24 +10,11 @@
 namespace stepwell {
 namespace {
 
-size_t endOfString(std::string_view ir, size_t at) {
-  for (++at; at < ir.size() && ir[at] != '"'; ++at)
-    at += ir[at] == '\\' ? 1 : 0;
-  return at;
-}
-
-size_t endOfName(std::string_view ir, size_t at) {
-  while (at < ir.size() && (std::isalnum(static_cast<unsigned char>(ir[at])) ||
-                            std::string_view("_$.").find(ir[at]) != std::string_view::npos))
-    ++at;
-  return at;
-}
-
 /// Just past the `>` that closes the `<` at `at`.
 size_t endOfBody(std::string_view ir, size_t at) {
   for (int depth = 0; at < ir.size(); ++at)
     if (ir[at] == '"')
-      at = endOfString(ir, at);
+      at = endOfString(ir, at) - 1;
     else if (ir[at] == '<')
       ++depth;
     else if (ir[at] == '>' && ir[at - 1] != '-' && --depth == 0)
@@ -35,13 +24,17 @@ size_t endOfBody(std::string_view ir, size_t at) {
 
 } // namespace
 
-std::string withNamesakesApart(std::string_view ir) {
+std::optional<std::string> withNamesakesApart(std::string_view ir) {
   std::map<std::string_view, std::vector<std::string_view>> dialectsByText;
   std::string text;
   size_t copied = 0;
-  for (size_t at = 0; (at = ir.find_first_of("#\"", at)) != std::string_view::npos; ++at) {
+  for (size_t at = 0; (at = ir.find_first_of("#\"/", at)) != std::string_view::npos; ++at) {
     if (ir[at] == '"') {
-      at = endOfString(ir, at);
+      at = endOfString(ir, at) - 1;
+      continue;
+    }
+    if (ir[at] == '/') {
+      at = ir.substr(at).starts_with("//") ? std::min(ir.find('\n', at), ir.size()) : at;
       continue;
     }
     // Either #dialect.text or #dialect<text>.
@@ -63,6 +56,8 @@ std::string withNamesakesApart(std::string_view ir) {
     copied = end;
     at = end - 1;
   }
+  if (copied == 0)
+    return std::nullopt;
   return text.append(ir.substr(copied));
 }
 

@@ -2,12 +2,14 @@
 // reads #llvm.fastmath<none> as an earlier #arith.fastmath<none>.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
 namespace stepwell {
 
 /// The same IR, with spaces at the end of each attribute that has a namesake in another dialect.
-std::string withNamesakesApart(std::string_view ir);
+/// Nothing if none has.
+std::optional<std::string> withNamesakesApart(std::string_view ir);
 
 } // namespace stepwell

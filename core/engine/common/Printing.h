@@ -1,7 +1,7 @@
 // MLIR's objects as text that the protocol can carry.
 #pragma once
 
-#include "core/engine/process/Utf8.h"
+#include "core/base/Encoding.h"
 
 #include "mlir/IR/Operation.h"
 #include "llvm/Support/raw_ostream.h"

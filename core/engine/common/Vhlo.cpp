@@ -1,6 +1,7 @@
 // Portable artifacts: StableHLO programs in VHLO.
 #include "core/engine/common/Vhlo.h"
 
+#include "core/base/MlirWords.h"
 #include "core/engine/common/Diagnostics.h"
 
 #include "mlir/Pass/PassManager.h"
@@ -35,7 +36,7 @@ OwningOpRef<ModuleOp> stablehloCopyOf(ModuleOp module) {
 std::string adviceOnArtifact(StringRef bytes) {
   // The magic number and one byte of version come before the producer's name.
   StringRef producer = bytes.substr(5, 40).split('\0').first;
-  if (!bytes.starts_with("ML\xEFR") || !producer.consume_front("StableHLO_v"))
+  if (!isMlirBytecode(bytes) || !producer.consume_front("StableHLO_v"))
     return "";
   return std::format("\nIt is a portable artifact for StableHLO {0}, and Stepwell reads those up "
                      "to {1}. If it is newer, serialize it for {1}.0, or export it as text.",

@@ -1,7 +1,7 @@
 // An engine process: answers requests on its socket until the socket closes.
 #include "core/engine/process/Serve.h"
 
-#include "core/engine/process/Utf8.h"
+#include "core/base/Encoding.h"
 #include "core/protocol/Framing.h"
 
 #include <csignal>
@@ -57,9 +57,11 @@ int serve(const std::function<Dispatcher()> &start) {
   while (receiveMessage(engineSocket, request)) {
     proto::Response response;
     // An empty error would read as success.
-    if (const Status done = dispatch(request, response); !done)
+    if (const Status done = dispatch(request, response); !done) {
       response.set_error(done.error().message.empty() ? "The engine refused, and gave no reason."
                                                       : validUtf8(done.error().message));
+      response.set_error_kind(static_cast<uint32_t>(done.error().kind));
+    }
     std::fflush(nullptr);
     if (!sendMessage(engineSocket, response))
       break;

@@ -2,15 +2,11 @@
 // passes, so it is told to dump, and the module's own record says which file is whose.
 #include "core/engine/xla/CpuPipeline.h"
 
+#include "core/base/Files.h"
+
 #include "xla/debug_options_flags.h"
 #include "xla/service/cpu/cpu_compiler.h"
 #include "xla/tsl/platform/env.h"
-
-#include <absl/cleanup/cleanup.h>
-
-#include <filesystem>
-
-namespace fs = std::filesystem;
 
 namespace stepwell::hlo {
 
@@ -37,16 +33,11 @@ static Result<std::vector<PassRecord>> readRecords(const xla::HloModuleMetadataP
 }
 
 Result<std::vector<PassRecord>> runCpuPipeline(const Module &module) {
-  std::error_code fault;
-  std::string folder = fs::temp_directory_path(fault) / "stepwell-xla-XXXXXX";
-  if (!mkdtemp(folder.data()))
-    return Error{
-        std::format("Cannot create {}. Set TMPDIR to a folder that you can write.", folder)};
-  const absl::Cleanup cleanUp = [&] { fs::remove_all(folder, fault); };
+  STEPWELL_TRY(folder, ScratchFolder::temporary());
 
   xla::HloModuleConfig config = module.hlo->config();
   xla::DebugOptions options = xla::DefaultDebugOptionsIgnoringFlags();
-  options.set_xla_dump_to(folder);
+  options.set_xla_dump_to(folder.path().string());
   options.set_xla_dump_hlo_pass_re(".*");
   options.set_xla_dump_hlo_as_text(true);
   options.set_xla_dump_hlo_as_long_text(true);

@@ -1,10 +1,11 @@
 // Reads HLO from text and from protobuf, with XLA's own parser.
 #include "core/engine/xla/Reading.h"
 
+#include "core/base/Encoding.h"
 #include "core/base/PlainText.h"
-#include "core/engine/process/Utf8.h"
 #include "core/engine/xla/Snapshots.h"
 #include "core/engine/xla/Spelling.h"
+#include "core/protocol/OpCounts.h"
 
 #include "xla/debug_options_flags.h"
 #include "xla/hlo/parser/hlo_parser.h"
@@ -104,11 +105,7 @@ proto::ModelInfo describe(const Module &module) {
     if (!module.missing.contains(computation->name()))
       for (const xla::HloInstruction *instruction : computation->instructions())
         ++counts[opName(*instruction)];
-  for (const auto &[op, count] : counts) {
-    proto::OpCount &row = *info.add_ops();
-    row.set_op(op);
-    row.set_count(count);
-  }
+  addOpCounts(counts, info);
   if (!module.missing.empty())
     info.add_warnings(std::format("The text calls computations that it does not hold: {}. It can "
                                   "be explored, and not compiled.",

@@ -1,7 +1,7 @@
 // Makes the snapshot of an HLO module.
 #include "core/engine/xla/Snapshots.h"
 
-#include "core/engine/process/Utf8.h"
+#include "core/base/Encoding.h"
 
 #include "xla/primitive_util.h"
 

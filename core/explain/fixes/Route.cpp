@@ -126,7 +126,7 @@ Result<std::optional<Fix>> findRoute(Workspace &workspace, const Outcome &outcom
   std::optional<Pipeline> route =
       Search(trials, *catalogue, onProgress).from(last->succeeded() ? last : last->parent);
   if (cancel.cancelled())
-    return Error{"Cancelled.", Error::Kind::Cancelled};
+    return cancelledError();
   if (!route)
     return std::optional<Fix>();
 

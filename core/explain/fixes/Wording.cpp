@@ -32,11 +32,6 @@ const Purpose *purposeOf(const PassSpec &pass) {
   return found == purposes.end() ? nullptr : &*found;
 }
 
-void addOnce(std::vector<std::string> &list, const std::string &item) {
-  if (!item.empty() && std::ranges::count(list, item) == 0)
-    list.push_back(item);
-}
-
 std::string sentenceList(std::vector<std::string> items) {
   if (items.size() < 2)
     return join(items, "");

@@ -137,8 +137,7 @@ private:
 /// Does what the user will do: opens the reproducer's file in new engines, and runs it.
 Status confirm(Workspace &workspace, const Scenario &scenario, const Failure &failure,
                const Cancellation &cancel) {
-  std::error_code ignored;
-  STEPWELL_TRY(folder, ScratchFolder::within(std::filesystem::temp_directory_path(ignored)));
+  STEPWELL_TRY(folder, ScratchFolder::temporary());
   const std::string path = folder.path() / "reduced.mlir";
   STEPWELL_CHECK(exportReproducer(workspace, scenario, ReproducerKind::Mlir, path, cancel));
   Workspace fresh;

@@ -41,7 +41,7 @@ std::string whatHappens(const Scenario &scenario, const Step &last) {
 }
 
 std::string commands(const Replay &replay, const std::string &file) {
-  std::string text, from = shellWord("./" + file);
+  std::string text, from = shellQuoted("./" + file);
   for (const ToolCall &call : replay.calls) {
     text += call.tool + " " + call.arguments(from);
     from = std::format("step{}.mlir", &call - replay.calls.data() + 1);

@@ -18,17 +18,6 @@ static bool lacksDialects(const std::string &engine, const Step &step,
   });
 }
 
-std::string shellWord(std::string_view word) {
-  if (!word.empty() && std::ranges::all_of(word, [](unsigned char letter) {
-        return std::isalnum(letter) ||
-               std::string_view("-_=./:,").find(letter) != std::string::npos;
-      }))
-    return std::string(word);
-  std::string inner(word);
-  replaceAll(inner, "'", R"('\'')");
-  return "'" + inner + "'";
-}
-
 std::string anchoredText(const Pipeline &pipeline) {
   Pipeline bare = pipeline;
   for (PassSpec &pass : bare)
@@ -39,9 +28,9 @@ std::string anchoredText(const Pipeline &pipeline) {
 std::string ToolCall::arguments(const std::string &input) const {
   std::vector<std::string> words{input};
   if (tool == "stepwell")
-    words = {"run", input, "--pipeline", shellWord(anchoredText(passes))};
+    words = {"run", input, "--pipeline", shellQuoted(anchoredText(passes))};
   else if (!passes.empty())
-    words.push_back("--pass-pipeline=" + shellWord(anchoredText(passes)));
+    words.push_back("--pass-pipeline=" + shellQuoted(anchoredText(passes)));
   words.insert(words.end(), flags.begin(), flags.end());
   return join(words, " ");
 }

@@ -8,9 +8,6 @@
 
 namespace stepwell {
 
-/// The word as a POSIX shell must be given it, so that nothing in it is ever run or expanded.
-std::string shellWord(std::string_view word);
-
 struct ToolCall {
   /// tf-opt, mlir-opt, stepwell for our own passes, or the name of the user's own tool.
   std::string tool;

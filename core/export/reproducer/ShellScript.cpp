@@ -1,5 +1,5 @@
 // A shell script of the stock tools' commands. Whatever comes from a model or a pipeline enters it
-// through shellWord, and never in a comment, which a line break would end.
+// through shellQuoted, and never in a comment, which a line break would end.
 #include "core/base/Text.h"
 #include "core/export/reproducer/Texts.h"
 #include "core/import/InputSpec.h"
@@ -33,7 +33,7 @@ std::vector<std::string> graphFlags(const OpenModel &model) {
                                      {"--tf-output-arrays=", join(outputs, ",")},
                                      {"--tf-control-output-arrays=", join(effects, ",")}})
     if (!values.empty())
-      flags.push_back(flag + shellWord(values));
+      flags.push_back(flag + shellQuoted(values));
   return flags;
 }
 
@@ -52,7 +52,7 @@ std::string program(const std::string &tool) {
 std::string opening(const ToolCall &call) {
   if (!call.path.empty())
     return std::format("tool=${{TOOL_{}:-{}}}\n\"$tool\"", variableFor(call.tool),
-                       shellWord(call.path));
+                       shellQuoted(call.path));
   return (call.tool == "stepwell" ? "# Stock tools lack these passes.\n" : "") + program(call.tool);
 }
 
@@ -64,11 +64,11 @@ std::optional<std::string> translateArguments(const OpenModel &model) {
     words = graphFlags(model);
   else if (model.file.format() == proto::SAVED_MODEL && model.options.outputs().empty())
     words = {"--savedmodel-signaturedefs-to-mlir",
-             "--tf-savedmodel-exported-names=" + shellWord(model.signature)};
+             "--tf-savedmodel-exported-names=" + shellQuoted(model.signature)};
   else
     return std::nullopt;
   words.emplace_back("--tf-upgrade-legacy");
-  words.push_back(shellWord(std::filesystem::absolute(model.file.path()).string()));
+  words.push_back(shellQuoted(std::filesystem::absolute(model.file.path()).string()));
   return join(words, " \\\n  ");
 }
 
@@ -86,7 +86,7 @@ trap 'rm -rf "$work"' EXIT
     text += std::format("input=${{1:-$work/0.mlir}}\n[ $# -gt 0 ] || {} {} -o \"$input\"\n",
                         program("tf-mlir-translate"), translateArguments(model).value());
   else
-    text += std::format("input=$(dirname \"$0\")/{}\ninput=${{1:-$input}}\n", shellWord(input));
+    text += std::format("input=$(dirname \"$0\")/{}\ninput=${{1:-$input}}\n", shellQuoted(input));
 
   std::string from = "\"$input\"";
   for (size_t i = 0; i < replay.calls.size(); ++i) {

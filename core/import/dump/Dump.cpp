@@ -10,8 +10,6 @@
 #include "core/import/dump/LogSteps.h"
 #include "core/import/dump/Splice.h"
 
-#include <utf8_validity.h>
-
 #include <format>
 #include <fstream>
 #include <set>
@@ -55,15 +53,6 @@ Result<Dump> indexLog(const std::string &path) {
                              "each line starts with a time stamp, remove those first.",
                              path)};
   return dump;
-}
-
-std::string withValidUtf8(std::string text) {
-  for (size_t at = 0; at < text.size();) {
-    at += utf8_range::SpanStructurallyValid(std::string_view(text).substr(at));
-    if (at < text.size())
-      text[at++] = '?';
-  }
-  return text;
 }
 
 Result<std::string> readPiece(const DumpPiece &piece) {
@@ -134,7 +123,7 @@ bool isDump(const std::string &path) {
 Result<Dump> indexDump(const std::string &path) {
   STEPWELL_TRY(dump, indexAny(path));
   // Names and messages go into protobuf's strings.
-  auto mend = [](std::string &text) { text = withValidUtf8(std::move(text)); };
+  auto mend = [](std::string &text) { text = validUtf8(std::move(text)); };
   for (DumpModule &module : dump.modules) {
     mend(module.name);
     std::ranges::for_each(module.warnings, mend);
@@ -190,9 +179,9 @@ Result<DumpText> readDumpText(const DumpModule &module, size_t step) {
     (piece->place.empty() ? read.text : ops.emplace_back()) = std::move(text);
   }
   std::vector<std::string> doubtful;
-  read.text = withValidUtf8(spliceOps(std::move(read.text), ops, doubtful));
+  read.text = validUtf8(spliceOps(std::move(read.text), ops, doubtful));
   if (!doubtful.empty())
-    read.warnings.push_back(withValidUtf8(
+    read.warnings.push_back(validUtf8(
         std::format("The module has more than one {}. The log does not say which it printed, and "
                     "the first was replaced. Dump with --mlir-print-ir-module-scope to be sure.",
                     listed(doubtful))));

@@ -116,8 +116,7 @@ private:
     for (auto entry = place.empty() ? pending.begin() : pending.find(place);
          entry != pending.end() && (place.empty() || entry->first == place);
          entry = pending.erase(entry))
-      if (std::ranges::count(passes, entry->second) == 0)
-        passes.push_back(entry->second);
+      addOnce(passes, entry->second);
     return passes;
   }
 
@@ -133,8 +132,8 @@ private:
         caveat = " What the pass did to the rest shows only at the next dump of the whole module.";
       }
     }
-    if (!header.before && std::ranges::count(passes, header.pass) == 0)
-      passes.push_back(header.pass);
+    if (!header.before)
+      addOnce(passes, header.pass);
     if (header.before && piece.size > 0)
       pending[piece.place] = header.pass;
 

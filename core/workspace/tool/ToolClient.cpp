@@ -2,7 +2,6 @@
 #include "core/workspace/tool/ToolClient.h"
 
 #include "core/protocol/Engine.pb.h"
-#include "core/protocol/ToolCrash.h"
 #include "core/workspace/ProcessEngine.h"
 
 #include <format>
@@ -17,10 +16,7 @@ public:
       : tool(std::move(tool)), process(std::move(process)) {}
 
   Result<proto::Response> call(const proto::Request &request, const Cancellation &cancel) override {
-    Result<proto::Response> answer = process->call(request, cancel);
-    if (!answer && answer.error().message.starts_with(toolCrashPrefix))
-      return Error{answer.error().message.substr(toolCrashPrefix.size()), Error::Kind::Crashed};
-    return answer;
+    return process->call(request, cancel);
   }
 
   bool alive() override {

@@ -9,8 +9,7 @@
 
 namespace stepwell {
 
-/// The engine counts as dead once the tool is removed or replaced. When the program crashes, the
-/// call says Crashed, though the engine and its modules live on.
+/// The engine counts as dead once the tool is removed or replaced.
 Result<std::shared_ptr<EngineClient>> startToolEngine(const Tool &tool);
 
 /// The program's passes and dialects, or why it is no opt program. Each build is asked once.

@@ -1,6 +1,7 @@
 // Rewrites MLIR text of about 2021 in today's syntax, word by word, by the tables in Rules.cpp.
 #include "core/engine/common/old/OldSyntax.h"
 
+#include "core/base/Text.h"
 #include "core/engine/common/old/Rules.h"
 
 #include <algorithm>
@@ -64,11 +65,6 @@ private:
     rest.remove_prefix(consumed);
   }
 
-  void note(std::string change) {
-    if (std::ranges::count(result.changes, change) == 0)
-      result.changes.push_back(std::move(change));
-  }
-
   /// What a rule makes of the text that starts `from` letters ahead, if it fits.
   template <typename Rule> std::optional<Rewrite> apply(const Rule &rule, size_t from) {
     if (rule.pattern == nullptr)
@@ -118,8 +114,8 @@ private:
         continue;
       // Within a function, the ops of the func dialect may still go without their prefix.
       if (prefixed || rule->successor != "func.")
-        note(name == successor ? "the operands of " + successor
-                               : std::string(name) + " to " + successor);
+        addOnce(result.changes, name == successor ? "the operands of " + successor
+                                                  : std::string(name) + " to " + successor);
       put((generic ? '"' + successor + '"' : successor) + operands->text,
           token.size() + operands->length);
       return true;
@@ -131,7 +127,7 @@ private:
     for (const SpellingRule &rule : spellingRules())
       if (rest.starts_with(rule.start))
         if (const std::optional<Rewrite> rewrite = apply(rule, rule.start.size())) {
-          note(std::string(rule.change));
+          addOnce(result.changes, rule.change);
           put(rewrite->text, rule.start.size() + rewrite->length);
           return true;
         }

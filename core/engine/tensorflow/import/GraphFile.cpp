@@ -2,11 +2,9 @@
 #include "core/engine/tensorflow/import/GraphFile.h"
 
 #include "core/base/PlainText.h"
+#include "core/protocol/TextProto.h"
 
 #include "tensorflow/core/protobuf/saved_model.pb.h"
-
-#include <google/protobuf/io/tokenizer.h>
-#include <google/protobuf/text_format.h>
 
 #include <filesystem>
 #include <format>
@@ -15,14 +13,6 @@
 
 namespace stepwell {
 namespace {
-
-struct FirstError : google::protobuf::io::ErrorCollector {
-  void RecordError(int line, int column, absl::string_view message) override {
-    if (text.empty())
-      text = std::format("{}:{}: {}", line + 1, column + 1, message);
-  }
-  std::string text;
-};
 
 Status parse(const std::string &path, bool text, std::string_view kind,
              google::protobuf::Message &message) {
@@ -37,12 +27,10 @@ Status parse(const std::string &path, bool text, std::string_view kind,
                              path, kind)};
   }
   STEPWELL_TRY(content, readText(path));
-  FirstError error;
-  google::protobuf::TextFormat::Parser parser;
-  parser.RecordErrorsTo(&error);
-  if (parser.ParseFromString(content, &message))
-    return Done{};
-  return Error{std::format("{}:{} The file is not a whole text {}.", path, error.text, kind)};
+  if (const std::optional<TextFault> fault = parseTextProto(content, message))
+    return Error{std::format("{}:{}:{}: {} The file is not a whole text {}.", path, fault->line,
+                             fault->column, fault->message, kind)};
+  return Done{};
 }
 
 Result<tensorflow::MetaGraphDef> readSavedModel(const proto::ModelFile &file) {

@@ -3,6 +3,7 @@
 
 #include "core/engine/tensorflow/import/CustomOps.h"
 #include "core/engine/tensorflow/import/GraphFile.h"
+#include "core/protocol/OpCounts.h"
 
 #include "tensorflow/core/framework/op.h"
 
@@ -130,11 +131,7 @@ void addOps(const GraphDef &graph, proto::ModelInfo &info) {
   for (const auto &function : graph.library().function())
     std::ranges::for_each(function.node_def(), count);
 
-  for (const auto &[op, times] : counts) {
-    proto::OpCount &row = *info.add_ops();
-    row.set_op(op);
-    row.set_count(times);
-  }
+  addOpCounts(counts, info);
   for (const std::string &op : unknown)
     info.add_warnings(std::format("{} is a custom op, which TensorFlow does not define.", op));
 }

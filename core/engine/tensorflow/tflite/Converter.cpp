@@ -83,10 +83,12 @@ Status exportTflite(ModuleOp module, const std::string &path) {
   DiagnosticCollector collector(*module.getContext());
   std::string content;
   if (!tflite::MlirToFlatBufferTranslateFunction(*copy, options, &content, false))
-    return Error{"TensorFlow's exporter refuses the module: " + collector.firstError()};
+    return Error{"TensorFlow's exporter refuses the module: " + collector.firstError(),
+                 Error::Kind::Failed};
   std::ofstream file(path, std::ios::binary);
   if (!(file << content << std::flush))
-    return Error{std::format("Cannot write the file: {}.", std::strerror(errno))};
+    return Error{std::format("Cannot write the file: {}.", std::strerror(errno)),
+                 Error::Kind::Failed};
   return Done{};
 }
 

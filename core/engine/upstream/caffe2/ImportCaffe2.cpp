@@ -5,6 +5,7 @@
 #include "core/engine/common/Entry.h"
 #include "core/engine/upstream/caffe2/Module.h"
 #include "core/engine/upstream/caffe2/Proposal.h"
+#include "core/protocol/OpCounts.h"
 #include "pipelines/passes/caffe2/Facts.h"
 
 #include <format>
@@ -63,11 +64,7 @@ Result<proto::ModelInfo> inspectCaffe2(const proto::ModelFile &file, MLIRContext
   std::map<std::string, uint32_t> counts;
   for (const Graph::Node &node : graph.nodes)
     ++counts[node.op->type()];
-  for (const auto &[type, count] : counts) {
-    proto::OpCount &row = *info.add_ops();
-    row.set_op(type);
-    row.set_count(count);
-  }
+  addOpCounts(counts, info);
   std::set<std::string_view> seen;
   for (const std::string &name : graph.names)
     if (seen.insert(name).second)

@@ -1,7 +1,7 @@
 // Reads the files of a Caffe2 model.
 #include "core/engine/upstream/caffe2/Net.h"
 
-#include "core/engine/process/Utf8.h"
+#include "core/base/Encoding.h"
 
 #include "llvm/Support/JSON.h"
 

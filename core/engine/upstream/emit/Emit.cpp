@@ -13,7 +13,6 @@
 #include "core/engine/upstream/emit/Readable.h"
 #include "core/engine/upstream/emit/Translate.h"
 #include "core/engine/upstream/emit/Weights.h"
-#include "core/protocol/BadChoice.h"
 #include "core/protocol/Engine.pb.h"
 #include "pipelines/passes/bundle/BundlePlan.h"
 #include "pipelines/passes/bundle/Cpu.h"
@@ -143,7 +142,9 @@ private:
   const Request &request;
 };
 
-Status emitFiles(mlir::Operation *module, const Request &request) {
+} // namespace
+
+Status emitProgram(mlir::Operation *module, const Request &request) {
   std::optional<BundlePlan> plan = readPlan(module);
   if (!plan && hasPlan(module))
     return emitFailure("The module's stepwell.bundle or stepwell.weights attribute is damaged. "
@@ -165,15 +166,6 @@ Status emitFiles(mlir::Operation *module, const Request &request) {
         "assembly instead.");
   return request.kind() == Request::EXECUTABLE ? emitter.executable(*plan)
                                                : emitter.bundleOrLibrary(*plan);
-}
-
-} // namespace
-
-Status emitProgram(mlir::Operation *module, const Request &request) {
-  Status emitted = emitFiles(module, request);
-  if (!emitted && emitted.error().kind == Error::Kind::BadInput)
-    return Error{std::string(badChoicePrefix) + emitted.error().message};
-  return emitted;
 }
 
 } // namespace stepwell

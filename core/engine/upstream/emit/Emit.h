@@ -13,7 +13,8 @@ namespace proto {
 class EmitRequest;
 } // namespace proto
 
-/// Writes the request's files into its folder. The module is left as it was.
+/// Writes the request's files into its folder. The module is left as it was. BadInput
+/// means that the request's options are at fault, and not the module.
 Status emitProgram(mlir::Operation *module, const proto::EmitRequest &request);
 
 } // namespace stepwell

@@ -5,6 +5,7 @@
 #include "core/engine/common/Printing.h"
 #include "core/engine/upstream/onnx/Reading.h"
 #include "core/engine/upstream/onnx/Values.h"
+#include "core/protocol/OpCounts.h"
 #include "pipelines/passes/onnx/Dialect.h"
 
 #include "mlir/IR/Builders.h"
@@ -237,11 +238,7 @@ Result<proto::ModelInfo> inspectOnnx(const proto::ModelFile &file, MLIRContext &
     nameDimensions(tensor, value);
   std::map<std::string, uint32_t> counts;
   countNodes(graph, counts);
-  for (const auto &[op, count] : counts) {
-    proto::OpCount &row = *info.add_ops();
-    row.set_op(op);
-    row.set_count(count);
-  }
+  addOpCounts(counts, info);
   return info;
 }
 

@@ -2,7 +2,6 @@
 #include "core/engine/upstream/tool/Program.h"
 
 #include "core/protocol/Framing.h"
-#include "core/protocol/ToolCrash.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/ScopeExit.h"
@@ -126,9 +125,9 @@ Result<ProgramOutput> Program::run(std::vector<std::string> arguments,
   if (signal <= 0 || sigdescr_np(signal) == nullptr)
     return output;
   const std::string words = lastWords(output.log);
-  return Error{std::format("{}{} crashed ({}){}", toolCrashPrefix, name,
-                           llvm::StringRef(sigdescr_np(signal)).lower(),
-                           words.empty() ? "." : ": " + words)};
+  return Error{std::format("{} crashed ({}){}", name, llvm::StringRef(sigdescr_np(signal)).lower(),
+                           words.empty() ? "." : ": " + words),
+               Error::Kind::Crashed};
 }
 
 } // namespace stepwell

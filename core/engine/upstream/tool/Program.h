@@ -19,7 +19,7 @@ struct Program {
   std::string name;
   std::string path;
 
-  /// Blocks until it ends. A crash is an error that starts with toolCrashPrefix. The program, and
+  /// Blocks until it ends. A crash is an error of the kind Crashed. The program, and
   /// all that it has started, end when this process does.
   Result<ProgramOutput> run(std::vector<std::string> arguments, std::string_view input = {}) const;
 };

@@ -3,6 +3,7 @@
 // version of MLIR; the program parses, verifies and prints them.
 #include "core/base/Files.h"
 #include "core/base/PlainText.h"
+#include "core/base/Stopwatch.h"
 #include "core/engine/common/Engine.h"
 #include "core/engine/common/Entry.h"
 #include "core/engine/common/Hash.h"
@@ -15,7 +16,6 @@
 
 #include "mlir/IR/DialectResourceBlobManager.h"
 
-#include <chrono>
 #include <cstring>
 #include <format>
 #include <fstream>
@@ -80,14 +80,12 @@ private:
       STEPWELL_TRY(module, read(request.import_model().file()));
       if (func::FuncOp entry = findEntry(*module, request.import_model().options().signature()))
         *response.mutable_info()->add_signatures() = describeFunction(entry);
-      keep(std::move(module), Origins(), nullptr, response);
-      return Done{};
+      return keep(std::move(module), Origins(), nullptr, response);
     }
     case proto::Request::kParse: {
       STEPWELL_TRY(output, toGeneric({}, request.parse()));
       STEPWELL_TRY(module, parse(output));
-      keep(std::move(module), Origins(), nullptr, response);
-      return Done{};
+      return keep(std::move(module), Origins(), nullptr, response);
     }
     case proto::Request::kLoad:
       return load(request.load(), response);
@@ -160,9 +158,8 @@ private:
       STEPWELL_TRY(output, toGeneric({}, request.edit().text()));
       module = parse(output);
     }
-    STEPWELL_CHECK(module ? Status(Done{}) : module.error());
-    keep(std::move(*module), Origins(), before, response);
-    return Done{};
+    STEPWELL_CHECK(module);
+    return keep(std::move(*module), Origins(), before, response);
   }
 
   Status runPass(const proto::RunRequest &request, proto::Response &response) {
@@ -171,10 +168,9 @@ private:
     Lineage lineage(*marked, /*printed=*/true);
     const std::string input = genericText(*marked), pass = withoutToolName(request.pipeline());
     auto attempt = [&](const std::string &pipeline) {
-      const auto start = std::chrono::steady_clock::now();
+      const Stopwatch stopwatch;
       auto output = toGeneric({std::format("--pass-pipeline=builtin.module({})", pipeline)}, input);
-      const auto elapsed = std::chrono::steady_clock::now() - start;
-      response.set_pass_ms(std::chrono::duration<double, std::milli>(elapsed).count());
+      response.set_pass_ms(stopwatch.ms());
       return output;
     };
     STEPWELL_TRY(output, attempt(pass));
@@ -188,8 +184,7 @@ private:
       return Done{};
     STEPWELL_TRY(module, parse(output));
     const Origins origins = lineage.finish(*module);
-    keep(std::move(module), origins, before, response);
-    return Done{};
+    return keep(std::move(module), origins, before, response);
   }
 
   void report(const ProgramOutput &output, ModuleOp input, proto::Response &response) const {
