@@ -72,8 +72,7 @@ void printCost(std::ostream &stream, const ModelCost &counted, bool allLayers) {
   if (const size_t rest = counted.cost.layers.size() - layers.size(); rest > 0)
     stream << std::format("  and {} more, which --layers lists\n", rest);
   row("Total", counted.cost.total, 0);
-  for (const std::string &note : counted.cost.notes)
-    stream << paragraph("Note: " + note, 2);
+  printNotes(stream, counted.cost.notes, 2);
 }
 
 } // namespace stepwell

@@ -44,17 +44,30 @@ void print(const proto::ModelInfo &info, const std::optional<proto::TfliteReport
 Result<std::vector<StepAudit>> auditModel(Workspace &workspace, const PlanRequest &request) {
   const OpenModel &model = *workspace.model();
   std::vector<StepPtr> chain{model.root};
+  std::vector<StepAudit> first = auditSteps(chain);
   // MLIR's dumps can be huge, and seldom have locations.
   const bool dumpWithMetadata =
       model.file.format() == proto::DUMP &&
-      (isHlo(*model.root->snapshot) || auditSteps(chain)[0].with.of(MetadataField::OpName) > 0);
-  if (dumpWithMetadata || request.pipeline || !request.preset.empty() || !request.target.empty()) {
-    STEPWELL_TRY(plan, planRequest(workspace, request));
-    STEPWELL_TRY(steps, workspace.run(model.root, plan.pipeline));
-    for (const PipelineStep &done : steps)
-      chain.push_back(done.step);
-  }
+      (isHlo(*model.root->snapshot) || first[0].with.of(MetadataField::OpName) > 0);
+  if (!dumpWithMetadata && !request.pipeline && request.preset.empty() && request.target.empty())
+    return first;
+  STEPWELL_TRY(plan, planRequest(workspace, request));
+  STEPWELL_TRY(steps, workspace.run(model.root, plan.pipeline));
+  for (const PipelineStep &done : steps)
+    chain.push_back(done.step);
   return auditSteps(chain);
+}
+
+/// Without choices to blame, a model that cannot be imported can still be described.
+Result<proto::ModelInfo> openOrDescribe(Workspace &workspace, const Arguments &arguments) {
+  const auto opened = workspace.open(arguments.operand, arguments.import);
+  if (opened)
+    return (*opened)->info;
+  if (arguments.import.ByteSizeLong() > 0)
+    return opened.error();
+  STEPWELL_TRY(info, workspace.inspect(arguments.operand));
+  info.add_warnings(opened.error().message);
+  return std::move(info);
 }
 
 Result<int> inspectDump(const Arguments &arguments) {
@@ -83,17 +96,8 @@ Result<int> inspectCommand(const Arguments &arguments) {
   if (isDump(arguments.operand))
     return inspectDump(arguments);
   Workspace workspace;
-  STEPWELL_TRY(info, workspace.inspect(arguments.operand));
   STEPWELL_TRY(tflite, checkIfTflite(arguments));
-  if (auto opened = workspace.open(arguments.operand, arguments.import); !opened) {
-    // Without choices to blame, a model that cannot be imported can still be described.
-    if (arguments.import.ByteSizeLong() > 0)
-      return opened.error();
-    info.add_warnings(opened.error().message);
-  } else {
-    // Of a split file, this describes the chosen part.
-    info = (*opened)->info;
-  }
+  STEPWELL_TRY(info, openOrDescribe(workspace, arguments));
   const auto cost = workspace.model() ? std::optional(costOfModel(workspace)) : std::nullopt;
   if (cost)
     *info.mutable_cost() = reportCost(*cost);

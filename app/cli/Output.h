@@ -24,6 +24,12 @@ void printError(const Error &error, bool json);
 
 /// The text broken into indented lines that fit a terminal, each with its line break.
 std::string paragraph(std::string_view text, size_t indent);
+template <typename Range>
+void printNotes(std::ostream &stream, const Range &notes, size_t indent = 0) {
+  for (const std::string &note : notes)
+    stream << paragraph("Note: " + note, indent);
+}
+
 /// The lines indented, and never broken.
 std::string codeBlock(std::string_view code, size_t indent);
 

@@ -45,11 +45,6 @@ void printLastStep(std::ostream &stream, const proto::RunReport &report) {
          << std::flush;
 }
 
-void printNotes(std::ostream &stream, const proto::RunReport &report) {
-  for (const std::string &note : report.notes())
-    stream << paragraph("Note: " + note, 0);
-}
-
 } // namespace
 
 Result<PipelineRun> runPipeline(Workspace &workspace, const Arguments &arguments,
@@ -98,7 +93,7 @@ Result<PipelineRun> runPipeline(Workspace &workspace, const Arguments &arguments
     report.add_notes("No engine can read some of the steps, so their ops are counted from their "
                      "text, and no pass can branch off them.");
   if (stream)
-    printNotes(*stream, report);
+    printNotes(*stream, report.notes());
   if (report.ok())
     return run;
   if (stream && !run.last->succeeded())

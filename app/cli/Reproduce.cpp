@@ -117,8 +117,7 @@ Result<int> reproduceCommand(const Arguments &arguments) {
     printJson(std::cout, report);
     return 0;
   }
-  for (const std::string &note : report.notes())
-    std::cout << paragraph("Note: " + note, 0);
+  printNotes(std::cout, report.notes());
   for (const std::string &file : report.files())
     std::cout << "Wrote " << file << '\n';
   return 0;

@@ -58,8 +58,7 @@ void print(const Validation &validation) {
     if (output.has_agreement())
       printAgreement(output.agreement(), validation.errors[i]);
   }
-  for (const std::string &note : report.notes())
-    std::cout << paragraph("Note: " + note, 0);
+  printNotes(std::cout, report.notes());
   std::cout << paragraph(report.summary(), 0);
 }
 

@@ -51,6 +51,21 @@ std::string spelling(std::string_view dialect) {
   return dialect == "builtin" ? "casts" : word == "bufferization" ? "buffer" : word;
 }
 
+/// The presets know the options without which a pass does little.
+const Pipeline &passesOfPresets() {
+  static const Pipeline passes = [] {
+    Pipeline all;
+    for (const proto::Stage &stage : pipelineData().stages())
+      for (const proto::PresetStep &step : stage.steps())
+        if (Result<ParsedPipeline> parsed = parsePipeline(step.pass());
+            parsed && !stage.name().starts_with("converter-"))
+          for (const PassSpec &pass : parsed->passes)
+            all.emplace_back(pass).why = pass.name == "canonicalize" ? "" : step.why();
+    return all;
+  }();
+  return passes;
+}
+
 int likelihood(const proto::PassInfo &pass, const std::set<std::string> &wanted) {
   const std::string source = "-" + pass.name().substr(0, pass.name().find("-to-")) + "-";
   const std::string description = lowered(pass.description());
@@ -70,29 +85,19 @@ int likelihood(const proto::PassInfo &pass, const std::set<std::string> &wanted)
 
 } // namespace
 
-bool isSafeToTry(const std::string &pass) { return !matchesAny(unsafePasses, bareName(pass)); }
-
 Candidates candidatesFor(const PassCatalogue &catalogue, const std::set<std::string> &wanted) {
   std::vector<std::pair<int, PassSpec>> scored;
   std::set<std::string> seen;
   auto add = [&](PassSpec pass, int bonus) {
     const proto::PassInfo *info = catalogue.find(pass.name);
-    if (!info || info->pipeline() || !isSafeToTry(pass.name))
+    if (!info || info->pipeline() || matchesAny(unsafePasses, bareName(pass.name)))
       return;
-    if (pass.nesting.empty() && !info->anchor().empty() && info->anchor() != "builtin.module")
-      pass.nesting = {info->anchor()};
+    pass = underAnchor(std::move(pass), *info);
     if (seen.insert(toText(pass)).second)
       scored.emplace_back(2 * likelihood(*info, wanted) + bonus, std::move(pass));
   };
-  // The presets know the options without which a pass does little.
-  for (const proto::Stage &stage : pipelineData().stages())
-    for (const proto::PresetStep &step : stage.steps())
-      if (Result<ParsedPipeline> parsed = parsePipeline(step.pass());
-          parsed && !stage.name().starts_with("converter-"))
-        for (PassSpec &pass : parsed->passes) {
-          pass.why = pass.name == "canonicalize" ? "" : step.why();
-          add(std::move(pass), 3);
-        }
+  for (const PassSpec &pass : passesOfPresets())
+    add(pass, 3);
   // A tool's version of a pass that is tried anyway would only double the search.
   for (const proto::PassInfo &pass : catalogue.passes())
     if (toolNamedBy(pass.name()).empty())

@@ -18,9 +18,6 @@ struct Candidates {
 /// `wanted` holds the names of the ops that are to go.
 Candidates candidatesFor(const PassCatalogue &catalogue, const std::set<std::string> &wanted);
 
-/// Whether the pass keeps what a module computes, and touches nothing outside it.
-bool isSafeToTry(const std::string &pass);
-
 /// Falls as a module nears the target, and is 0 there. Without a target, it measures how far the
 /// module is from the llvm dialect. Ops that were `stuck` at the outset weigh more than others of
 /// their dialect, since a first step down often stays within the dialect.

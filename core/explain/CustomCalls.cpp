@@ -1,7 +1,8 @@
-// Says what the targets of HLO's custom calls are, where they are well known.
+// Explains custom ops, and says what the targets of HLO's custom calls are, if they are well known.
 #include "core/analysis/Types.h"
 #include "core/base/Text.h"
 #include "core/explain/Inquiry.h"
+#include "core/workspace/tool/ToolRouting.h"
 
 #include <format>
 
@@ -74,6 +75,20 @@ std::string targetOrName(const Inquiry &inquiry, uint32_t op) {
              : inquiry.name(op);
 }
 
+/// The name that its author gave a custom op; empty for any other op.
+std::string customName(const Inquiry &inquiry, const std::set<std::string_view> &known,
+                       uint32_t op) {
+  const std::string &name = inquiry.name(op);
+  if (matchesAny(std::array{"*.custom", "*.custom_call"}, name))
+    for (const char *attribute : {"operator_name", "call_target_name", "custom_code"})
+      if (std::string_view value = attributeOf(inquiry.snapshot, op, attribute); !value.empty())
+        return unquoted(value);
+  // No engine registers the dialects of our own importers, whose lowerings give their reasons.
+  if (matchesAny(std::array{"caffe2.*", "onnx.*"}, name))
+    return "";
+  return known.contains(name) || onlyToolsKnow(inquiry.catalogue, dialectOf(name)) ? "" : name;
+}
+
 } // namespace
 
 void explainCustomCalls(Inquiry &inquiry) {
@@ -88,13 +103,31 @@ void explainCustomCalls(Inquiry &inquiry) {
              attributeOf(inquiry.snapshot, op, "mhlo.sharding").find("manual") != std::string::npos;
     });
     for (uint32_t op : ops)
-      if (std::string name = targetOrName(inquiry, op); std::ranges::count(names, name) == 0)
-        names.push_back(std::move(name));
+      addOnce(names, targetOrName(inquiry, op));
     if (!ops.empty())
       inquiry.conclude(
           {"custom-op", std::format("{}: {}", family.title, listed(names)), family.explanation},
           ops);
   }
+}
+
+void explainCustomOps(Inquiry &inquiry) {
+  std::set<std::string_view> known;
+  for (const auto &[engine, catalogue] : inquiry.catalogue.engines())
+    known.insert(catalogue.ops().begin(), catalogue.ops().end());
+  const Ops ops =
+      inquiry.takeAhead([&](uint32_t op) { return !customName(inquiry, known, op).empty(); });
+  if (ops.empty())
+    return;
+  std::vector<std::string> names;
+  for (uint32_t op : ops)
+    addOnce(names, customName(inquiry, known, op));
+  inquiry.conclude(
+      {"custom-op", std::format("Custom op{}: {}", names.size() > 1 ? "s" : "", listed(names)),
+       "A custom op is only a name here: what it computes is in its author's own kernel, so no "
+       "stock pass can lower it. Replace it with standard ops in the model, write a lowering for "
+       "it, or cut the graph there and run it outside."},
+      ops);
 }
 
 } // namespace stepwell

@@ -5,7 +5,7 @@
 #include "core/base/Limits.h"
 #include "core/base/Text.h"
 #include "core/explain/DumpOutcome.h"
-#include "core/explain/Inquiry.h"
+#include "core/explain/Followers.h"
 #include "core/explain/Shorten.h"
 #include "core/workspace/DumpEntries.h"
 
@@ -15,83 +15,13 @@ namespace stepwell {
 namespace {
 
 constexpr double trialSeconds = 8;
-constexpr std::string_view castName = "builtin.unrealized_conversion_cast";
-
-/// The ops that an op's fate hangs on, if it has none of its own: a cast's neighbours, a
-/// terminator's parent, a constant's users.
-Ops keepersOf(const Inquiry &inquiry, uint32_t op) {
-  const proto::Op &row = opAt(inquiry.snapshot, op);
-  Ops keepers;
-  if (row.terminator())
-    keepers.push_back(parentOf(row));
-  else if (!row.constant() && inquiry.name(op) != castName && inquiry.name(op) != "tfl.no_value" &&
-           inquiry.name(op) != "onnx.NoValue")
-    return keepers;
-  for (uint32_t result : inquiry.flow.results(op))
-    std::ranges::copy(inquiry.flow.users(result), std::back_inserter(keepers));
-  for (uint32_t operand : row.operands())
-    keepers.push_back(valueAt(inquiry.snapshot, operand).owner());
-  return keepers;
-}
-
-/// Sets aside the ops that another blocker keeps alive, each with that blocker.
-std::map<uint32_t, uint32_t> takeFollowers(Inquiry &inquiry) {
-  std::map<uint32_t, uint32_t> leaders;
-  for (bool found = true; std::exchange(found, false);)
-    for (uint32_t op : inquiry.open)
-      for (uint32_t keeper : keepersOf(inquiry, op)) {
-        // Only an op with a fate of its own leads, or two could follow each other.
-        const bool leads = inquiry.open.contains(keeper) && keepersOf(inquiry, keeper).empty();
-        if (!leaders.contains(op) && (leads || leaders.contains(keeper))) {
-          leaders[op] = keeper;
-          found = true;
-        }
-      }
-  for (auto &[follower, leader] : leaders) {
-    while (leaders.contains(leader))
-      leader = leaders[leader];
-    inquiry.open.erase(follower);
-  }
-  return leaders;
-}
-
-void addFollowers(Inquiry &inquiry, const std::map<uint32_t, uint32_t> &leaders) {
-  for (Inquiry::Finding &finding : inquiry.findings) {
-    std::set<std::string> keepingCasts;
-    for (const auto &[follower, leader] : leaders)
-      if (finding.ops.contains(leader)) {
-        finding.ops.insert(follower);
-        if (inquiry.name(follower) == castName)
-          keepingCasts.insert(inquiry.name(leader));
-      }
-    for (const std::string &op : keepingCasts)
-      finding.cause.details.push_back(std::format(
-          "The casts are only a symptom: {} keeps them alive, as it still has the old types.", op));
-  }
-}
-
-void explainCasts(Inquiry &inquiry) {
-  const Ops casts = inquiry.take([&](uint32_t op) { return inquiry.name(op) == castName; });
-  // While any op is stuck, the casts around the others cannot go either.
-  if (!inquiry.findings.empty())
-    inquiry.findings.front().ops.insert(casts.begin(), casts.end());
-  else if (!casts.empty())
-    inquiry.conclude({.kind = "leftover-casts",
-                      .title = "Casts that the conversions left",
-                      .explanation = "A conversion puts these between the types that it has "
-                                     "changed and those that it has not. No illegal op holds on to "
-                                     "them, so they should cancel in pairs. End the pipeline with "
-                                     "reconcile-unrealized-casts.",
-                      .removers = {{.name = "reconcile-unrealized-casts"}}},
-                     casts);
-}
 
 void explainBlockers(Inquiry &inquiry) {
   findCulprits(inquiry);
   const std::map<uint32_t, uint32_t> leaders = takeFollowers(inquiry);
-  for (auto find : {explainCustomCalls, explainOpFamilies, explainDeclined, explainVariables,
-                    explainOpaqueTypes, explainCasts, explainUnvisited, explainByTrial,
-                    explainSuspectFamilies, explainTheRest})
+  for (auto find : {explainCustomCalls, explainCustomOps, explainOpFamilies, explainDeclined,
+                    explainVariables, explainOpaqueTypes, explainCasts, explainUnvisited,
+                    explainByTrial, explainSuspectFamilies, explainTheRest})
     find(inquiry);
   addFollowers(inquiry, leaders);
 }

@@ -5,6 +5,7 @@
 #include "core/explain/fixes/Trials.h"
 #include "core/import/InputSpec.h"
 #include "core/workspace/DumpEntries.h"
+#include "core/workspace/InputSteps.h"
 #include "core/workspace/Planner.h"
 #include "core/workspace/Presets.h"
 #include "core/workspace/tool/Tools.h"
@@ -85,9 +86,8 @@ std::vector<std::string> argumentsFor(Workspace &workspace, const Pipeline &pipe
   }
   const proto::ImportOptions &options = workspace.model()->options;
   // --input brings its own step.
-  Result<Pipeline> given = planGivenShapes(workspace);
   const bool pinned =
-      given && !given->empty() && !pipeline.empty() && toText(pipeline[0]) == toText(*given);
+      !pipeline.empty() && toText(pipeline[0]) == toText(planGivenShapes(*workspace.model()));
   std::vector<std::string> arguments{
       "--pipeline", toText(Pipeline(pipeline.begin() + (pinned ? 1 : 0), pipeline.end()))};
   if (Result<const proto::Preset *> preset = target ? presetFor(*target) : Error{})

@@ -98,25 +98,40 @@ uint32_t Flow::root(uint32_t value) const {
 }
 
 std::string_view Flow::argumentAttribute(uint32_t value, std::string_view name) const {
+  return dictionaryValue(argumentDictionary(value), name);
+}
+
+std::string_view Flow::argumentDictionary(uint32_t value) const {
   const uint32_t owner = valueAt(snapshot, value).owner();
   const uint32_t position = value - opAt(snapshot, owner).first_value();
   auto found = argumentAttributes.find(owner);
   if (found == argumentAttributes.end() || position >= found->second.size())
     return {};
-  return dictionaryValue(found->second[position], name);
+  return found->second[position];
 }
 
 std::string Flow::inputName(uint32_t value) const {
-  for (const char *name :
-       {nameAttribute, "tf_saved_model.index_path", "tf_saved_model.bound_input"})
-    if (std::string_view text = argumentAttribute(value, name); !text.empty())
-      return unquoted(text);
   const uint32_t owner = valueAt(snapshot, value).owner();
   const uint32_t position = value - opAt(snapshot, owner).first_value();
+  const std::string name = portName(owner, argumentDictionary(value), "inputs", position);
+  return name.empty() ? "arg" + std::to_string(position) : name;
+}
+
+std::string Flow::outputName(uint32_t function, size_t position) const {
+  const auto attributes = listItems(attributeOf(snapshot, function, "res_attrs"));
+  const std::string name = portName(
+      function, position < attributes.size() ? attributes[position] : "", "outputs", position);
+  return name.empty() ? "result" + std::to_string(position) : name;
+}
+
+std::string Flow::portName(uint32_t function, std::string_view attributes, std::string_view list,
+                           size_t position) const {
+  for (const char *key : {nameAttribute, "tf_saved_model.index_path", "tf_saved_model.bound_input"})
+    if (const std::string_view text = dictionaryValue(attributes, key); !text.empty())
+      return unquoted(text);
   const std::vector<std::string> nodes = split(
-      unquoted(dictionaryValue(attributeOf(snapshot, owner, "tf.entry_function"), "inputs")), ',');
-  return position < nodes.size() && !nodes[position].empty() ? nodes[position]
-                                                             : "arg" + std::to_string(position);
+      unquoted(dictionaryValue(attributeOf(snapshot, function, "tf.entry_function"), list)), ',');
+  return position < nodes.size() ? nodes[position] : "";
 }
 
 } // namespace stepwell

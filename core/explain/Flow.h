@@ -26,13 +26,18 @@ public:
 
   /// The printed value of an attribute of a function's argument; empty if it has none.
   std::string_view argumentAttribute(uint32_t value, std::string_view name) const;
-  /// What to call an argument of an entry function.
+  /// What to call an argument or a result of an entry function.
   std::string inputName(uint32_t value) const;
+  std::string outputName(uint32_t function, size_t position) const;
 
   const proto::Snapshot &snapshot;
 
 private:
   uint32_t yielded(uint32_t op, uint32_t index) const;
+  std::string_view argumentDictionary(uint32_t value) const;
+  /// By its attributes, or by the graph's `list` of nodes. Empty if neither names it.
+  std::string portName(uint32_t function, std::string_view attributes, std::string_view list,
+                       size_t position) const;
 
   std::vector<std::vector<uint32_t>> usersByValue;
   std::map<std::string, uint32_t> symbols;

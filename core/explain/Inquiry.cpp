@@ -47,9 +47,7 @@ Cause &Inquiry::conclude(Cause cause, const Ops &ops) {
 std::optional<size_t> responsibleStep(const Inquiry &inquiry, uint32_t op) {
   const std::string dialect(dialectOf(inquiry.name(op)));
   auto count = [&](const Step &step) {
-    return std::ranges::count_if(step.snapshot->ops(), [&](const proto::Op &row) {
-      return dialectOf(stringAt(*step.snapshot, row.name())) == dialect;
-    });
+    return static_cast<ptrdiff_t>(countDialect(*step.snapshot, dialect));
   };
   const std::string word = dialect.ends_with("hlo") ? "hlo" : dialect;
   const std::array patterns{"*" + word + "-to-*", "*" + word + "-legalize-to-*",

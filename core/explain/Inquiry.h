@@ -58,10 +58,12 @@ bool explainConverter(Inquiry &inquiry);
 
 // In the order in which they are asked.
 void explainCustomCalls(Inquiry &inquiry);
+void explainCustomOps(Inquiry &inquiry);
 void explainOpFamilies(Inquiry &inquiry);
 void explainDeclined(Inquiry &inquiry);
 void explainVariables(Inquiry &inquiry);
 void explainOpaqueTypes(Inquiry &inquiry);
+void explainCasts(Inquiry &inquiry);
 void explainUnvisited(Inquiry &inquiry);
 /// Leaves the ops that no pass lowers as they are, nor with small changes.
 void explainByTrial(Inquiry &inquiry);

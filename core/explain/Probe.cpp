@@ -4,6 +4,7 @@
 #include "core/analysis/Ops.h"
 #include "core/analysis/Types.h"
 #include "core/protocol/Engine.pb.h"
+#include "core/workspace/InputSteps.h"
 
 #include <format>
 
@@ -80,7 +81,7 @@ Pipeline portablePart(const Pipeline &pipeline, size_t first, size_t end) {
     PassSpec pass = pipeline[entry];
     if (pass.name == "stepwell-prepare-entry")
       pass.options.clear();
-    if (pass.enabled && pass.name != "stepwell-pin-shapes" && pass.name != "stepwell-cut")
+    if (pass.enabled && !pinsShapes(pass) && pass.name != "stepwell-cut")
       part.push_back(std::move(pass));
   }
   return part;
@@ -89,6 +90,12 @@ Pipeline portablePart(const Pipeline &pipeline, size_t first, size_t end) {
 bool holds(const proto::Snapshot &snapshot, std::string_view op) {
   return std::ranges::any_of(
       snapshot.ops(), [&](const proto::Op &row) { return stringAt(snapshot, row.name()) == op; });
+}
+
+size_t countDialect(const proto::Snapshot &snapshot, std::string_view dialect) {
+  return std::ranges::count_if(snapshot.ops(), [&](const proto::Op &op) {
+    return dialectOf(stringAt(snapshot, op.name())) == dialect;
+  });
 }
 
 } // namespace stepwell

@@ -36,5 +36,6 @@ std::string likenessOf(const proto::Snapshot &snapshot, uint32_t op);
 Pipeline portablePart(const Pipeline &pipeline, size_t first, size_t end);
 
 bool holds(const proto::Snapshot &snapshot, std::string_view op);
+size_t countDialect(const proto::Snapshot &snapshot, std::string_view dialect);
 
 } // namespace stepwell

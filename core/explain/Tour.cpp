@@ -39,14 +39,12 @@ const std::vector<Topic> topics{
     {"Shape inference",
      "A saved model leaves sizes open, shown as ?, and sometimes the rank too, shown as *. XLA "
      "compiles for fixed shapes. Once the inputs are pinned, this pass carries their shapes "
-     "through "
-     "every op, into every function that is called.",
+     "through every op, into every function that is called.",
      "tf-shape-inference", "tf-shape-inference", tfOps, "dense"},
     {"The bridge, phase one: clusters",
      "A TensorFlow program mixes ops for XLA with ops that only its own runtime can run. The first "
      "phase gathers those that are marked for compilation, by jit_compile=True or for a TPU, into "
-     "a "
-     "cluster. Stepwell's presets compile the whole model, so they have no need of it.",
+     "a cluster. Stepwell's presets compile the whole model, so they have no need of it.",
      "tf-xla-cluster-formation",
      "tf-xla-cluster-formation",
      {"tf.*PartitionedCall"},
@@ -54,16 +52,15 @@ const std::vector<Topic> topics{
     {"Freezing variables",
      "A model reads its weights from variables, through handles. HLO has no variables, and this is "
      "the most common reason for \"cannot be legalized\". A variable that nothing writes can "
-     "simply "
-     "become a constant.",
+     "simply become a constant.",
      "tf-saved-model-optimize-global-tensors",
      "tf-saved-model-freeze-global-tensors",
      {"tf.ReadVariableOp"},
      "dense"},
     {"Hoisting resources",
      "A variable that is written cannot be a constant, and HLO is pure: nothing lasts from one "
-     "call "
-     "to the next. So reads and writes are lifted out of what is to be compiled. The value goes in "
+     "call to the next. So reads and writes are lifted out of what is to be compiled. The value "
+     "goes in "
      "as an operand, and the new value comes out as a result.",
      "tf-resource-op-lifting",
      "tf-resource-op-lifting",

@@ -28,10 +28,8 @@ void explainEmptyNesting(Inquiry &inquiry) {
     const Step &step = *steps[index].step;
     if (step.status != StepStatus::Unchanged || hasNesting(*step.snapshot, step.pass.nesting))
       continue;
-    PassSpec plain{.name = step.pass.name, .options = step.pass.options};
-    if (const std::string &anchor = inquiry.catalogue.find(plain.name)->anchor();
-        !anchor.empty() && anchor != "builtin.module")
-      plain.nesting = {anchor};
+    const PassSpec plain = underAnchor({.name = step.pass.name, .options = step.pass.options},
+                                       *inquiry.catalogue.find(step.pass.name));
     std::map<std::string, bool> lowered;
     const Ops ops = inquiry.take([&](uint32_t op) {
       auto [known, added] = lowered.try_emplace(inquiry.name(op));

@@ -2,6 +2,7 @@
 #include "core/export/CodeSteps.h"
 
 #include "core/base/Text.h"
+#include "core/workspace/PipelineText.h"
 
 #include <format>
 
@@ -37,11 +38,9 @@ ProgramOptions withProcessorOf(const Step &step, ProgramOptions options) {
     chooser = chooser->parent.get();
   if (!chooser || !options.triple.empty() || !options.cpu.empty())
     return options;
-  for (std::string option : split(chooser->pass.options, ' ')) {
-    std::erase_if(option, [](char c) { return c == '"' || c == '\'' || c == '{' || c == '}'; });
-    const std::vector<std::string> parts = split(option, '=');
-    if (parts.size() == 2 && (parts[0] == "triple" || parts[0] == "cpu"))
-      (parts[0] == "cpu" ? options.cpu : options.triple) = parts[1];
+  for (const auto &[key, name] : {std::pair("triple", &options.triple), {"cpu", &options.cpu}}) {
+    *name = optionOf(chooser->pass, key);
+    std::erase_if(*name, [](char c) { return c == '"' || c == '\'' || c == '{' || c == '}'; });
   }
   return options;
 }

@@ -16,7 +16,4 @@ Result<std::filesystem::path> unwrapped(const std::string &path);
 /// Anything else is an error that says what the file is instead, where that can be told.
 Result<proto::ModelFile> recognize(const std::string &path);
 
-/// Whether MLIR text or bytecode names a dialect that only the tensorflow engine has.
-bool mentionsTensorFlowDialects(std::string_view mlir);
-
 } // namespace stepwell

@@ -10,6 +10,11 @@ inline constexpr char nameAttribute[] = "stepwell.name";
 /// On an argument that is state: its value before the first call.
 inline constexpr char initialAttribute[] = "stepwell.initial";
 
+/// The dialects that only TensorFlow's MLIR has.
+inline constexpr std::string_view tensorflowDialects[]{
+    "tf",   "tf_executor", "tf_saved_model", "tf_device", "tf_type", "tfl",
+    "mhlo", "chlo",        "stablehlo",      "vhlo",      "xla_hlo"};
+
 /// Ops whose headers are slow to compile, or that the engine lacks, are known by name.
 template <typename Operation> bool isNamed(Operation *op, std::string_view name) {
   return std::string_view(op->getName().getStringRef()) == name;

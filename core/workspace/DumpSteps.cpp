@@ -3,7 +3,7 @@
 
 #include "core/analysis/TextSnapshot.h"
 #include "core/base/Text.h"
-#include "core/import/Recognize.h"
+#include "core/import/Signs.h"
 #include "core/workspace/tool/Tools.h"
 
 #include <format>

@@ -5,6 +5,7 @@
 #include "core/base/Text.h"
 #include "core/import/Cache.h"
 #include "core/import/Recognize.h"
+#include "core/import/Signs.h"
 #include "core/tflite/TfliteFile.h"
 #include "core/workspace/LimitChecks.h"
 #include "core/workspace/tool/Tools.h"

@@ -96,4 +96,10 @@ std::vector<const proto::PassInfo *> PassCatalogue::search(std::string_view word
   return found;
 }
 
+PassSpec underAnchor(PassSpec pass, const proto::PassInfo &info) {
+  if (pass.nesting.empty() && !info.anchor().empty() && info.anchor() != "builtin.module")
+    pass.nesting = {info.anchor()};
+  return pass;
+}
+
 } // namespace stepwell

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/protocol/Catalogue.pb.h"
+#include "core/workspace/PassSpec.h"
 
 #include <map>
 #include <string>
@@ -30,5 +31,8 @@ private:
   std::map<std::string, proto::Catalogue> byEngine;
   std::vector<proto::PassInfo> merged;
 };
+
+/// Nests a pass that is not nested yet under the op that it must run on.
+PassSpec underAnchor(PassSpec pass, const proto::PassInfo &info);
 
 } // namespace stepwell

@@ -153,20 +153,15 @@ Result<Pipeline> resolvePasses(Workspace &workspace, const Pipeline &passes,
     if (isToolEngine(info->engines(0))) {
       STEPWELL_CHECK(nestAsToolSays(workspace, pass, *info, cancel));
     } else if (!pass.options.empty() || !pass.nesting.empty()) {
-      PassSpec checked = pass;
-      if (pass.nesting.empty() && !info->anchor().empty() && info->anchor() != "builtin.module")
-        checked.nesting = {info->anchor()};
       proto::Request request;
-      request.set_check(toText(checked));
+      request.set_check(toText(underAnchor(pass, *info)));
       if (auto answer = ask(workspace, *info, request, cancel); !answer)
         return misused(pass, *info, answer.error());
     }
     flat.push_back(std::move(pass));
   }
   for (PassSpec &pass : flat)
-    if (const std::string &anchor = catalogue->find(pass.name)->anchor();
-        pass.nesting.empty() && !anchor.empty() && anchor != "builtin.module")
-      pass.nesting = {anchor};
+    pass = underAnchor(pass, *catalogue->find(pass.name));
   return flat;
 }
 

@@ -252,4 +252,11 @@ std::vector<std::pair<std::string, std::string>> splitOptions(std::string_view o
   return pairs;
 }
 
+std::string optionOf(const PassSpec &pass, std::string_view name) {
+  for (const auto &[option, value] : splitOptions(pass.options))
+    if (option == name)
+      return value;
+  return "";
+}
+
 } // namespace stepwell

@@ -23,4 +23,7 @@ Result<ParsedPipeline> parsePipeline(std::string_view text);
 /// The names and values in "a=1 b={x y} c".
 std::vector<std::pair<std::string, std::string>> splitOptions(std::string_view options);
 
+/// The value of one of the pass's options; empty if it has none.
+std::string optionOf(const PassSpec &pass, std::string_view name);
+
 } // namespace stepwell

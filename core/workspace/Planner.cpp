@@ -2,9 +2,8 @@
 #include "core/workspace/Planner.h"
 
 #include "core/base/Text.h"
-#include "core/import/Choices.h"
-#include "core/import/InputSpec.h"
 #include "core/workspace/DumpPlans.h"
+#include "core/workspace/InputSteps.h"
 #include "core/workspace/PassResolver.h"
 #include "core/workspace/PipelineText.h"
 #include "core/workspace/PresetFile.h"
@@ -18,100 +17,6 @@
 
 namespace stepwell {
 namespace {
-
-constexpr const char *entryStage = "Inputs";
-
-/// The model's shape with the sizes that the user gave, for it or for a dimension of the same name.
-proto::TensorInfo withGivenShape(proto::TensorInfo input, const OpenModel &model) {
-  const proto::ImportOptions options = withSharedSizes(model.info, model.options);
-  const proto::TensorInfo *given = findInput(options, input.name());
-  if (!given || !given->ranked())
-    return input;
-  if (!input.ranked())
-    *input.mutable_shape() = given->shape();
-  input.set_ranked(true);
-  for (int i = 0; i < input.shape_size(); ++i)
-    input.set_shape(i, std::max(input.shape(i), given->shape(i)));
-  return input;
-}
-
-/// The sentences that ask for the shape of an input without a rank.
-Error askForShape(const std::string &input, const proto::ModelInfo &info) {
-  const std::string lack =
-      std::format("The model does not say what shape its input '{}' has.", input);
-  for (const proto::Signature &signature : info.signatures())
-    for (const proto::TensorInfo &own : signature.inputs())
-      if (own.name() == input && !own.proposed_shape().empty())
-        return {std::format("{0} Its layers suggest {2}. Give that or another: --input {1}={2}.",
-                            lack, input, proposalText(own))};
-  return {std::format("{0} Give one, as in --input {1}=1x8 or --input {1}=scalar.", lack, input)};
-}
-
-Status closeShape(const proto::ModelInfo &info, proto::TensorInfo &input,
-                  std::vector<std::string> &notes) {
-  // No shape would make strings or handles compile, and the blockers will say so.
-  for (const char *opaque : {"string", "resource", "variant"})
-    if (input.type().starts_with(opaque))
-      return Done{};
-  const std::string open = shapeText(input);
-  if (!input.ranked())
-    return askForShape(input.name(), info);
-  bool openBatch = input.shape_size() > 0 && input.shape(0) < 0;
-  if (openBatch)
-    input.set_shape(0, 1);
-  if (std::ranges::count(input.shape(), -1) > 0)
-    return Error{std::format("The input '{0}' has the open shape {1}. Give its sizes: --input "
-                             "{0}={2}, with a number for each ?.",
-                             input.name(), open, shapeText(input))};
-  if (openBatch)
-    notes.push_back(std::format("The open batch dimension of '{0}' is set to 1. Choose another "
-                                "with --input {0}={1}.",
-                                input.name(), shapeText(input)));
-  return Done{};
-}
-
-/// The option that names the entry function, where the module has several.
-std::string functionOption(const OpenModel &model) {
-  // A SavedModel is imported one signature at a time.
-  bool several = model.file.format() != proto::SAVED_MODEL && model.info.signatures_size() > 1;
-  return several && !model.signature.empty() ? "function=" + model.signature : "";
-}
-
-Pipeline pinStep(const OpenModel &model, const std::vector<proto::TensorInfo> &shapes) {
-  std::vector<std::string> pins;
-  for (size_t i = 0; i < shapes.size(); ++i)
-    if (shapeText(shapes[i]) != shapeText(model.inputs[i])) {
-      std::string pin = shapes[i].name() + "=" + shapeText(shapes[i]);
-      pins.push_back(pin.find_first_of(" ,") == std::string::npos ? pin : "{" + pin + "}");
-    }
-  if (pins.empty())
-    return {};
-  return {
-      {.name = "stepwell-pin-shapes",
-       .options = std::string(trimmed("inputs=" + join(pins, ",") + " " + functionOption(model))),
-       .stage = entryStage,
-       .why = "Gives the inputs fixed sizes. It comes first, because shape inference derives "
-              "every other shape from these, and compiled code plans its memory by them."}};
-}
-
-Result<Pipeline> entrySteps(const OpenModel &model, std::vector<std::string> &notes) {
-  std::vector<proto::TensorInfo> shapes;
-  for (const proto::TensorInfo &input : model.inputs) {
-    proto::TensorInfo &shape = shapes.emplace_back(withGivenShape(input, model));
-    // A TFLite file does not tell a scalar from a tensor without a rank, and runs both as scalars.
-    if (model.file.format() == proto::TFLITE)
-      shape.set_ranked(true);
-    STEPWELL_CHECK(closeShape(model.info, shape, notes));
-  }
-  Pipeline steps = pinStep(model, shapes);
-  if (std::string function = functionOption(model); !function.empty())
-    steps.push_back({.name = "stepwell-prepare-entry",
-                     .options = function,
-                     .stage = entryStage,
-                     .why = "Makes the chosen function the entry point, since the module has "
-                            "several."});
-  return steps;
-}
 
 /// Ops, dialects, and the names of the module's own attributes.
 std::set<std::string> featuresOf(const proto::Snapshot &snapshot) {
@@ -173,18 +78,6 @@ Result<Plan> checkedAsUnread(Result<Plan> plan) {
   return plan;
 }
 
-/// Whether a step that pins shapes names only inputs of this model.
-bool pinsOwnInputs(const PassSpec &pin, const OpenModel &model) {
-  for (const auto &[option, value] : splitOptions(pin.options))
-    for (std::string input : option == "inputs" ? split(value, ',') : std::vector<std::string>{}) {
-      std::erase(input, '{');
-      if (std::ranges::count(model.inputs, input.substr(0, input.rfind('=')),
-                             &proto::TensorInfo::name) == 0)
-        return false;
-    }
-  return true;
-}
-
 /// The file's own shapes hold, unless the user gives some or they are another model's.
 Result<Plan> planPresetFile(Workspace &workspace, const std::string &path,
                             const Cancellation &cancel) {
@@ -192,9 +85,9 @@ Result<Plan> planPresetFile(Workspace &workspace, const std::string &path,
   const OpenModel &model = *workspace.model();
   Pipeline &passes = plan.pipeline;
   const auto first = entryPlace(passes);
-  const bool pins = first != passes.end() && first->name == "stepwell-pin-shapes";
+  const bool pins = first != passes.end() && pinsShapes(*first);
   if (pins && (!model.options.inputs().empty() || !pinsOwnInputs(*first, model))) {
-    STEPWELL_TRY(entry, entrySteps(model, plan.notes));
+    STEPWELL_TRY(entry, planInputSteps(model, plan.notes));
     passes.insert(passes.erase(first), entry.begin(), entry.end());
   }
   STEPWELL_TRY(resolved, resolvePasses(workspace, passes, cancel));
@@ -237,7 +130,7 @@ Result<Plan> planPreset(Workspace &workspace, const proto::Preset &preset, const
   // TFLite's interpreter sizes tensors as it runs, so the converter leaves open shapes open.
   STEPWELL_TRY(entry, from->parent       ? Pipeline{}
                       : isTflite(target) ? planGivenShapes(workspace, cancel)
-                                         : entrySteps(*workspace.model(), plan.notes));
+                                         : planInputSteps(*workspace.model(), plan.notes));
   STEPWELL_TRY(stages, planStages(workspace, preset, *from->snapshot, cancel));
   if (!stages.empty())
     STEPWELL_CHECK(requireConvertible(workspace, from, cancel));
@@ -245,18 +138,6 @@ Result<Plan> planPreset(Workspace &workspace, const proto::Preset &preset, const
   STEPWELL_TRY(expanded, expandXlaPasses(workspace, from, std::move(stages), cancel));
   plan.pipeline = std::move(expanded);
   return plan;
-}
-
-Pipeline planGuessedShapes(const OpenModel &model, int size) {
-  std::vector<proto::TensorInfo> shapes;
-  for (const proto::TensorInfo &input : model.inputs) {
-    proto::TensorInfo &shape = shapes.emplace_back(withGivenShape(input, model));
-    shape.set_ranked(true);
-    for (int i = 0; i < shape.shape_size(); ++i)
-      if (shape.shape(i) < 0)
-        shape.set_shape(i, i == 0 ? 1 : size);
-  }
-  return pinStep(model, shapes);
 }
 
 Result<Plan> planText(Workspace &workspace, std::string_view text, const Cancellation &cancel) {
@@ -271,12 +152,7 @@ Result<Plan> planText(Workspace &workspace, std::string_view text, const Cancell
 }
 
 Result<Pipeline> planGivenShapes(Workspace &workspace, const Cancellation &cancel) {
-  const OpenModel &model = *workspace.model();
-  std::vector<proto::TensorInfo> shapes;
-  shapes.reserve(model.inputs.size());
-  for (const proto::TensorInfo &input : model.inputs)
-    shapes.push_back(withGivenShape(input, model));
-  return resolvePasses(workspace, pinStep(model, shapes), cancel);
+  return resolvePasses(workspace, planGivenShapes(*workspace.model()), cancel);
 }
 
 Result<Plan> planRequest(Workspace &workspace, const PlanRequest &request,

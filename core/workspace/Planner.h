@@ -28,15 +28,12 @@ Result<Plan> planPreset(Workspace &workspace, const proto::Preset &preset, const
 /// The same stages, without the steps for the inputs.
 Result<Pipeline> planStages(Workspace &workspace, const proto::Preset &preset,
                             const proto::Snapshot &from, const Cancellation &cancel = {});
-/// The step that pins every input, if any is open: an open batch to 1, other open dimensions to
-/// `size`, and an unranked input to a scalar.
-Pipeline planGuessedShapes(const OpenModel &model, int size);
 
 /// Reads MLIR's pipeline syntax, bare names, flags or a whole pasted command. An unknown pass or
 /// option is an error that gives the nearest real ones.
 Result<Plan> planText(Workspace &workspace, std::string_view text, const Cancellation &cancel = {});
 
-/// The step that pins the shapes that the user gave on opening; empty if there is none to pin.
+/// The step for the shapes that the user gave, checked against the catalogue.
 /// It goes in front of a pipeline from planText that starts at the import.
 Result<Pipeline> planGivenShapes(Workspace &workspace, const Cancellation &cancel = {});
 

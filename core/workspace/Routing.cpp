@@ -1,7 +1,10 @@
 // Decides which engine runs a pass, so that the user never has to.
 #include "core/workspace/Routing.h"
 
+#include "core/protocol/Conventions.h"
 #include "core/workspace/EngineClient.h"
+
+#include <algorithm>
 
 namespace stepwell {
 
@@ -20,10 +23,9 @@ std::set<std::string> opsAndDialects(const proto::Snapshot &snapshot) {
 std::string engineFor(const proto::PassInfo &pass, const proto::Snapshot &snapshot) {
   if (pass.engines_size() == 1)
     return pass.engines(0);
-  std::set<std::string> present = opsAndDialects(snapshot);
-  for (const char *dialect : {"tf", "tf_executor", "tf_device", "tf_saved_model", "tfl", "mhlo",
-                              "chlo", "stablehlo", "vhlo", "hlo"})
-    if (present.contains(dialect))
+  // XLA's HLO becomes StableHLO.
+  for (const std::string &name : opsAndDialects(snapshot))
+    if (name == "hlo" || std::ranges::count(tensorflowDialects, name) > 0)
       return tensorflowEngine;
   return upstreamEngine;
 }

@@ -119,8 +119,21 @@ Status addPasses(const std::string &pipeline, OpPassManager &manager) {
 }
 
 Result<std::string> expandPipeline(const std::string &pipeline) {
-  OpPassManager manager(ModuleOp::getOperationName());
-  STEPWELL_CHECK(addPasses(pipeline, manager));
+  // Some are written for a function, and abort in a module unless their passes nest by themselves.
+  // MLIR's parser would turn that off.
+  OpPassManager manager(ModuleOp::getOperationName(), OpPassManager::Nesting::Implicit);
+  const auto [name, options] = StringRef(pipeline).split('{');
+  if (const PassPipelineInfo *info = PassPipelineInfo::lookup(name)) {
+    std::string fault = "its options cannot be read";
+    if (failed(info->addToPipeline(manager, options.drop_back(options.empty() ? 0 : 1),
+                                   [&](const Twine &message) {
+                                     fault = message.str();
+                                     return failure();
+                                   })))
+      return Error{fault};
+  } else {
+    STEPWELL_CHECK(addPasses(pipeline, manager));
+  }
   std::string text;
   llvm::raw_string_ostream stream(text);
   manager.printAsTextualPipeline(stream);

@@ -20,7 +20,7 @@ static bool isConstant(Operation *op) {
   const bool fill = op->getName().getDialectNamespace() == "caffe2" &&
                     (name.ends_with("Fill") || name == "MissingWeight");
   return op->getNumOperands() == 0 && op->getNumResults() == 1 &&
-         (fill || name.contains_insensitive("const"));
+         (fill || name.contains_insensitive("const") || isa<NoneType>(op->getResultTypes()[0]));
 }
 
 static bool isTerminator(Operation *op) {

@@ -2,9 +2,7 @@
 #include "core/engine/tensorflow/Evaluate.h"
 
 #include "core/engine/tensorflow/import/GraphFile.h"
-#include "core/engine/tensorflow/import/Restore.h"
-
-#include "tensorflow/cc/saved_model/loader.h"
+#include "core/engine/tensorflow/import/Session.h"
 
 #include <cstring>
 #include <format>
@@ -15,33 +13,11 @@ namespace {
 
 namespace tf = tensorflow;
 
-const std::map<std::string, tf::DataType> dataTypes{{"i1", tf::DT_BOOL},
-                                                    {"i8", tf::DT_INT8},
-                                                    {"i16", tf::DT_INT16},
-                                                    {"i32", tf::DT_INT32},
-                                                    {"i64", tf::DT_INT64},
-                                                    {"ui8", tf::DT_UINT8},
-                                                    {"ui16", tf::DT_UINT16},
-                                                    {"ui32", tf::DT_UINT32},
-                                                    {"ui64", tf::DT_UINT64},
-                                                    {"f16", tf::DT_HALF},
-                                                    {"bf16", tf::DT_BFLOAT16},
-                                                    {"f32", tf::DT_FLOAT},
-                                                    {"f64", tf::DT_DOUBLE},
-                                                    {"complex<f32>", tf::DT_COMPLEX64},
-                                                    {"complex<f64>", tf::DT_COMPLEX128}};
-
-Status check(const absl::Status &status) {
-  if (status.ok())
-    return Done{};
-  return Error{std::string(status.message().substr(0, status.message().find('\n')))};
-}
-
 Result<tf::Tensor> toTensor(const proto::Array &array) {
-  auto type = dataTypes.find(array.type());
-  if (type == dataTypes.end())
+  const tf::DataType type = dataTypeOf(array.type());
+  if (type == tf::DT_INVALID)
     return Error{std::format("It has no type {}, for '{}'.", array.type(), array.name())};
-  tf::Tensor tensor(type->second, tf::TensorShape(array.shape()));
+  tf::Tensor tensor(type, tf::TensorShape(array.shape()));
   if (tensor.TotalBytes() != array.data().size())
     return Error{std::format("The data of '{}' does not fit its shape.", array.name())};
   if (!array.data().empty())
@@ -50,13 +26,12 @@ Result<tf::Tensor> toTensor(const proto::Array &array) {
 }
 
 Result<proto::Array> toArray(const std::string &name, const tf::Tensor &tensor) {
-  auto type = std::ranges::find_if(dataTypes,
-                                   [&](const auto &row) { return row.second == tensor.dtype(); });
-  if (type == dataTypes.end())
+  const std::string type = typeName(tensor.dtype());
+  if (dataTypeOf(type) == tf::DT_INVALID)
     return Error{std::format("Its output '{}' is not an array of numbers.", name)};
   proto::Array array;
   array.set_name(name);
-  array.set_type(type->first);
+  array.set_type(type);
   for (int axis = 0; axis < tensor.dims(); ++axis)
     array.add_shape(tensor.dim_size(axis));
   array.set_data(tensor.tensor_data());
@@ -136,30 +111,7 @@ void prune(tf::GraphDef &graph, std::initializer_list<const Call *> calls) {
     for (const auto &feed : call->feeds)
       roots.push_back(feed.first);
   }
-  const std::set<std::string> needed = ancestors(graph, roots);
-  auto &nodes = *graph.mutable_node();
-  nodes.erase(
-      std::remove_if(nodes.begin(), nodes.end(),
-                     [&](const tf::NodeDef &node) { return !needed.contains(node.name()); }),
-      nodes.end());
-}
-
-Result<std::unique_ptr<tf::Session>> startSession(tf::MetaGraphDef &model,
-                                                  const proto::ModelFile &file) {
-  for (tf::NodeDef &node : *model.mutable_graph_def()->mutable_node()) {
-    node.clear_device();
-    node.mutable_attr()->erase("_class");
-  }
-  tf::SessionOptions options;
-  options.config.set_allow_soft_placement(true);
-  // The reference is the graph as it was written.
-  options.config.mutable_graph_options()->mutable_rewrite_options()->set_disable_meta_optimizer(
-      true);
-  std::unique_ptr<tf::Session> session;
-  STEPWELL_CHECK(check(tf::LoadMetagraphIntoSession(options, model, &session)));
-  if (file.format() == proto::SAVED_MODEL)
-    STEPWELL_CHECK(check(restoreCheckpoint(model, file.path(), session)));
-  return session;
+  pruneTo(graph, roots);
 }
 
 template <typename Ports> std::string tensorOf(const Ports &ports, const std::string &name) {
@@ -201,12 +153,12 @@ Result<std::vector<proto::Array>> evaluateInSession(const proto::EvaluateRequest
   if (!saved)
     prune(*model.mutable_graph_def(), {&initialize, &assign, &run, &readState});
 
-  STEPWELL_TRY(session, startSession(model, file));
+  STEPWELL_TRY(session, startSession(model, saved ? file.path() : ""));
   std::vector<proto::Array> results;
   for (const Call *call : {&initialize, &assign, &run, &readState}) {
     std::vector<tf::Tensor> tensors;
     if (!call->fetches.empty() || !call->targets.empty())
-      STEPWELL_CHECK(check(session->Run(call->feeds, call->fetches, call->targets, &tensors)));
+      STEPWELL_CHECK(toStatus(session->Run(call->feeds, call->fetches, call->targets, &tensors)));
     for (const tf::Tensor &tensor : tensors) {
       STEPWELL_TRY(array, toArray(names[results.size()], tensor));
       results.push_back(std::move(array));

@@ -50,6 +50,8 @@ Status write(const Module &module, const proto::WriteRequest &request) {
   return Done{};
 }
 
+size_t hashOf(const proto::Snapshot &snapshot) { return std::hash<std::string>()(snapshot.text()); }
+
 class Engine {
 public:
   Status dispatch(const proto::Request &request, proto::Response &response) {
@@ -95,6 +97,8 @@ private:
     /// The run of XLA's optimizer that it is part of, and how many of the passes lie behind it.
     std::shared_ptr<const std::vector<PassRecord>> passes;
     size_t done = 0;
+    /// Of its snapshot.
+    size_t textHash = 0;
   };
 
   Result<Kept *> find(uint64_t id) {
@@ -108,7 +112,7 @@ private:
       return module.error();
     *response.mutable_snapshot() = snapshotOf(*module);
     *response.mutable_info() = describe(*module);
-    modules.push_back({.module = std::move(*module)});
+    modules.push_back({.module = std::move(*module), .textHash = hashOf(response.snapshot())});
     response.set_module(modules.size());
     return Done{};
   }
@@ -136,7 +140,7 @@ private:
 
   Status run(const proto::RunRequest &request, proto::Response &response) {
     STEPWELL_TRY(before, optimize(request.module()));
-    Kept after{before->module, before->passes, before->done + 1};
+    Kept after{before->module, before->passes, before->done + 1, before->textHash};
     if (after.done > after.passes->size())
       return Error{"XLA has run all of its passes on this module."};
     const PassRecord &pass = (*after.passes)[before->done];
@@ -148,8 +152,9 @@ private:
     if (pass.text) {
       STEPWELL_TRY(module, parseText(*pass.text, "XLA's dump"));
       after.module = std::move(module);
-      if (proto::Snapshot snapshot = snapshotOf(after.module);
-          snapshot.text() != snapshotOf(before->module).text())
+      proto::Snapshot snapshot = snapshotOf(after.module);
+      after.textHash = hashOf(snapshot);
+      if (after.textHash != before->textHash)
         *response.mutable_snapshot() = std::move(snapshot);
     }
     modules.push_back(std::move(after));

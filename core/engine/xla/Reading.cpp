@@ -111,10 +111,10 @@ proto::ModelInfo describe(const Module &module) {
                                   "be explored, and not compiled.",
                                   absl::StrJoin(module.missing, ", ")));
   if (!module.elided.empty())
-    info.add_warnings(std::format("The file leaves out the values of {} of its constants, as "
-                                  "{{...}}. It can be explored, and "
-                                  "not compiled. XLA_FLAGS=--xla_dump_large_constants dumps them.",
-                                  module.elided.size()));
+    info.add_warnings(
+        std::format("The file leaves out the values of {} of its constants, as {{...}}. It can be "
+                    "explored, and not compiled. XLA_FLAGS=--xla_dump_large_constants dumps them.",
+                    module.elided.size()));
   return info;
 }
 

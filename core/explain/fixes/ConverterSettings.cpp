@@ -3,7 +3,8 @@
 #include "core/explain/Probe.h"
 #include "core/explain/fixes/Trials.h"
 #include "core/import/Choices.h"
-#include "core/workspace/Planner.h"
+#include "core/workspace/InputSteps.h"
+#include "core/workspace/PipelineText.h"
 #include "core/workspace/Presets.h"
 
 #include <format>
@@ -62,9 +63,9 @@ std::optional<Fix> fixBatch(Trials &trials, const Diagnosis &diagnosis) {
   Pipeline pipeline = planGuessedShapes(model, 1);
   if (pipeline.empty())
     return std::nullopt;
-  const std::string pins = pipeline.front().options.substr(std::string_view("inputs=").size());
+  const std::string pins = optionOf(pipeline.front(), "inputs");
   std::ranges::copy_if(trials.outcome.pipeline, std::back_inserter(pipeline),
-                       [](const PassSpec &pass) { return pass.name != "stepwell-pin-shapes"; });
+                       std::not_fn(pinsShapes));
   if (!trials.works(pipeline))
     return std::nullopt;
   const std::optional<Outcome> tried = trials.attempt(pipeline);

@@ -4,7 +4,7 @@
 #include "core/explain/Flow.h"
 #include "core/explain/Probe.h"
 #include "core/explain/fixes/Trials.h"
-#include "core/protocol/Conventions.h"
+#include "core/workspace/InputSteps.h"
 
 #include <format>
 
@@ -49,7 +49,7 @@ public:
     const auto &returned = opAt(snapshot, body.back()).operands();
     for (int i = 0; i < returned.size(); ++i)
       if (back.contains(ownerOf(returned[i])))
-        dropped.push_back(outputName(i));
+        dropped.push_back(flow.outputName(function, i));
     std::string options;
     for (auto [option, names] :
          {std::pair{"after", &inputs}, {"up-to", &outputs}, {"drop-outputs", &dropped}})
@@ -61,7 +61,7 @@ public:
                   .options = options.substr(1),
                   .why = "Leaves out the part of the model that cannot be lowered."}};
     if (!pins.empty())
-      cut.push_back({.name = "stepwell-pin-shapes",
+      cut.push_back({.name = pinShapesPass,
                      .options = "inputs=" + join(pins, ","),
                      .why = "Gives the new inputs fixed sizes."});
     return cut;
@@ -159,18 +159,6 @@ private:
            (result > 0 ? std::format(":{}", result) : "");
   }
 
-  std::string outputName(size_t index) const {
-    const auto attributes = listItems(attributeOf(snapshot, function, "res_attrs"));
-    for (const char *key : {nameAttribute, "tf_saved_model.index_path"})
-      if (index < attributes.size() && !dictionaryValue(attributes[index], key).empty())
-        return unquoted(dictionaryValue(attributes[index], key));
-    const std::vector<std::string> nodes = split(
-        unquoted(dictionaryValue(attributeOf(snapshot, function, "tf.entry_function"), "outputs")),
-        ',');
-    return index < nodes.size() && !nodes[index].empty() ? nodes[index]
-                                                         : std::format("result{}", index);
-  }
-
   const proto::Snapshot &snapshot;
   const Flow flow;
   const uint32_t function;
@@ -193,7 +181,7 @@ uint32_t entryFunction(const proto::Snapshot &snapshot) {
 /// The place in a pipeline at which a TensorFlow model has first become one function.
 size_t cutPosition(const Pipeline &pipeline, const proto::Snapshot &model) {
   if (!holds(model, "tf_executor.graph"))
-    return !pipeline.empty() && pipeline[0].name == "stepwell-pin-shapes" ? 1 : 0;
+    return !pipeline.empty() && pinsShapes(pipeline[0]) ? 1 : 0;
   auto inlined = std::ranges::find(pipeline, "inline", &PassSpec::name);
   return inlined == pipeline.end() ? pipeline.size() : inlined - pipeline.begin() + 1;
 }

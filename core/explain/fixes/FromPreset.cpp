@@ -1,5 +1,6 @@
 // Fixes that draw on the preset for the target, which is known to be a whole route.
 #include "core/explain/fixes/Trials.h"
+#include "core/workspace/InputSteps.h"
 #include "core/workspace/Planner.h"
 #include "core/workspace/Presets.h"
 
@@ -62,7 +63,7 @@ std::vector<Pipeline> presetVariants(Trials &trials) {
     if (std::ranges::count(variants, pins) == 0)
       variants.push_back(std::move(pins));
   };
-  if (!outcome.pipeline.empty() && outcome.pipeline[0].name == "stepwell-pin-shapes")
+  if (!outcome.pipeline.empty() && pinsShapes(outcome.pipeline[0]))
     add({outcome.pipeline[0]});
   // Pooling and strides need an image of some size.
   for (int size : {1, 224})

@@ -1,6 +1,7 @@
 // Titles, descriptions and caveats of fixes.
 #include "core/base/Text.h"
 #include "core/explain/fixes/Trials.h"
+#include "core/workspace/InputSteps.h"
 #include "core/workspace/PipelineText.h"
 
 #include <format>
@@ -18,7 +19,7 @@ constexpr const char *stateCaveat =
     "Variables become extra inputs, and written ones extra outputs, which the caller must keep.";
 
 constexpr std::array<Purpose, 7> purposes{{
-    {"stepwell-pin-shapes", "pin the input shapes", ""},
+    {pinShapesPass, "pin the input shapes", ""},
     {"tf-saved-model-freeze-global-tensors", "freeze the variables", ""},
     {"stepwell-references-to-resources", "hoist the state", stateCaveat},
     {"stepwell-hoist-state", "hoist the state", stateCaveat},
@@ -53,9 +54,9 @@ std::string placeOf(const Draft &draft) {
 std::string caveatOf(const Pipeline &passes) {
   std::vector<std::string> caveats;
   for (const PassSpec &pass : passes)
-    if (pass.name == "stepwell-pin-shapes")
+    if (pinsShapes(pass))
       addOnce(caveats, std::format("The result takes only these shapes, which you can edit: {}.",
-                                   splitOptions(pass.options).front().second));
+                                   optionOf(pass, "inputs")));
     else if (const Purpose *purpose = purposeOf(pass))
       addOnce(caveats, purpose->caveat);
   return join(caveats, " ");

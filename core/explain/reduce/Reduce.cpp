@@ -4,6 +4,7 @@
 
 #include "core/analysis/Ops.h"
 #include "core/base/Files.h"
+#include "core/explain/Probe.h"
 #include "core/explain/reduce/Reductions.h"
 #include "core/export/Reproducer.h"
 #include "core/workspace/DumpPlans.h"
@@ -19,12 +20,6 @@ using Steps = std::vector<PipelineStep>;
 
 const Step &lastOf(const Scenario &scenario, const Steps &steps) {
   return steps.empty() ? *scenario.from : *steps.back().step;
-}
-
-size_t countDialect(const proto::Snapshot &snapshot, std::string_view dialect) {
-  return std::ranges::count_if(snapshot.ops(), [&](const proto::Op &op) {
-    return dialectOf(stringAt(snapshot, op.name())) == dialect;
-  });
 }
 
 /// The step that failed. For an op that is left, the last of those most like a lowering of it.

@@ -1,18 +1,15 @@
-// Tells the kinds of dump apart, and reads a step's module back from its pieces.
+// Tells the kinds of dump apart, and indexes them.
 #include "core/import/dump/Dump.h"
 
 #include "core/base/Encoding.h"
 #include "core/base/Files.h"
-#include "core/base/PlainText.h"
 #include "core/base/Text.h"
 #include "core/import/Recognize.h"
 #include "core/import/dump/Folders.h"
 #include "core/import/dump/LogSteps.h"
-#include "core/import/dump/Splice.h"
 
 #include <format>
 #include <fstream>
-#include <set>
 #include <sstream>
 
 namespace fs = std::filesystem;
@@ -53,33 +50,6 @@ Result<Dump> indexLog(const std::string &path) {
                              "each line starts with a time stamp, remove those first.",
                              path)};
   return dump;
-}
-
-Result<std::string> readPiece(const DumpPiece &piece) {
-  if (piece.size == 0)
-    return readText(piece.path);
-  std::ifstream file(piece.path, std::ios::binary);
-  std::string bytes(piece.size, '\0');
-  file.seekg(static_cast<std::streamoff>(piece.offset));
-  file.read(bytes.data(), static_cast<std::streamsize>(bytes.size()));
-  SectionText section = irOf(bytes);
-  if (!file || section.hash != piece.hash)
-    return Error{std::format("{} has changed since it was opened. Open it again.", piece.path)};
-  return std::move(section.ir);
-}
-
-/// The last whole module up to a step, if any, and then the last dump of each op since, in order.
-std::vector<const DumpPiece *> piecesUpTo(const DumpModule &module, size_t step) {
-  std::vector<const DumpPiece *> pieces;
-  std::set<std::string_view> seen;
-  for (size_t at = step + 1; at-- > 0 && !seen.contains("");) {
-    const std::vector<DumpPiece> &own = module.steps[at].pieces;
-    for (size_t i = own.size(); i-- > 0;)
-      if (seen.insert(own[i].place).second)
-        pieces.push_back(&own[i]);
-  }
-  std::ranges::reverse(pieces);
-  return pieces;
 }
 
 Result<Dump> indexAny(const std::string &path) {
@@ -169,23 +139,6 @@ Result<const DumpModule *> chooseModule(const Dump &dump, const std::string &nam
   return Error{std::format("The dump has {} '{}'. Its modules, nearest first: {}.",
                            fitting.empty() ? "no module" : "several modules like", name,
                            listed(nearestFirst(name, names)))};
-}
-
-Result<DumpText> readDumpText(const DumpModule &module, size_t step) {
-  DumpText read{"module {\n}\n", {}};
-  std::vector<std::string> ops;
-  for (const DumpPiece *piece : piecesUpTo(module, step)) {
-    STEPWELL_TRY(text, readPiece(*piece));
-    (piece->place.empty() ? read.text : ops.emplace_back()) = std::move(text);
-  }
-  std::vector<std::string> doubtful;
-  read.text = validUtf8(spliceOps(std::move(read.text), ops, doubtful));
-  if (!doubtful.empty())
-    read.warnings.push_back(validUtf8(
-        std::format("The module has more than one {}. The log does not say which it printed, and "
-                    "the first was replaced. Dump with --mlir-print-ir-module-scope to be sure.",
-                    listed(doubtful))));
-  return read;
 }
 
 } // namespace stepwell

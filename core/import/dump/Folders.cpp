@@ -3,6 +3,7 @@
 
 #include "core/base/Files.h"
 #include "core/base/Text.h"
+#include "core/import/ModelFolder.h"
 #include "core/import/dump/LogSteps.h"
 
 #include <charconv>
@@ -14,16 +15,6 @@ namespace fs = std::filesystem;
 
 namespace stepwell {
 namespace {
-
-std::vector<fs::directory_entry> entriesOf(const fs::path &folder) {
-  std::vector<fs::directory_entry> entries;
-  std::error_code fault;
-  for (fs::directory_iterator entry(folder, fault); !fault && entry != fs::directory_iterator();
-       entry.increment(fault))
-    entries.push_back(*entry);
-  std::ranges::sort(entries);
-  return entries;
-}
 
 uint64_t numberIn(const std::string &digits) {
   uint64_t number = 0;
@@ -97,17 +88,18 @@ void addBridgeFile(const fs::path &path, Series &series) {
 void addTreeFiles(const fs::path &folder, int depth, std::vector<Named> &files) {
   constexpr int deepest = 8;
   static const std::regex counted(R"(((?:\d+_)+)(.*)\.mlir)");
-  for (const fs::directory_entry &entry : entriesOf(folder)) {
-    const std::string name = entry.path().filename();
+  for (const fs::path &entry : entriesOf(folder)) {
+    const std::string name = entry.filename();
     std::error_code ignored;
     if (std::smatch parts;
-        entry.is_regular_file(ignored) && std::regex_match(name, parts, counted)) {
-      Named &file = files.emplace_back(Named{{}, entry.path(), parts[2]});
+        fs::is_regular_file(entry, ignored) && std::regex_match(name, parts, counted)) {
+      Named &file = files.emplace_back(Named{{}, entry, parts[2]});
       for (const std::string &digits : split(parts.str(1), '_'))
         if (!digits.empty())
           file.order.push_back(numberIn(digits));
-    } else if (depth < deepest && !entry.is_symlink(ignored) && entry.is_directory(ignored)) {
-      addTreeFiles(entry.path(), depth + 1, files);
+    } else if (depth < deepest && !fs::is_symlink(entry, ignored) &&
+               fs::is_directory(entry, ignored)) {
+      addTreeFiles(entry, depth + 1, files);
     }
   }
 }
@@ -133,13 +125,13 @@ Content list(const fs::path &folder) {
   addTree(fs::weakly_canonical(folder, ignored));
   if (!found.tree.empty())
     return found;
-  for (const fs::directory_entry &entry : entriesOf(folder)) {
-    if (entry.is_directory(ignored)) {
-      addTree(entry.path());
-    } else if (entry.is_regular_file(ignored)) {
-      addXlaFile(entry.path(), found.xla);
-      addBridgeFile(entry.path(), found.bridge);
-      found.protos = found.protos || matches("*module_*.hlo.pb", entry.path().filename());
+  for (const fs::path &entry : entriesOf(folder)) {
+    if (fs::is_directory(entry, ignored)) {
+      addTree(entry);
+    } else if (fs::is_regular_file(entry, ignored)) {
+      addXlaFile(entry, found.xla);
+      addBridgeFile(entry, found.bridge);
+      found.protos = found.protos || matches("*module_*.hlo.pb", entry.filename());
     }
   }
   return found;

@@ -1,6 +1,8 @@
 // Adds and removes the arguments and results of a module's functions.
 #include "core/engine/common/edit/Signatures.h"
 
+#include "core/engine/common/EntryEdits.h"
+
 using namespace mlir;
 
 namespace stepwell {
@@ -17,11 +19,7 @@ static DictionaryAttr newPort(func::FuncOp function) {
 Signatures::~Signatures() {
   for (auto &[op, ports] : changed) {
     auto function = cast<func::FuncOp>(op);
-    Block &entry = function.front();
-    TypeRange results = function.getResultTypes();
-    if (isa<func::ReturnOp>(entry.back()))
-      results = TypeRange(entry.back().getOperands());
-    function.setType(FunctionType::get(op->getContext(), entry.getArgumentTypes(), results));
+    updateType(function);
     function.setAllArgAttrs(ports.arguments);
     function.setAllResultAttrs(ports.results);
   }

@@ -1,9 +1,9 @@
 // Keeps only the part of the entry function between the given layers.
 #include "core/engine/common/Entry.h"
+#include "core/engine/common/EntryEdits.h"
 #include "core/engine/common/Locations.h"
 #include "core/engine/common/passes/Passes.h"
 
-#include "mlir/IR/SymbolTable.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/SetVector.h"
 
@@ -34,15 +34,6 @@ FailureOr<Value> findValue(func::FuncOp entry, StringRef name) {
   return found;
 }
 
-DictionaryAttr portAttributes(ModuleOp module, StringRef name) {
-  Builder builder(module.getContext());
-  NamedAttrList attributes;
-  attributes.set(nameAttribute, builder.getStringAttr(name));
-  if (module->hasAttr("tf_saved_model.semantics"))
-    attributes.set("tf_saved_model.index_path", builder.getStrArrayAttr(name));
-  return attributes.getDictionary(module.getContext());
-}
-
 /// Whether ops can write through the value, and so matter to it without being its makers.
 bool isHandle(Value value) {
   Type element = getElementTypeOrSelf(value.getType());
@@ -71,25 +62,10 @@ void prune(func::FuncOp entry) {
       op.erase();
 }
 
-/// Initialisers serve tables, so they go with the last of those; and then what they alone used.
-void dropUnusedSymbols(ModuleOp module, func::FuncOp entry) {
-  bool usesTables = false;
-  entry.walk([&](Operation *op) { usesTables |= op->getName().getStringRef().contains("Table"); });
-  for (Operation &op : llvm::make_early_inc_range(*module.getBody()))
-    if (!usesTables && (op.getName().getStringRef() == "tf_saved_model.session_initializer" ||
-                        op.hasAttr("tf_saved_model.initializer_type")))
-      op.erase();
-  for (bool erased = true; std::exchange(erased, false);) {
-    SymbolTableCollection tables;
-    SymbolUserMap users(tables, module);
-    for (Operation &op : llvm::make_early_inc_range(*module.getBody())) {
-      auto function = dyn_cast<func::FuncOp>(op);
-      if (op.hasAttr("sym_name") && !(function && function.isPublic()) && users.useEmpty(&op)) {
-        op.erase();
-        erased = true;
-      }
-    }
-  }
+bool usesTables(func::FuncOp entry) {
+  bool found = false;
+  entry.walk([&](Operation *op) { found |= op->getName().getStringRef().contains("Table"); });
+  return found;
 }
 
 struct CutPass : impl::CutBase<CutPass> {
@@ -113,13 +89,12 @@ struct CutPass : impl::CutBase<CutPass> {
       if (failed(value))
         return failure();
       values.push_back(*value);
-      attributes.push_back(portAttributes(getOperation(), name));
+      attributes.push_back(portAttributes(getOperation(), StringRef(name)));
     }
     if (values.empty())
       return entry.emitError("the cut leaves no output");
     exit->setOperands(values);
-    entry.setType(
-        FunctionType::get(&getContext(), entry.getArgumentTypes(), exit->getOperandTypes()));
+    updateType(entry);
     entry.setAllResultAttrs(attributes);
     return success();
   }
@@ -135,7 +110,8 @@ struct CutPass : impl::CutBase<CutPass> {
         return failure();
       SmallVector<DictionaryAttr> attributes;
       entry.getAllArgAttrs(attributes);
-      attributes.insert(attributes.begin() + position, portAttributes(getOperation(), name));
+      attributes.insert(attributes.begin() + position,
+                        portAttributes(getOperation(), StringRef(name)));
       value->replaceAllUsesWith(
           entry.front().insertArgument(position++, value->getType(), value->getLoc()));
       setArguments(entry, attributes);
@@ -154,9 +130,8 @@ struct CutPass : impl::CutBase<CutPass> {
     setArguments(entry, attributes);
   }
 
-  void setArguments(func::FuncOp entry, ArrayRef<DictionaryAttr> attributes) {
-    entry.setType(
-        FunctionType::get(&getContext(), entry.front().getArgumentTypes(), entry.getResultTypes()));
+  static void setArguments(func::FuncOp entry, ArrayRef<DictionaryAttr> attributes) {
+    updateType(entry);
     entry.setAllArgAttrs(attributes);
   }
 
@@ -171,7 +146,10 @@ struct CutPass : impl::CutBase<CutPass> {
       return signalPassFailure();
     prune(entry);
     dropUnusedInputs(entry);
-    dropUnusedSymbols(getOperation(), entry);
+    // Initialisers serve tables, so they go with the last of those.
+    if (!usesTables(entry))
+      eraseInitializers(getOperation());
+    eraseUnusedSymbols(getOperation());
   }
 };
 

@@ -1,4 +1,5 @@
 // Replaces the module by one of its ops, alone in a function, so that passes can be tried on it.
+#include "core/engine/common/EntryEdits.h"
 #include "core/engine/common/Printing.h"
 #include "core/engine/common/passes/Passes.h"
 
@@ -120,8 +121,7 @@ struct IsolatePass : impl::IsolateBase<IsolatePass> {
       argument.setType(varied(argument.getType()));
     for (Value result : copy->getResults())
       result.setType(varied(result.getType()));
-    function.setType(FunctionType::get(&getContext(), function.front().getArgumentTypes(),
-                                       copy->getResultTypes()));
+    updateType(function);
     if (attribute.empty())
       return;
     if (value.empty())

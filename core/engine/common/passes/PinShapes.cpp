@@ -1,5 +1,6 @@
 // Gives the entry function's inputs fixed shapes.
 #include "core/engine/common/Entry.h"
+#include "core/engine/common/EntryEdits.h"
 #include "core/engine/common/passes/Passes.h"
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -83,8 +84,7 @@ struct PinShapesPass : impl::PinShapesBase<PinShapesPass> {
     for (const std::string &input : inputs)
       if (failed(pin(entry, input)))
         return signalPassFailure();
-    entry.setType(
-        FunctionType::get(&getContext(), entry.front().getArgumentTypes(), entry.getResultTypes()));
+    updateType(entry);
   }
 };
 

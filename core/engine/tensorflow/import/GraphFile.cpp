@@ -4,15 +4,35 @@
 #include "core/base/PlainText.h"
 #include "core/protocol/TextProto.h"
 
+#include "tensorflow/core/framework/types.h"
 #include "tensorflow/core/protobuf/saved_model.pb.h"
 
 #include <filesystem>
 #include <format>
 #include <fstream>
+#include <map>
 #include <unordered_map>
 
 namespace stepwell {
 namespace {
+
+const std::map<tensorflow::DataType, std::string> typeNames{
+    {tensorflow::DT_INVALID, ""},
+    {tensorflow::DT_FLOAT, "f32"},
+    {tensorflow::DT_DOUBLE, "f64"},
+    {tensorflow::DT_HALF, "f16"},
+    {tensorflow::DT_BFLOAT16, "bf16"},
+    {tensorflow::DT_BOOL, "i1"},
+    {tensorflow::DT_INT8, "i8"},
+    {tensorflow::DT_INT16, "i16"},
+    {tensorflow::DT_INT32, "i32"},
+    {tensorflow::DT_INT64, "i64"},
+    {tensorflow::DT_UINT8, "ui8"},
+    {tensorflow::DT_UINT16, "ui16"},
+    {tensorflow::DT_UINT32, "ui32"},
+    {tensorflow::DT_UINT64, "ui64"},
+    {tensorflow::DT_COMPLEX64, "complex<f32>"},
+    {tensorflow::DT_COMPLEX128, "complex<f64>"}};
 
 Status parse(const std::string &path, bool text, std::string_view kind,
              google::protobuf::Message &message) {
@@ -84,6 +104,29 @@ std::set<std::string> ancestors(const tensorflow::GraphDef &graph,
       pending.insert(pending.end(), node->second->input().begin(), node->second->input().end());
   }
   return reached;
+}
+
+std::set<std::string> pruneTo(tensorflow::GraphDef &graph, const std::vector<std::string> &roots) {
+  std::set<std::string> needed = ancestors(graph, roots);
+  auto &nodes = *graph.mutable_node();
+  nodes.erase(std::remove_if(
+                  nodes.begin(), nodes.end(),
+                  [&](const tensorflow::NodeDef &node) { return !needed.contains(node.name()); }),
+              nodes.end());
+  return needed;
+}
+
+std::string typeName(tensorflow::DataType type) {
+  const auto found = typeNames.find(tensorflow::BaseType(type));
+  return found != typeNames.end() ? found->second
+                                  : tensorflow::DataTypeString(tensorflow::BaseType(type));
+}
+
+tensorflow::DataType dataTypeOf(const std::string &name) {
+  for (const auto &[type, known] : typeNames)
+    if (known == name)
+      return type;
+  return tensorflow::DT_INVALID;
 }
 
 tensorflow::GraphDebugInfo withNamedTraces(tensorflow::GraphDebugInfo info) {

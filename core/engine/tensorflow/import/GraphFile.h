@@ -25,6 +25,14 @@ std::set<std::string> ancestors(const tensorflow::GraphDef &graph,
                                 const std::vector<std::string> &roots,
                                 const std::set<std::string> &fed = {});
 
+/// Drops all but those nodes, and returns their names. An op that TensorFlow lacks is then no
+/// obstacle unless it would run.
+std::set<std::string> pruneTo(tensorflow::GraphDef &graph, const std::vector<std::string> &roots);
+
+/// As MLIR spells it. DT_INVALID has no name, and is what an unknown name gives.
+std::string typeName(tensorflow::DataType type);
+tensorflow::DataType dataTypeOf(const std::string &name);
+
 /// Stack traces as the importers read them: by name, and with the innermost frame first. Files now
 /// hold them by number.
 tensorflow::GraphDebugInfo withNamedTraces(tensorflow::GraphDebugInfo info);

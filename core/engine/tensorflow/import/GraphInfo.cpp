@@ -1,6 +1,7 @@
 // Says what a TensorFlow model holds, from its protobuf alone.
 #include "core/engine/tensorflow/import/GraphInfo.h"
 
+#include "core/base/Text.h"
 #include "core/engine/tensorflow/import/CustomOps.h"
 #include "core/engine/tensorflow/import/GraphFile.h"
 #include "core/protocol/OpCounts.h"
@@ -16,28 +17,6 @@ namespace {
 
 using tensorflow::GraphDef;
 using tensorflow::NodeDef;
-
-std::string typeName(tensorflow::DataType type) {
-  using namespace tensorflow;
-  static const std::map<DataType, std::string> names{{DT_INVALID, ""},
-                                                     {DT_FLOAT, "f32"},
-                                                     {DT_DOUBLE, "f64"},
-                                                     {DT_HALF, "f16"},
-                                                     {DT_BFLOAT16, "bf16"},
-                                                     {DT_BOOL, "i1"},
-                                                     {DT_INT8, "i8"},
-                                                     {DT_INT16, "i16"},
-                                                     {DT_INT32, "i32"},
-                                                     {DT_INT64, "i64"},
-                                                     {DT_UINT8, "ui8"},
-                                                     {DT_UINT16, "ui16"},
-                                                     {DT_UINT32, "ui32"},
-                                                     {DT_UINT64, "ui64"},
-                                                     {DT_COMPLEX64, "complex<f32>"},
-                                                     {DT_COMPLEX128, "complex<f64>"}};
-  auto found = names.find(BaseType(type));
-  return found != names.end() ? found->second : DataTypeString(BaseType(type));
-}
 
 proto::TensorInfo describeTensor(const std::string &name, tensorflow::DataType type,
                                  const tensorflow::TensorShapeProto &shape) {
@@ -180,9 +159,9 @@ Result<proto::ModelInfo> describeModel(const proto::ModelFile &file) {
   for (const NodeDef &node : graph.node())
     info.add_nodes(node.name());
   if (variables > 0)
-    info.add_warnings(std::format("The graph is not frozen: the values of its {} variable{} are "
+    info.add_warnings(std::format("The graph is not frozen: the values of its {} are "
                                   "not in this file. A SavedModel or a frozen graph has them.",
-                                  variables, variables == 1 ? "" : "s"));
+                                  counted(variables, "variable")));
   return info;
 }
 

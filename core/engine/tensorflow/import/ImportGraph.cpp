@@ -16,19 +16,14 @@ namespace {
 using tensorflow::GraphDef;
 using tensorflow::NodeDef;
 
-/// Drops the nodes that are not needed, so that an op which TensorFlow lacks is no obstacle there.
 void prune(GraphDef &graph, const proto::ImportOptions &options) {
   std::vector<std::string> roots(options.outputs().begin(), options.outputs().end());
   roots.insert(roots.end(), options.control_outputs().begin(), options.control_outputs().end());
   for (const proto::TensorInfo &input : options.inputs())
     roots.push_back(input.name());
-  std::set<std::string> needed = ancestors(graph, roots);
-  auto &nodes = *graph.mutable_node();
-  nodes.erase(std::remove_if(nodes.begin(), nodes.end(),
-                             [&](const NodeDef &node) { return !needed.contains(node.name()); }),
-              nodes.end());
+  const std::set<std::string> needed = pruneTo(graph, roots);
   // Colocation is a hint on placement, and may name a node that is gone.
-  for (NodeDef &node : nodes)
+  for (NodeDef &node : *graph.mutable_node())
     if (auto hint = node.attr().find("_class"); hint != node.attr().end())
       for (const std::string &entry : hint->second.list().s())
         if (entry.starts_with("loc:@") && !needed.contains(entry.substr(5))) {

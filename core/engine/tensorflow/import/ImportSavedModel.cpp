@@ -4,9 +4,8 @@
 #include "core/engine/tensorflow/import/GraphFile.h"
 #include "core/engine/tensorflow/import/Import.h"
 #include "core/engine/tensorflow/import/LiftVariables.h"
-#include "core/engine/tensorflow/import/Restore.h"
+#include "core/engine/tensorflow/import/Session.h"
 
-#include "tensorflow/cc/saved_model/loader.h"
 #include "tensorflow/cc/saved_model/reader.h"
 #include "tensorflow/compiler/mlir/tensorflow/translate/import_model.h"
 #include "tensorflow/compiler/mlir/tensorflow/utils/convert_tensor.h"
@@ -53,23 +52,13 @@ Result<Values> readVariables(const std::string &folder, tensorflow::MetaGraphDef
                     "belong. Copy the whole folder, with variables/ in it.",
                     folder)};
   std::vector<std::string> fetches = addReads(*model.mutable_graph_def(), variables);
-  for (tensorflow::NodeDef &node : *model.mutable_graph_def()->mutable_node())
-    node.clear_device();
-
-  tensorflow::SessionOptions options;
-  options.config.set_allow_soft_placement(true);
-  options.config.mutable_graph_options()->mutable_rewrite_options()->set_disable_meta_optimizer(
-      true);
-  std::unique_ptr<tensorflow::Session> session;
+  const auto session = startSession(model, folder);
   std::vector<tensorflow::Tensor> tensors;
-  absl::Status status = tensorflow::LoadMetagraphIntoSession(options, model, &session);
-  if (status.ok())
-    status = restoreCheckpoint(model, folder, session);
-  if (status.ok())
-    status = session->Run({}, fetches, {}, &tensors);
-  if (!status.ok())
+  if (const Status read =
+          session ? toStatus((*session)->Run({}, fetches, {}, &tensors)) : session.error();
+      !read)
     return Error{std::format("The weights in {}/variables cannot be loaded: {}", folder,
-                             status.message().substr(0, status.message().find('\n')))};
+                             read.error().message)};
 
   mlir::Builder builder(&context);
   for (size_t i = 0; i < variables.size(); ++i) {

@@ -3,6 +3,7 @@
 
 #include "core/engine/common/Diagnostics.h"
 #include "core/engine/common/Entry.h"
+#include "core/engine/common/EntryEdits.h"
 #include "core/engine/common/Locations.h"
 #include "core/engine/tensorflow/TfOps.h"
 
@@ -101,26 +102,6 @@ bool usesOtherResources(func::FuncOp function) {
       .wasInterrupted();
 }
 
-void dropInitializers(ModuleOp module) {
-  SmallVector<func::FuncOp> signatures = callableFunctions(module);
-  if (llvm::any_of(signatures, usesOtherResources))
-    return;
-  for (Operation &op : llvm::make_early_inc_range(*module.getBody()))
-    if (isNamed(&op, "tf_saved_model.session_initializer") ||
-        op.hasAttr("tf_saved_model.initializer_type"))
-      op.erase();
-  // What only the initialisers used goes with them.
-  for (bool erased = true; std::exchange(erased, false);) {
-    SymbolTableCollection tables;
-    SymbolUserMap users(tables, module);
-    for (Operation &op : llvm::make_early_inc_range(*module.getBody()))
-      if (!op.hasAttr("tf_saved_model.exported_names") && users.useEmpty(&op)) {
-        op.erase();
-        erased = true;
-      }
-  }
-}
-
 } // namespace
 
 std::vector<std::string> variableNodes(ModuleOp module) {
@@ -134,7 +115,10 @@ Status liftVariables(ModuleOp module, const std::map<std::string, ElementsAttr> 
   Lifter lifter(module);
   for (Operation *op : variableOps(module))
     lifter.lift(op, values.at(layerOf(op->getLoc())));
-  dropInitializers(module);
+  if (llvm::none_of(callableFunctions(module), usesOtherResources)) {
+    eraseInitializers(module);
+    eraseUnusedSymbols(module);
+  }
   module->removeAttr("tf_saved_model.under_construction");
 
   DiagnosticCollector collector(*module.getContext());

@@ -1,6 +1,7 @@
 // Turns the entry function's variables into arguments, and their new values into results. Unlike
 // tf-promote-resources-to-args it keeps names and initial values, and fixes the order.
 #include "core/engine/common/Entry.h"
+#include "core/engine/common/EntryEdits.h"
 #include "core/engine/common/Locations.h"
 #include "core/engine/tensorflow/TfOps.h"
 #include "core/engine/tensorflow/passes/Passes.h"
@@ -91,17 +92,6 @@ Value constant(OpBuilder &builder, Location location, ElementsAttr value) {
       ->getResult(0);
 }
 
-DictionaryAttr portAttributes(ModuleOp module, const std::string &name, ElementsAttr initial) {
-  Builder builder(module.getContext());
-  NamedAttrList attributes;
-  attributes.set(nameAttribute, builder.getStringAttr(name));
-  if (initial)
-    attributes.set(initialAttribute, initial);
-  if (module->hasAttr("tf_saved_model.semantics"))
-    attributes.set("tf_saved_model.index_path", builder.getStrArrayAttr({"state", name}));
-  return attributes.getDictionary(module.getContext());
-}
-
 /// Variables that are only read have no result, so they go first, like ordinary inputs.
 void addArguments(ModuleOp module, func::FuncOp entry, Variables &variables) {
   auto builder = OpBuilder::atBlockBegin(&entry.front());
@@ -115,7 +105,7 @@ void addArguments(ModuleOp module, func::FuncOp entry, Variables &variables) {
         continue;
       }
       entry.insertArgument(entry.getNumArguments(), variable.type,
-                           portAttributes(module, name, variable.initial), location);
+                           portAttributes(module, {"state", name}, variable.initial), location);
       variable.current = entry.getArguments().back();
     }
 }
@@ -150,7 +140,7 @@ void rewriteSignature(ModuleOp module, func::FuncOp entry, Variables &variables)
   for (auto &[name, variable] : variables) {
     if (variable.written) {
       exit->insertOperands(exit->getNumOperands(), variable.current);
-      results.push_back(portAttributes(module, name, nullptr));
+      results.push_back(portAttributes(module, {"state", name}));
     }
     for (Value handle : variable.handles)
       if (auto argument = dyn_cast<BlockArgument>(handle)) {
@@ -162,8 +152,7 @@ void rewriteSignature(ModuleOp module, func::FuncOp entry, Variables &variables)
     if (variable.global)
       variable.global->erase();
   }
-  entry.setType(FunctionType::get(module.getContext(), entry.front().getArgumentTypes(),
-                                  exit->getOperandTypes()));
+  updateType(entry);
   entry.setAllArgAttrs(arguments);
   entry.setAllResultAttrs(results);
 }

@@ -1,5 +1,6 @@
 // Rewrites TensorFlow 1's reference variables as resource variables. TensorFlow's own pass for this
 // takes only variables that nothing writes.
+#include "core/engine/common/EntryEdits.h"
 #include "core/engine/common/Locations.h"
 #include "core/engine/tensorflow/TfOps.h"
 #include "core/engine/tensorflow/passes/Passes.h"
@@ -162,8 +163,7 @@ struct ReferencesToResourcesPass : impl::ReferencesToResourcesBase<ReferencesToR
       if (failed(rewriter.visit(op)))
         return signalPassFailure();
     rewriter.finish();
-    function.setType(FunctionType::get(&getContext(), function.getArgumentTypes(),
-                                       function.back().getTerminator()->getOperandTypes()));
+    updateType(function);
   }
 };
 

@@ -105,11 +105,8 @@ struct ExpandCompositesPass : impl::ExpandCompositesBase<ExpandCompositesPass> {
 
 struct ExpandCustomCallsPass : impl::ExpandCustomCallsBase<ExpandCustomCallsPass> {
   void runOnOperation() override {
-    auto callsOf = [&](StringRef target) {
-      return opsWhere(getOperation(), [&](Operation *op) { return callTarget(op) == target; });
-    };
-    llvm::for_each(callsOf("TopK"), expandTopK);
-    llvm::for_each(callsOf("ApproxTopK"), expandApproxTopK);
+    llvm::for_each(callsOf(getOperation(), "TopK"), expandTopK);
+    llvm::for_each(callsOf(getOperation(), "ApproxTopK"), expandApproxTopK);
   }
 };
 

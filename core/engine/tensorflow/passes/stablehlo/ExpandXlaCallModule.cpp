@@ -1,5 +1,6 @@
 // Unpacks tf.XlaCallModule, in which jax2tf keeps a whole StableHLO program as a string.
 #include "core/engine/common/Diagnostics.h"
+#include "core/engine/common/EntryEdits.h"
 #include "core/engine/common/Vhlo.h"
 #include "core/engine/tensorflow/TfOps.h"
 #include "core/engine/tensorflow/passes/Passes.h"
@@ -69,7 +70,7 @@ Status choosePlatform(Operation *call, func::FuncOp main) {
           ->getResult(0));
   main.front().eraseArgument(0);
   main.removeArgAttrsAttr();
-  main.setType(builder.getFunctionType(main.front().getArgumentTypes(), main.getResultTypes()));
+  updateType(main);
   return Done{};
 }
 
@@ -98,8 +99,7 @@ Status expand(Operation *call) {
     return Error{"The shapes of its operands are open. Give the model's with --input."};
 
   if (llvm::is_contained(stringsOf(call, "disabled_checks"), "shape_assertions"))
-    for (Operation *check :
-         opsWhere(main, [](Operation *op) { return callTarget(op) == "shape_assertion"; }))
+    for (Operation *check : callsOf(main, "shape_assertion"))
       check->erase();
   if (isPolymorphic(main))
     STEPWELL_CHECK(refineShapes(main, call->getOperandTypes()));

@@ -1,8 +1,10 @@
 // Specializes shape-polymorphic StableHLO.
 #include "core/engine/tensorflow/passes/stablehlo/Refine.h"
 
+#include "core/base/Text.h"
 #include "core/engine/common/Diagnostics.h"
 #include "core/engine/common/Entry.h"
+#include "core/engine/common/EntryEdits.h"
 #include "core/engine/tensorflow/TfOps.h"
 #include "core/engine/tensorflow/passes/Passes.h"
 #include "core/engine/tensorflow/passes/stablehlo/Splice.h"
@@ -53,16 +55,11 @@ void unpin(func::FuncOp entry) {
     cast->getResult(0).replaceAllUsesWith(argument);
     cast->erase();
   }
-  entry.setType(FunctionType::get(entry.getContext(), entry.front().getArgumentTypes(),
-                                  entry.getResultTypes()));
+  updateType(entry);
 }
 
 /// Under this name the library leaves the assertions alone. It cannot fold every condition.
 constexpr StringLiteral heldAssertion = "stepwell.shape_assertion";
-
-SmallVector<Operation *> callsOf(Operation *root, StringRef target) {
-  return opsWhere(root, [&](Operation *op) { return callTarget(op) == target; });
-}
 
 std::optional<int64_t> numberIn(Value value) {
   DenseIntElementsAttr constant;
@@ -76,10 +73,8 @@ std::string messageOf(Operation *assertion) {
   auto given = assertion->getAttrOfType<StringAttr>("error_message");
   std::string message = given ? given.str() : "A shape assertion does not hold.";
   for (auto [index, operand] : llvm::enumerate(assertion->getOperands().drop_front())) {
-    const std::string slot = std::format("{{{}}}", index);
-    const std::optional<int64_t> number = numberIn(operand);
-    for (size_t at = message.find(slot); number && at != std::string::npos; at = message.find(slot))
-      message.replace(at, slot.size(), std::to_string(*number));
+    if (const std::optional<int64_t> number = numberIn(operand))
+      replaceAll(message, std::format("{{{}}}", index), std::to_string(*number));
   }
   return message;
 }

@@ -37,6 +37,10 @@ SmallVector<Operation *> opsWhere(Operation *root, function_ref<bool(Operation *
   return ops;
 }
 
+SmallVector<Operation *> callsOf(Operation *root, StringRef target) {
+  return opsWhere(root, [&](Operation *op) { return callTarget(op) == target; });
+}
+
 LogicalResult runPasses(ModuleOp module, StringRef pipeline) {
   PassManager manager(module.getContext(), ModuleOp::getOperationName());
   return failed(parsePassPipeline(pipeline, manager)) ? failure() : manager.run(module);

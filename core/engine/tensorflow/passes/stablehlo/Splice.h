@@ -17,6 +17,9 @@ bool hasFixedShapes(mlir::TypeRange types);
 llvm::SmallVector<mlir::Operation *> opsWhere(mlir::Operation *root,
                                               llvm::function_ref<bool(mlir::Operation *)> test);
 
+/// Likewise, the custom calls with this target.
+llvm::SmallVector<mlir::Operation *> callsOf(mlir::Operation *root, llvm::StringRef target);
+
 /// Runs registered passes on a module of the caller's own.
 mlir::LogicalResult runPasses(mlir::ModuleOp module, llvm::StringRef pipeline);
 

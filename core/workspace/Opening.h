@@ -1,0 +1,16 @@
+// Opens a model or a dump as the root of a tree of steps.
+#pragma once
+
+#include "core/workspace/StepTree.h"
+
+namespace stepwell {
+
+/// Lists what a file holds without importing it.
+Result<proto::ModelInfo> describeFile(EnginePool &engines, const std::string &path,
+                                      const Cancellation &cancel);
+
+/// Sets the model of a tree that has none. After an error, the tree is of no use.
+Status openInto(StepTree &tree, const std::string &path, const proto::ImportOptions &options,
+                const Cancellation &cancel);
+
+} // namespace stepwell
