@@ -18,14 +18,16 @@ namespace {
 
 constexpr std::string_view keras =
     "is a Keras file, which only Keras can turn into a graph. In Python, run "
-    "keras.models.load_model(FILE).export(FOLDER), and open that folder. For a file of weights "
-    "alone, build the model, load them, and call model.export(FOLDER).";
+    "keras.models.load_model(FILE, compile=False).export(FOLDER), and open that folder. A file "
+    "from Keras 2 may need tf_keras in place of keras. For a file of weights alone, build the "
+    "model, load them, and call model.export(FOLDER).";
 constexpr std::string_view pytorch =
     "is a PyTorch file, which only PyTorch can turn into a graph. Load the model in Python, run "
     "torch.onnx.export(model, example_inputs, \"model.onnx\"), and open that file.";
 constexpr std::string_view checkpoint =
     "belongs to a TensorFlow checkpoint, which holds weights and no graph. Build the model in "
-    "Python, restore the checkpoint, run tf.saved_model.save(model, FOLDER), and open that folder.";
+    "Python, restore the checkpoint, run model.export(FOLDER) for a Keras model or else "
+    "tf.saved_model.save(model, FOLDER, signatures=...), and open that folder.";
 
 struct Magic {
   size_t offset;
