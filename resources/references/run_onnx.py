@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-import importlib
 import sys
 from pathlib import Path
 from typing import Any
+
+# Python does this itself, unless PYTHONSAFEPATH is set.
+sys.path.insert(0, str(Path(__file__).parent))
+from exchange import serve
 
 
 def open_session(runtime: Any, model: str) -> Any:
@@ -26,28 +29,11 @@ def open_session(runtime: Any, model: str) -> Any:
         return runtime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
 
 
-def main(model: str, _signature: str, folder: str, *ports: str) -> None:
-    try:
-        runtime = importlib.import_module("onnxruntime")
-    except ImportError:
-        sys.exit(3)
-    import numpy as np  # noqa: PLC0415 (a Python without the runtime may lack it too)
-
-    input_names = [port[3:] for port in ports if port.startswith("in:")]
-    output_names = [port[4:] for port in ports if port.startswith("out:")]
-    inputs = {name: np.load(Path(folder, f"in{at}.npy")) for at, name in enumerate(input_names)}
-    try:
-        session = open_session(runtime, model)
-        names = [output.name for output in session.get_outputs()]
-        outputs = dict(zip(names, session.run(names, inputs)))  # noqa: B905 (for older Pythons)
-    except Exception as error:  # Its errors share no other base.
-        sys.exit(" ".join(str(error).split()))
-    for at, name in enumerate(output_names):
-        if name in outputs:
-            np.save(Path(folder, f"out{at}.npy"), outputs[name])
-        else:
-            print(f"ONNX Runtime does not show '{name}'.")
+def run(runtime: Any, model: str, _signature: str, inputs: dict[str, Any]) -> dict[str, Any]:
+    session = open_session(runtime, model)
+    names = [output.name for output in session.get_outputs()]
+    return dict(zip(names, session.run(names, inputs)))  # noqa: B905 (for older Pythons)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    serve(["onnxruntime"], run)

@@ -2,25 +2,19 @@
 
 from __future__ import annotations
 
-import importlib
 import sys
 from pathlib import Path
 from typing import Any
+
+# Python does this itself, unless PYTHONSAFEPATH is set.
+sys.path.insert(0, str(Path(__file__).parent))
+from exchange import serve
 
 MODULES = (
     "ai_edge_litert.interpreter",
     "tflite_runtime.interpreter",
     "tensorflow.lite.python.interpreter",
 )
-
-
-def import_runtime() -> Any:
-    for name in MODULES:
-        try:
-            return importlib.import_module(name)
-        except ImportError:
-            continue
-    sys.exit(3)
 
 
 def sums_int8(interpreter: Any) -> bool:
@@ -55,8 +49,9 @@ def load(runtime: Any, model: str) -> Any:
     return interpreter
 
 
-def evaluate(interpreter: Any, signature: str, inputs: dict[str, Any]) -> dict[str, Any]:
+def run(runtime: Any, model: str, signature: str, inputs: dict[str, Any]) -> dict[str, Any]:
     """The outputs by the names of their tensors."""
+    interpreter = load(runtime, model)
     signatures = interpreter.get_signature_list()
     if len(signatures) > 1 and signature in signatures:
         runner = interpreter.get_signature_runner(signature)
@@ -77,23 +72,5 @@ def evaluate(interpreter: Any, signature: str, inputs: dict[str, Any]) -> dict[s
     return {detail["name"]: interpreter.get_tensor(detail["index"]) for detail in outputs}
 
 
-def main(model: str, signature: str, folder: str, *ports: str) -> None:
-    runtime = import_runtime()
-    import numpy as np  # noqa: PLC0415 (a Python without the runtime may lack it too)
-
-    input_names = [port[3:] for port in ports if port.startswith("in:")]
-    output_names = [port[4:] for port in ports if port.startswith("out:")]
-    inputs = {name: np.load(Path(folder, f"in{at}.npy")) for at, name in enumerate(input_names)}
-    try:
-        outputs = evaluate(load(runtime, model), signature, inputs)
-    except (ValueError, RuntimeError) as error:
-        sys.exit(" ".join(str(error).split()))
-    for at, name in enumerate(output_names):
-        if name in outputs:
-            np.save(Path(folder, f"out{at}.npy"), outputs[name])
-        else:
-            print(f"The interpreter does not show '{name}'.")
-
-
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    serve(MODULES, run)
