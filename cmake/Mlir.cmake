@@ -17,3 +17,14 @@ foreach(prefix mlir/ tensorflow/ tsl/ xla/ Eigen/ unsupported/ ml_dtypes/)
 endforeach()
 target_compile_definitions(mlir_tensorflow INTERFACE LLVM_DISABLE_ABI_BREAKING_CHECKS_ENFORCING)
 target_link_libraries(mlir_tensorflow INTERFACE ${STEPWELL_TENSORFLOW_LIBRARIES})
+
+# Generates the pass declarations of FOLDER/Passes.td, under the same path in the generated tree.
+function(stepwell_pass_declarations target folder group)
+  file(RELATIVE_PATH relative ${PROJECT_SOURCE_DIR} ${folder})
+  set(output ${PROJECT_BINARY_DIR}/generated/${relative}/Passes.h.inc)
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/generated/${relative})
+  add_custom_command(OUTPUT ${output} DEPENDS ${folder}/Passes.td
+    COMMAND ${STEPWELL_ENV}/bin/mlir-tblgen -gen-pass-decls -name ${group} --write-if-changed
+            -I ${STEPWELL_ENV}/include ${folder}/Passes.td -o ${output})
+  add_custom_target(${target} DEPENDS ${output})
+endfunction()

@@ -1,17 +1,6 @@
 # One engine source, compiled once against each build of MLIR.
 
-# Generates the pass declarations of a Passes.td under the same path in the generated tree.
-function(stepwell_engine_passes target folder group)
-  file(RELATIVE_PATH relative ${PROJECT_SOURCE_DIR} ${folder})
-  set(output ${PROJECT_BINARY_DIR}/generated/${relative}/Passes.h.inc)
-  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/generated/${relative})
-  add_custom_command(OUTPUT ${output} DEPENDS ${folder}/Passes.td
-    COMMAND ${STEPWELL_ENV}/bin/mlir-tblgen -gen-pass-decls -name ${group}
-            -I ${STEPWELL_ENV}/include ${folder}/Passes.td -o ${output})
-  add_custom_target(${target} DEPENDS ${output})
-endfunction()
-
-stepwell_engine_passes(entry_pass_declarations ${CMAKE_CURRENT_SOURCE_DIR}/common/passes Entry)
+stepwell_pass_declarations(entry_pass_declarations ${CMAKE_CURRENT_SOURCE_DIR}/common/passes Entry)
 file(GLOB_RECURSE common_sources CONFIGURE_DEPENDS common/*.cpp)
 
 add_library(stepwell_engine_process STATIC process/Serve.cpp)

@@ -1,15 +1,10 @@
-set(generated ${PROJECT_BINARY_DIR}/generated)
-set(declarations ${generated}/pipelines/passes/Passes.h.inc)
-file(MAKE_DIRECTORY ${generated}/pipelines/passes)
-add_custom_command(OUTPUT ${declarations}
-  COMMAND ${STEPWELL_ENV}/bin/mlir-tblgen -gen-pass-decls -name Stepwell --write-if-changed
-    -I ${STEPWELL_ENV}/include ${CMAKE_CURRENT_SOURCE_DIR}/Passes.td -o ${declarations}
-  DEPENDS Passes.td)
+stepwell_pass_declarations(pass_declarations ${CMAKE_CURRENT_SOURCE_DIR} Stepwell)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp arrays/*.cpp buffers/*.cpp bundle/*.cpp caffe2/*.cpp
   hlo/*.cpp kernels/*.cpp onnx/*.cpp tfl/*.cpp)
-add_library(stepwell_passes STATIC ${sources} ${declarations})
-target_include_directories(stepwell_passes SYSTEM PRIVATE ${generated}
+add_library(stepwell_passes STATIC ${sources})
+add_dependencies(stepwell_passes pass_declarations)
+target_include_directories(stepwell_passes SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/generated
   ${tensorflow_include}/external/gemmlowp)
 target_link_libraries(stepwell_passes PUBLIC mlir_upstream)
 target_precompile_headers(stepwell_passes PRIVATE

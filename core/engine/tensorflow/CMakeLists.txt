@@ -1,6 +1,6 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 stepwell_engine_objects(tensorflow_objects mlir_tensorflow ${sources})
-stepwell_engine_passes(state_pass_declarations ${CMAKE_CURRENT_SOURCE_DIR}/passes State)
+stepwell_pass_declarations(state_pass_declarations ${CMAKE_CURRENT_SOURCE_DIR}/passes State)
 add_dependencies(tensorflow_objects state_pass_declarations)
 set_source_files_properties(PassRegistration.cpp PROPERTIES
   COMPILE_OPTIONS -fno-access-control SKIP_PRECOMPILE_HEADERS ON)
