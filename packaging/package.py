@@ -11,23 +11,9 @@ from stage import stage
 
 def write_archive(root: Path, archive: Path) -> None:
     plain = root.with_name("archive.tar")
-    subprocess.run(
-        [
-            "tar",
-            "--create",
-            "--file",
-            plain,
-            "--owner=0",
-            "--group=0",
-            "--numeric-owner",
-            "--sort=name",
-            "--mode=a+rX,go-w",
-            "--directory",
-            root.parent,
-            root.name,
-        ],
-        check=True,
-    )
+    anyones = ["--owner=0", "--group=0", "--numeric-owner", "--mode=a+rX,go-w"]
+    command = ["tar", "--create", "--sort=name", *anyones, "--file", plain.name, root.name]
+    subprocess.run(command, cwd=root.parent, check=True)
     size = plain.stat().st_size
     subprocess.run(["libdeflate-gzip", "-6", plain], check=True)
     plain.with_suffix(".tar.gz").replace(archive)

@@ -59,7 +59,10 @@ def zsh_completion(given: Help) -> str:
     def described(name: str, text: str) -> str:
         flag, _, value = name.partition(" ")
         text = re.sub(r"[\[\]:]", r"\\\g<0>", text).replace("'", "'\\''")
-        return f"'*{flag}[{text}]{':value:_files' if value else ''}'"
+        if not value:
+            return f"'*{flag}[{text}]'"
+        # The sign lets the value stand in the same word, too.
+        return f"'*{flag}{'=' if flag.startswith('--') else ''}[{text}]:value:_files'"
 
     commands = " ".join(name for name, _ in given.commands)
     words = [described(*option) for option in given.options]

@@ -25,7 +25,8 @@ LOADED = [
     "lib/qt6/plugins/imageformats/libqsvg.so",
 ]
 DATA = [
-    "fonts/DejaVuSans.ttf",
+    "fonts/Ubuntu-R.ttf",
+    "fonts/Ubuntu-B.ttf",
     "fonts/SourceCodePro-Regular.ttf",
     "fonts/SourceCodePro-Bold.ttf",
     "share/X11/xkb",

@@ -15,7 +15,7 @@ prefix=$(realpath -m "${1:-$usual}")
 home=$prefix/lib/stepwell
 entry=$prefix/share/applications/stepwell.desktop
 linked=(bin/stepwell share/icons/hicolor/scalable/apps/stepwell.svg share/man/man1/stepwell.1
-  share/metainfo/stepwell.metainfo.xml share/mime/packages/stepwell.xml
+  share/metainfo/org.stepwell.Stepwell.metainfo.xml share/mime/packages/stepwell.xml
   share/bash-completion/completions/stepwell share/zsh/site-functions/_stepwell
   share/fish/vendor_completions.d/stepwell.fish)
 

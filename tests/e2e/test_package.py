@@ -1,48 +1,84 @@
 """The installed copy: that it needs nothing of the build or the environment, and leaves cleanly."""
 
+import os
 import re
+import shutil
 import sys
 import unittest
-from pathlib import Path
 
-from commands import STEPWELL, CommandTest, call
+from commands import BUILD, ROOT, STEPWELL, CommandTest, expect
 
-PACKAGE = Path(__file__).resolve().parents[2] / "packaging/package.py"
+PACKAGE = ROOT / "packaging/package.py"
 GLIBC = re.compile(r"/(ld-linux.*|lib(c|m|dl|rt|pthread|resolv|util))\.so")
 
 
-class PackageTest(CommandTest):
-    def succeed(self, *command, **options):
-        result = call(*command, **options)
-        self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
-        return result.stdout
+# Zsh completes only in a terminal. This types $1 and a tab, and prints what then stands there.
+ZSH_COMPLETES = r"""
+zmodload zsh/zpty
+zpty shell zsh -f -i
+zpty -w shell "fpath+=(zsh/site-functions); autoload compinit; compinit -u -D"
+zpty -w shell 'stepwell() { print -r "<$*>DO"NE }; print REA"DY"'
+zpty -r shell said '*READY*'
+zpty -w shell "$1"$'\t'
+zpty -r shell said '*DONE*'
+print -r -- $said
+"""
 
+
+class Completions(CommandTest):
+    def setUp(self):
+        super().setUp()
+        sys.path.append(str(PACKAGE.parent))
+        import shell_help
+
+        shell_help.write_all(STEPWELL, self.folder)
+        self.write("model.onnx", "")
+
+    def check(self, shell, script):
+        """The script gets a line that ends in a part of a word, and prints the whole word."""
+        if not shutil.which(shell):
+            self.skipTest(f"needs {shell}")
+        environment = {"HOME": str(self.folder), "PATH": os.environ["PATH"], "TERM": "dumb"}
+        for line, word in ("rep", "reproduce"), ("run --pre", "--preset"), ("mod", "model.onnx"):
+            words = shell, "-c", script, shell, f"stepwell {line}"
+            said = expect(*words, cwd=self.folder, env=environment, timeout=60).stdout
+            self.assertIn(word, said)
+
+    def test_bash(self):
+        script = "source bash-completion/completions/stepwell; COMP_WORDS=($1); "
+        script += 'COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _stepwell; echo "$COMPREPLY"'
+        self.check("bash", script)
+
+    def test_zsh(self):
+        self.check("zsh", ZSH_COMPLETES)
+
+    def test_fish(self):
+        self.check("fish", "source fish/vendor_completions.d/stepwell.fish; complete -C $argv[2]")
+
+
+class PackageTest(CommandTest):
     def test_install_use_and_remove(self):
         prefix = self.folder / "préfixe with spaces"
-        self.succeed(sys.executable, "-B", PACKAGE, STEPWELL.parent.parent, "--install", prefix)
+        expect(sys.executable, "-B", PACKAGE, BUILD, "--install", prefix)
         home = prefix / "lib/stepwell"
         programs = [home / "bin/stepwell", *home.glob("libexec/*"), *home.glob("lib/qt6/*/*/*.so")]
-        for library in set(re.findall(r"=> (.*?)(?: \(0x.*)?\n", self.succeed("ldd", *programs))):
+        for library in set(re.findall(r"=> (.*?)(?: \(0x.*)?\n", expect("ldd", *programs).stdout)):
             self.assertTrue(library.startswith(str(home)) or GLIBC.search(library), library)
         for package in "libtensorflow_cc", "qt6-main", "lld", "graphviz", "freetype", "libstdcxx":
             self.assertTrue(any((home / "share/licenses" / package).iterdir()), package)
 
         bare = {"env": {"HOME": str(self.folder), "PATH": "/nowhere"}, "cwd": self.folder}
         stepwell, sample = prefix / "bin/stepwell", home / "share/stepwell/samples/dense"
-        self.succeed(stepwell, "validate", sample, **bare)
-        self.succeed(
+        expect(stepwell, "validate", sample, **bare)
+        expect(
             stepwell, "compile", home / "share/stepwell/samples/matmul.mlir", "-o", "out", **bare
         )
-        self.succeed(stepwell, sample, "--screenshot", "window.png", **bare)
+        expect(stepwell, sample, "--screenshot", "window.png", **bare)
         self.assertGreater((self.folder / "window.png").stat().st_size, 30_000)
 
-        completion = prefix / "share/bash-completion/completions/stepwell"
-        script = 'source "$0"; COMP_WORDS=(stepwell run --pre); COMP_CWORD=2; '
-        script += '_stepwell; echo "$COMPREPLY"'
-        self.assertEqual(self.succeed("bash", "-c", script, completion), "--preset\n")
         self.assertIn(r"\-\-pipeline TEXT", (prefix / "share/man/man1/stepwell.1").read_text())
 
-        self.succeed(home / "install.sh", "--remove")
+        expect(home / "install.sh", "--remove")
         self.assertEqual(
             [path for path in prefix.rglob("*stepwell*") if "mime" not in path.parts], []
         )

@@ -1,6 +1,6 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <component type="desktop-application">
-  <id>stepwell.desktop</id>
+  <id>org.stepwell.Stepwell</id>
   <name>Stepwell</name>
   <summary>Step an ML model through compiler passes</summary>
   <metadata_license>CC0-1.0</metadata_license>
