@@ -14,4 +14,9 @@ jobs:
         with:
           # The linter picks the sources that changed last.
           fetch-depth: 0
+      - name: Install what some tests are skipped without
+        run: |
+          sudo apt-get update
+          sudo apt-get install --yes --no-install-recommends \
+            qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross locales zsh fish
       - run: .ci/run
