@@ -15,7 +15,7 @@ from measuring import Setup
 HERE = Path(__file__).parent
 
 
-def main():
+def main() -> int:
     names = sorted(path.stem.removeprefix("bench_") for path in HERE.glob("bench_*.py"))
     parser = argparse.ArgumentParser(prog="./run bench", description=__doc__.splitlines()[0])
     parser.add_argument("models", type=Path, help="the folder that holds the SavedModel resnet50")

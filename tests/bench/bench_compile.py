@@ -1,6 +1,9 @@
 """Time and memory from a SavedModel to an executable, beside stock MLIR tools."""
 
-from measuring import TOOLS, Figure, timed
+from collections.abc import Iterator
+from pathlib import Path
+
+from measuring import TOOLS, Figure, Setup, timed
 
 STOCK_PASSES = [
     "--one-shot-bufferize=bufferize-function-boundaries",
@@ -13,7 +16,7 @@ STOCK_PASSES = [
 ]
 
 
-def stock_tools(setup, model):
+def stock_tools(setup: Setup, model: Path) -> tuple[float, float]:
     """From linalg to an object file. Their part above linalg is not counted."""
     linalg, llvm, ir, code = (setup.scratch / name for name in ("a.mlir", "b.mlir", "c.ll", "d.o"))
     timed(setup.stepwell, "run", model, "--target", "linalg", "-o", linalg)
@@ -25,8 +28,8 @@ def stock_tools(setup, model):
     return sum(cost.seconds for cost in costs), max(cost.gigabytes for cost in costs)
 
 
-def measure(setup):
-    model = setup.models / "resnet50"
+def measure(setup: Setup) -> Iterator[Figure]:
+    model = setup.resnet
     ours = timed(setup.stepwell, "compile", model, "-o", setup.scratch / "out")
     seconds, gigabytes = stock_tools(setup, model) if setup.slow_peers else (None, None)
     peer = "stock tools, from linalg on"

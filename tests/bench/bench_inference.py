@@ -1,7 +1,6 @@
 """The exported program beside each model's own runtimes, on one thread and on two."""
 
 import contextlib
-import json
 import os
 import re
 import statistics
@@ -107,7 +106,7 @@ def race(
 
 
 def compare(setup: Setup, model: Path, contest: Contest, peak: float) -> Iterator[Figure]:
-    report = json.loads(timed(setup.stepwell, "inspect", model, "--json").output)
+    report = setup.report("inspect", model)
     data, program = setup.scratch / "input.npy", setup.scratch / "out/model"
     np.save(data, random_input(report["signatures"][0]["inputs"][0]))
     timed(setup.stepwell, "compile", model, "-o", program.parent)

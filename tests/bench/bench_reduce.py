@@ -1,6 +1,8 @@
 """Reducing ResNet-50 under the flags of a forum question, which leave its variables behind."""
 
-from measuring import Figure, timed
+from collections.abc import Iterator
+
+from measuring import Figure, Setup, timed
 
 FLAGS = (
     "-tf-executor-island-coarsening -canonicalize --tf-device-decompose-resource-ops-in-cluster "
@@ -11,8 +13,8 @@ FLAGS = (
 )
 
 
-def measure(setup):
-    model, file = setup.models / "resnet50", setup.scratch / "reduced.mlir"
+def measure(setup: Setup) -> Iterator[Figure]:
+    model, file = setup.resnet, setup.scratch / "reduced.mlir"
     cost = timed(setup.stepwell, "reproduce", model, "--pipeline", FLAGS, "--reduce", "-o", file)
     yield Figure("Reducing", "s", cost.seconds, 60)
     yield Figure("The reduced file", "bytes", file.stat().st_size, 4096)

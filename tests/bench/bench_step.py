@@ -1,18 +1,17 @@
 """What a step costs beyond its pass, beside TensorFlow's text API."""
 
-import json
 import statistics
 import time
+from collections.abc import Iterator
 
-from measuring import Figure, timed
+from measuring import Figure, Setup, timed
 
 
-def measure(setup):
+def measure(setup: Setup) -> Iterator[Figure]:
     import tensorflow as tf
 
-    model = setup.models / "resnet50"
-    report = timed(setup.stepwell, "run", model, "--preset", "to-llvm", "--json").output
-    steps = json.loads(report)["steps"]
+    model = setup.resnet
+    steps = setup.report("run", model, "--preset", "to-llvm")["steps"]
     passes = [step for step in steps if step["pipeline"]]
 
     # With no pass to run, all of a call's time is overhead.

@@ -1,12 +1,14 @@
 """What the benchmarks share: their set-up, their figures, and a stopwatch for process trees."""
 
 import contextlib
+import json
 import subprocess
 import sys
 import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 TOOLS = Path(sys.prefix) / "bin"
 
@@ -17,6 +19,13 @@ class Setup:
     models: Path
     scratch: Path
     slow_peers: bool
+
+    @property
+    def resnet(self) -> Path:
+        return self.models / "resnet50"
+
+    def report(self, *words: object) -> Any:
+        return json.loads(timed(self.stepwell, *words, "--json").output)
 
 
 @dataclass
@@ -31,10 +40,10 @@ class Figure:
     peer_value: float | None = None
 
     @property
-    def missed(self):
+    def missed(self) -> bool:
         return self.value > self.limit
 
-    def __str__(self):
+    def __str__(self) -> str:
         verdict = "MISSED" if self.missed else "met"
         line = f"{self.title}: {self.value:.4g} {self.unit} (at most {self.limit:g}: {verdict})"
         if self.peer_value is not None:
@@ -50,7 +59,7 @@ class Cost:
     output: str
 
 
-def resident_bytes(pid):
+def resident_bytes(pid: int | str) -> int:
     """Of a process and its descendants. Pages that they share count once for each."""
     total = 0
     with contextlib.suppress(FileNotFoundError, ProcessLookupError):
@@ -60,7 +69,7 @@ def resident_bytes(pid):
     return total
 
 
-def cpu_ticks(pid):
+def cpu_ticks(pid: int | str) -> int:
     """Of a process and its living descendants, in user and kernel mode."""
     fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
     total = int(fields[11]) + int(fields[12])
@@ -69,7 +78,7 @@ def cpu_ticks(pid):
     return total
 
 
-def timed(*command):
+def timed(*command: object) -> Cost:
     """Runs a command, and samples the memory of all its processes every 20 ms."""
     peak, start = 0, time.perf_counter()
     with tempfile.TemporaryFile("w+") as output:

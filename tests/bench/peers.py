@@ -32,7 +32,7 @@ def tflite(model: str, data: np.ndarray, threads: int) -> Run:
     interpreter = tf.lite.Interpreter(model, num_threads=threads)
     interpreter.allocate_tensors()
     interpreter.set_tensor(interpreter.get_input_details()[0]["index"], data)
-    return lambda: interpreter.invoke()
+    return interpreter.invoke
 
 
 def onnxruntime(model: str, data: np.ndarray, threads: int) -> Run:

@@ -1,14 +1,13 @@
 """Builds C and C++ programs against a bundle, as a Glow project does."""
 
 import shutil
-import sys
 from pathlib import Path
 
 import numpy as np
-from commands import TOOLS, call
+from commands import TOOLS, expect
 from programs import ProgramTest, constant
 
-HOST = Path(sys.executable).parent / "x86_64-conda-linux-gnu-clang"
+HOST = TOOLS / "x86_64-conda-linux-gnu-clang"
 STRICT = ["-Wall", "-Wextra", "-Werror", "-pedantic"]
 LANGUAGES = {"c": ["-std=c99"], "cpp": ["-std=c++11"]}
 
@@ -31,7 +30,7 @@ def dense(x: np.ndarray) -> np.ndarray:
 
 
 def undefined_symbols(code: Path) -> set[str]:
-    return set(call(TOOLS / "llvm-nm", "--undefined-only", "-j", code).stdout.split())
+    return set(expect(TOOLS / "llvm-nm", "--undefined-only", "-j", code).stdout.split())
 
 
 class BundleTest(ProgramTest):
@@ -43,13 +42,11 @@ class BundleTest(ProgramTest):
         path, program = self.write(f"caller.{language}", source), self.folder / "caller"
         host = [f"{HOST}++" if language == "cpp" else HOST, "-fuse-ld=lld"]
         flags = [*STRICT, *LANGUAGES[language], "-I", self.folder / "out"]
-        built = call(*([cross] if cross else host), *flags, path, *words, "-lm", "-o", program)
-        self.assertEqual(built.returncode, 0, built.stderr)
+        expect(*([cross] if cross else host), *flags, path, *words, "-lm", "-o", program)
         return program
 
     def answer(self, command: list[str | Path], x: np.ndarray) -> np.ndarray:
         """The program reads raw floats from the file `x`, and prints floats."""
         self.write("x", x.tobytes())
-        ran = call(*command, cwd=self.folder, timeout=60)
-        self.assertEqual(ran.returncode, 0, ran.stderr)
+        ran = expect(*command, cwd=self.folder, timeout=60)
         return np.array([float.fromhex(word) for word in ran.stdout.split()], "f4")

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 import onnx
 import onnxruntime
+from commands import NO_FIXES, ROOT
 from onnx import numpy_helper, parser
 from programs import ProgramTest
 
-sys.path.append(str(Path(__file__).parents[2] / "resources/references"))
+sys.path.append(str(ROOT / "resources/references"))
 import run_onnx  # noqa: E402
 
 
@@ -27,8 +28,7 @@ class OnnxTest(ProgramTest):
         return self.write("model.onnx", model.SerializeToString())
 
     def run_compiled(self, path: Path, inputs: dict[str, Any], *options: str) -> list[np.ndarray]:
-        self.stepwell("compile", path, "-o", self.folder / "out", "--fix-time=0", *options)
-        return self.execute(self.folder / "out/model", *inputs.values())
+        return self.execute(self.compile(path, *options), *inputs.values())
 
     def reference(self, path: Path, inputs: dict[str, Any]) -> list[np.ndarray]:
         return run_onnx.open_session(onnxruntime, str(path)).run(None, inputs)
@@ -39,5 +39,5 @@ class OnnxTest(ProgramTest):
         self.assert_outputs(self.run_compiled(path, inputs, *options), expected, 1e-4)
 
     def causes(self, model: onnx.ModelProto, *options: str) -> list[tuple[str, str]]:
-        report = self.report("run", self.store(model), "--fix-time=0", *options, code=1)
+        report = self.report("run", self.store(model), NO_FIXES, *options, code=1)
         return [(cause["kind"], cause["title"]) for cause in report["causes"]]

@@ -1,6 +1,7 @@
 """StableHLO text for the tests of exports."""
 
 import numpy as np
+from programs import tensor
 
 ELEMENTS = {"float32": "f32", "complex64": "complex<f32>"} | {
     f"uint{bits}": f"ui{bits}" for bits in (8, 16, 32, 64)
@@ -8,14 +9,7 @@ ELEMENTS = {"float32": "f32", "complex64": "complex<f32>"} | {
 
 
 def type_of(array):
-    return f"tensor<{''.join(f'{size}x' for size in array.shape)}{ELEMENTS[array.dtype.name]}>"
-
-
-def function(arguments, results, body):
-    """A main function. The arguments and results are types by name."""
-    parameters = ", ".join(f"%{name}: {kind}" for name, kind in arguments.items())
-    names, kinds = ", ".join(f"%{name}" for name in results), ", ".join(results.values())
-    return f"func.func @main({parameters}) -> ({kinds}) {{\n{body}\nreturn {names} : {kinds}\n}}"
+    return tensor(array.shape, ELEMENTS[array.dtype.name])
 
 
 # In the form that jax.export gives a function of f32[b, 3]: main checks b and passes it on.

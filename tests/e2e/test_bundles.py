@@ -7,7 +7,7 @@ import unittest
 
 import numpy as np
 from bundles import DENSE, LANGUAGES, WEIGHTS, BundleTest, dense, undefined_symbols
-from commands import TOOLS, call
+from commands import TOOLS, expect
 
 STATIC_CALLER = """
   #include "net.h"
@@ -85,7 +85,7 @@ class Linking(BundleTest):
     def test_the_object_has_no_state_and_needs_only_libm_and_copies(self):
         out = self.bundle(DENSE)
         self.assertLessEqual(undefined_symbols(out / "net.o"), LIBRARY_CALLS)
-        sections = call(TOOLS / "llvm-readelf", "--sections", out / "net.o").stdout
+        sections = expect(TOOLS / "llvm-readelf", "--sections", out / "net.o").stdout
         self.assertIn(".text", sections)
         self.assertNotRegex(sections, r"\.t?(data|bss)")
         text = "".join((out / "net.weights.txt").read_text().split())
@@ -114,7 +114,7 @@ class Linking(BundleTest):
             io[NET_input0] = 1;
             return 10 * failed + net(0, io, 0);
           }"""
-        self.assertEqual(call(self.build(caller + "\n", out / "net.o")).returncode, 10)
+        expect(self.build(caller + "\n", out / "net.o"), code=10)
 
     @unittest.skipUnless(
         shutil.which("qemu-aarch64") and shutil.which("aarch64-linux-gnu-gcc"),
@@ -131,7 +131,7 @@ class Linking(BundleTest):
         for cpu, abi, arch in (("cortex-m0", "soft", "v6S-M"), ("cortex-m7", "hard", "v7E-M")):
             flags = ("-target=arm", f"-mcpu={cpu}", f"-float-abi={abi}", "-relocation-model=static")
             code = self.bundle(DENSE, *flags) / "net.o"
-            facts = call(TOOLS / "llvm-readelf", "--arch-specific", code).stdout
+            facts = expect(TOOLS / "llvm-readelf", "--arch-specific", code).stdout
             self.assertIn(f"ARM {arch}", facts)
             self.assertEqual("AAPCS VFP" in facts, abi == "hard")
             for symbol in undefined_symbols(code) - LIBRARY_CALLS:
@@ -168,23 +168,12 @@ class Linking(BundleTest):
         out = self.bundle(DENSE.replace("math.tanh", "arith.negf"), *flags)
         self.write("weights.txt", ",".join(map(str, (out / "net.weights.bin").read_bytes())))
         program, x = self.folder / "caller", self.floats(3, 8)
-        built = call(
-            *(TOOLS / "clang", "--no-default-config", f"--target={triple}", "-mcpu=cortex-m4"),
-            *(
-                "-O1",
-                "-ffreestanding",
-                "-nostdlib",
-                "-fuse-ld=lld",
-                "-fomit-frame-pointer",
-                "-I",
-                out,
-            ),
-            *(self.write("caller.c", caller), out / "net.o", "-o", program),
-        )
-        self.assertEqual(built.returncode, 0, built.stderr)
+        compiler = TOOLS / "clang", "--no-default-config", f"--target={triple}", "-mcpu=cortex-m4"
+        bare = "-O1", "-ffreestanding", "-nostdlib", "-fuse-ld=lld", "-fomit-frame-pointer"
+        source = self.write("caller.c", caller)
+        expect(*compiler, *bare, "-I", out, source, out / "net.o", "-o", program)
         self.write("x", x.tobytes())
-        ran = call("sh", "-c", "qemu-arm -cpu max caller <x >y", cwd=self.folder)
-        self.assertEqual(ran.returncode, 0, ran.stderr)
+        expect("sh", "-c", "qemu-arm -cpu max caller <x >y", cwd=self.folder)
         self.assert_outputs([np.fromfile(self.folder / "y", "f4")], [-(x @ WEIGHTS).ravel()], 1e-5)
 
 
@@ -205,11 +194,10 @@ class Names(BundleTest):
         self.assertEqual(macros, spelled)
         for language in LANGUAGES:
             source = '#include "net.h"\nint main(void) { return NET_MEM_ALIGN; }\n'
-            self.assertEqual(call(self.build(source, language=language)).returncode, 64)
+            expect(self.build(source, language=language), code=64)
         for kind, file, tool in (("llvm", "model.ll", "llvm-as"), ("asm", "model.s", "llvm-mc")):
             self.compile(text, "--emit", kind)
-            read = call(TOOLS / tool, out / file, "-o", self.folder / "read")
-            self.assertEqual(read.returncode, 0, read.stderr)
+            expect(TOOLS / tool, out / file, "-o", self.folder / "read")
             self.assertNotRegex((out / file).read_text(), "(?m)^#error")
 
     def test_llvm_ir_names_regions_and_layers_and_holds_no_weights(self):
@@ -234,7 +222,7 @@ class GlowFlags(BundleTest):
         self.assertIn("#define LE_NET_MUTABLE_MEM_SIZE 384\n", (out / "le_net.h").read_text())
         words = ("--model", model, "--network-name", "other", "--target", "aarch64", "--mcpu=")
         self.stepwell("compile", *words, "--emit-bundle", out)
-        self.assertIn("AArch64", call(TOOLS / "llvm-readelf", "-h", out / "other.o").stdout)
+        self.assertIn("AArch64", expect(TOOLS / "llvm-readelf", "-h", out / "other.o").stdout)
 
     def test_what_cannot_be_done_is_named(self):
         words = ("compile", self.write("dense.mlir", DENSE), "-o", self.folder / "out")

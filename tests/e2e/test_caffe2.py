@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from caffe2_nets import Message, binary, declare, fill, net, op, text
-from commands import NO_FIXES, SAMPLES, SHARED, STEPWELL, call
+from commands import CORPUS, NO_FIXES, SAMPLES, STEPWELL, call, needs_corpus
 from programs import ProgramTest
 
 LAYERS = [op("FC", "gpu_0/x w b", "y"), op("Relu", "y", "y"), op("Scale", "y", "z", scale=2.0)]
@@ -28,8 +28,7 @@ class Models(ProgramTest):
         return self.report("inspect", model)["signatures"][0]["inputs"]
 
     def results(self, x: np.ndarray, *options: str) -> list[np.ndarray]:
-        self.stepwell("compile", self.folder, "-o", self.folder / "out", *options)
-        return self.execute(self.folder / "out/model", x)
+        return self.execute(self.compile(self.folder, *options), x)
 
     def blocked(self, *options: str) -> str:
         result = self.stepwell("run", self.folder, "--target=linalg", NO_FIXES, *options, code=1)
@@ -154,9 +153,9 @@ class Models(ProgramTest):
             self.assertIn(result.returncode, (0, 2), changed)
             self.assertNotIn("engine", result.stdout + result.stderr, changed)
 
-    @unittest.skipUnless(SHARED.exists(), "the shared corpus is absent")
+    @needs_corpus
     def test_the_zoos_resnet_has_one_input(self) -> None:
-        (data,) = self.inputs(SHARED / "corpus/caffe2/resnet50")
+        (data,) = self.inputs(CORPUS / "caffe2/resnet50")
         self.assertEqual((data["name"], data["shape"]), ("gpu_0/data", [1, 3, 224, 224]))
 
 

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 from caffe2_nets import Message, binary, declare, fill, net, op
-from commands import NO_FIXES
 from programs import ProgramTest
 
 Array = np.ndarray
@@ -98,8 +97,7 @@ class Ops(ProgramTest):
         self.write("predict_net.pb", binary(graph))
         self.write("init_net.pb", binary(net(self.fills)))
         declare(self.folder, self.inputs)
-        self.stepwell("compile", self.folder, "-o", self.folder / "out", NO_FIXES)
-        outputs = self.execute(self.folder / "out/model", *self.inputs.values())
+        outputs = self.execute(self.compile(self.folder), *self.inputs.values())
         for (name, want), got in zip(self.expected.items(), outputs, strict=True):
             with self.subTest(name):
                 self.assert_outputs([got], [want], 1e-4 if want.dtype.kind == "f" else 0)

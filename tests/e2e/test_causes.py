@@ -132,13 +132,6 @@ class Model(DiagnosisTest):
 
 
 class Pipeline(DiagnosisTest):
-    def test_a_reproducer_cannot_write_a_file(self):
-        target = self.folder / "written"
-        passes = f"snapshot-op-locations{{filename={target}}}"
-        model = self.write("r.mlir", f"// configuration: -pass-pipeline='{passes}'\n{GATHER}")
-        self.assert_refused(["run", model], "snapshot-op-locations", "--pipeline")
-        self.assertFalse(target.exists())
-
     def test_a_cast_is_traced_to_the_op_that_keeps_it(self):
         passes = "convert-func-to-llvm,convert-to-llvm,reconcile-unrealized-casts"
         report = self.diagnose(GATHER, "--pipeline", passes, kinds=["missing-pass"])

@@ -7,7 +7,7 @@ import time
 import unittest
 from pathlib import Path
 
-from commands import NO_FIXES, SAMPLES, STEPWELL, TOOLS, CommandTest, call
+from commands import NO_FIXES, SAMPLES, STEPWELL, TOOLS, CommandTest, call, expect
 
 DENSE, COUNTER, MATMUL = (SAMPLES / name for name in ("dense", "counter.pbtxt", "matmul.mlir"))
 
@@ -72,9 +72,8 @@ class Reports(CommandTest):
             "--convert-to-llvm",
         ]:
             flags.append(flag)
-            stock = call(TOOLS / "mlir-opt", MATMUL, *flags)
+            stock = expect(TOOLS / "mlir-opt", MATMUL, *flags)
             ours = call(STEPWELL, "run", NO_FIXES, MATMUL, "--pipeline", " ".join(flags), "-o", "-")
-            self.assertEqual(stock.returncode, 0, stock.stderr)
             self.assertEqual(ours.stdout.strip(), stock.stdout.strip(), flag)
 
 
@@ -159,13 +158,6 @@ class BadInput(CommandTest):
         self.assertEqual(sorted(self.folder.iterdir()), [model, old])
 
 
-def is_running(pid):
-    try:
-        return "(zombie)" not in Path(f"/proc/{pid}/status").read_text()
-    except OSError:
-        return False
-
-
 class Processes(CommandTest):
     def test_no_engine_outlives_a_killed_app(self):
         # Nobody reads this pipe, so the app waits at its end with both engines alive.
@@ -178,10 +170,7 @@ class Processes(CommandTest):
                 time.sleep(0.01)
             app.kill()
         self.assertEqual(len(pids), 2)
-        patience = time.monotonic() + 60
-        while any(map(is_running, pids)) and time.monotonic() < patience:
-            time.sleep(0.01)
-        self.assertEqual(list(filter(is_running, pids)), [])
+        self.assert_all_end(*pids)
 
 
 if __name__ == "__main__":

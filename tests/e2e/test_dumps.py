@@ -6,7 +6,7 @@ import sys
 import unittest
 from pathlib import Path
 
-from commands import NO_FIXES, TOOLS, CommandTest, call
+from commands import NO_FIXES, TOOLS, CommandTest, call, expect
 
 MODULE = """
 func.func private @unused(i32) -> i32
@@ -165,8 +165,7 @@ class DumpsTest(CommandTest):
             "TF_CPP_VMODULE": "compile_mlir_util=5,bridge_logger=5",
             "XLA_FLAGS": f"--xla_dump_to={xla} --xla_dump_hlo_pass_re=.*",
         }
-        made = call(sys.executable, "-c", COMPILES_TWO_FUNCTIONS, env=os.environ | settings)
-        self.assertEqual(made.returncode, 0, made.stderr)
+        expect(sys.executable, "-c", COMPILES_TWO_FUNCTIONS, env=os.environ | settings)
         self.assertIn(("xla-legalize-tf", "changed"), self.steps(bridge))
 
         self.assertEqual(len(self.report("inspect", xla)["dump"]["modules"]), 2)

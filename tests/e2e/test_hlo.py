@@ -8,7 +8,7 @@ import unittest
 from pathlib import Path
 
 import numpy as np
-from commands import SAMPLES, call
+from commands import NO_FIXES, SAMPLES, expect
 from programs import ProgramTest
 
 # TensorFlow reads XLA_FLAGS once, so it runs in a process of its own.
@@ -82,10 +82,7 @@ class RealDumpTest(ProgramTest):
         cls.dump = cls.made / "dump"
         flags = f"--xla_dump_to={cls.dump} --xla_dump_hlo_pass_re=.*"
         flags += " --xla_dump_hlo_as_text --xla_dump_hlo_as_proto"
-        done = call(
-            sys.executable, "-c", MAKE_DUMP, cls.made, env=os.environ | {"XLA_FLAGS": flags}
-        )
-        assert done.returncode == 0, done.stderr
+        expect(sys.executable, "-c", MAKE_DUMP, cls.made, env=os.environ | {"XLA_FLAGS": flags})
 
     def file(self, pattern):
         return min(self.dump.glob(pattern))
@@ -142,10 +139,8 @@ class RealDumpTest(ProgramTest):
 
     def test_a_proto_compiles_and_text_without_its_constants_does_not(self):
         arrays = list(np.load(self.made / "arrays.npz").values())
-        self.stepwell(
-            "compile", self.file("*before_optimizations.hlo.pb"), "-o", self.folder / "out"
-        )
-        self.assert_outputs(self.execute(self.folder / "out/model", *arrays[:2]), arrays[2:], 1e-5)
+        program = self.compile(self.file("*before_optimizations.hlo.pb"))
+        self.assert_outputs(self.execute(program, *arrays[:2]), arrays[2:], 1e-5)
         text = self.file("*before_optimizations.txt")
         self.assert_refused(["compile", text, "-o", self.folder / "no"], "constant", "--xla_dump")
 
@@ -194,7 +189,7 @@ class TextTest(ProgramTest):
 
     def test_xla_keeps_its_own_order(self):
         source = self.write("dot.hlo", DOT.replace("VALUES", "{...}"))
-        report = self.report("run", source, "--pipeline", "xla.fusion", "--fix-time=0", code=1)
+        report = self.report("run", source, "--pipeline", "xla.fusion", NO_FIXES, code=1)
         self.assertIn("own order", report["steps"][-1]["messages"][0])
 
     def test_locations_of_mlir_steps_are_audited(self):

@@ -4,15 +4,11 @@ import json
 import unittest
 
 import numpy as np
-from programs import ProgramTest, constant
+from programs import ProgramTest, constant, tensor
 
 # Vector bits and registers of AVX-512, AVX2, NEON and a CPU without vectors. Tiles are cut for
 # these, and the code is still generated for this machine.
 MACHINES = [(512, 32), (256, 16), (128, 32), (0, 16)]
-
-
-def tensor(shape):
-    return "tensor<" + "".join(f"{size}x" for size in shape) + "f32>"
 
 
 class Module:
@@ -202,14 +198,14 @@ class KernelTest(ProgramTest):
     def assert_as_plain(self, module, machine=None):
         text = module.text()
         expected = self.execute(self.compile(text, "--preset", "to-llvm"), *module.inputs)
-        steps = json.loads(self.try_compile(text, "--json").stdout)["steps"]
+        steps = json.loads(self.compiling(text, "--json").stdout)["steps"]
         if machine:
             passes = [step["pipeline"] for step in steps if step["pipeline"]]
             passes.remove("stepwell-choose-cpu")
             facts = "vector_bits = {}, registers = {}, fma = true".format(*machine)
             text = f"module attributes {{stepwell.machine = {{{facts}}}}} {{\n{text}\n}}"
             self.compile(text, "--pipeline", ",".join(passes))
-        outputs = self.execute(self.folder / "out/model", *module.inputs)
+        outputs = self.execute(self.program, *module.inputs)
         self.assertEqual(len(outputs), len(expected))
         for index, (got, want) in enumerate(zip(outputs, expected, strict=True)):
             np.testing.assert_allclose(

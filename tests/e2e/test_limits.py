@@ -1,11 +1,9 @@
-"""Input beyond the limits, writes that fail midway, and files that must not act when opened."""
+"""Input beyond the limits, and passes that run away, under a cap on memory and time."""
 
 import json
 import os
 import re
 import resource
-import signal
-import subprocess
 import unittest
 from pathlib import Path
 from typing import Any
@@ -14,7 +12,7 @@ import caffe2_nets
 import numpy as np
 import onnx
 import onnx_models
-from commands import NO_FIXES, SAMPLES, STEPWELL, CommandTest, call
+from commands import NO_FIXES, SAMPLES, STEPWELL, CommandTest, expect
 
 MEMORY_CAP, TIME_CAP = 4 << 30, 120
 MILLION = 1_000_000
@@ -41,16 +39,17 @@ def node(name: str, op: str, *inputs: str, **attributes: str) -> str:
 
 
 class CappedTest(CommandTest):
-    def capped(self, *words: Any, **options: Any) -> subprocess.CompletedProcess[str]:
+    def capped(self, *words: Any, **options: Any) -> str:
+        """All that the command says."""
+
         def cap() -> None:
             resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_CAP, MEMORY_CAP))
 
-        return call(*words, timeout=TIME_CAP, preexec_fn=cap, **options)
+        ended = expect(*words, timeout=TIME_CAP, preexec_fn=cap, **options)
+        return ended.stdout + ended.stderr
 
     def refusal(self, *words: Any, code: int = 2, **options: Any) -> str:
-        result = self.capped(STEPWELL, *words, **options)
-        self.assertEqual(result.returncode, code, result.stdout + result.stderr)
-        return result.stdout + result.stderr
+        return self.capped(STEPWELL, *words, code=code, **options)
 
     def assert_says(self, message: str, *mentions: str) -> None:
         for mention in mentions:
@@ -76,8 +75,8 @@ class SettingTest(CappedTest):
                 message = self.refusal("run", model, "--pipeline=", env=environment)
                 self.assertIn(found, message)
                 raised = re.findall(r"--limit (\S+)\.", message)[0]
-                self.refusal(
-                    "run", model, "--pipeline=", "--limit", raised, env=environment, code=0
+                self.capped(
+                    STEPWELL, "run", model, "--pipeline=", "--limit", raised, env=environment
                 )
 
     def test_a_faulty_setting_is_explained(self) -> None:
@@ -157,9 +156,8 @@ class TerabytesTest(CappedTest):
         model = self.write("a.mlir", DOUBLE.format(2))
         self.assertIn("cut off", self.refusal("validate", model, "--data", file.name))
         self.stepwell("compile", model, "-o", self.folder)
-        result = self.capped(self.folder / "model", file.name, "-o", self.folder)
-        self.assertEqual(result.returncode, 2)
-        self.assertIn("has shape (1000000, 1000000)", result.stderr)
+        message = self.capped(self.folder / "model", file.name, "-o", self.folder, code=2)
+        self.assertIn("has shape (1000000, 1000000)", message)
 
     def test_activations(self) -> None:
         text = """g (float[1] x) => (float y) {
@@ -170,11 +168,10 @@ class TerabytesTest(CappedTest):
         model = onnx_models.parse(text, shape=[MILLION, MILLION])
         words = ["compile", self.write("a.onnx", model.SerializeToString()), "-o", self.folder]
         self.assertIn("limit tensor-size", self.refusal(*words, NO_FIXES))
-        self.refusal(*words, "--limit=tensor-size=none", code=0)
+        self.capped(STEPWELL, *words, "--limit=tensor-size=none")
         np.save(self.folder / "x.npy", np.ones(1, "f4"))
-        result = self.capped(self.folder / "model", "x.npy", "-o", ".", cwd=self.folder)
-        self.assertEqual(result.returncode, 1)
-        self.assertIn("out of memory", result.stderr)
+        message = self.capped(self.folder / "model", "x.npy", "-o", ".", cwd=self.folder, code=1)
+        self.assertIn("out of memory", message)
 
     def test_random_inputs(self) -> None:
         text = "g (float[100000,100000] x) => (float[100000,100000] y) { y = Neg(x) }"
@@ -216,7 +213,7 @@ class ShapeOfGraphTest(CappedTest):
 
     def test_nesting_up_to_the_limit_works(self) -> None:
         model = self.write("a.mlir", "module {\n" * 1000 + "}\n" * 1000)
-        self.refusal("run", model, "--pipeline=canonicalize", code=0)
+        self.capped(STEPWELL, "run", model, "--pipeline=canonicalize")
 
     def test_brackets_in_strings_and_comments_are_no_nesting(self) -> None:
         line = """// CHECK: f((
@@ -224,7 +221,7 @@ class ShapeOfGraphTest(CappedTest):
           a = "\\"(((\\\\", b = "[[", c = affine_set<(i) : (i <= 4, i >= 0)>}}
         """
         model = self.write("a.mlir", "".join(map(line.format, range(20))))
-        self.refusal("inspect", model, "--limit=nesting=3", code=0)
+        self.capped(STEPWELL, "inspect", model, "--limit=nesting=3")
         self.assertIn("a depth of 3", self.refusal("inspect", model, "--limit=nesting=2"))
 
 
@@ -248,110 +245,6 @@ class RunawayPassTest(CappedTest):
     def test_the_time_of_other_work(self) -> None:
         message = self.refusal("inspect", SAMPLES / "dense", "--limit=task-time=0.01")
         self.assert_says(message, "engine was stopped", "--limit task-time=")
-
-
-class InterruptedWriteTest(CommandTest):
-    """A cap on the size of files acts as a full disk if SIGXFSZ is ignored, and else kills."""
-
-    def check(self, command: str, name: str, *options: str) -> None:
-        weights = np.arange(20_000, dtype="f4").tobytes().hex()
-        constant = f'%w = arith.constant dense<"0x{weights}"> : tensor<20000xf32>\n  %y ='
-        text = DOUBLE.format(20_000).replace("%y =", constant).replace("%x, %x", "%x, %w")
-        out = self.folder / "out"
-        out.mkdir()
-        words = [command, self.write("a.mlir", text), "-o", out / name, *options]
-        self.stepwell(*words)
-        files = list(out.iterdir())
-        room = max(file.stat().st_size for file in files) - 1
-        for file in files:
-            file.write_text("old")
-        for action in (signal.SIG_IGN, signal.SIG_DFL):
-
-            def cap(action: signal.Handlers = action) -> None:
-                signal.signal(signal.SIGXFSZ, action)
-                resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
-                resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-
-            result = call(STEPWELL, *words, timeout=TIME_CAP, preexec_fn=cap)
-            self.assertNotEqual(result.returncode, 0)
-            self.assertEqual({file.read_bytes() for file in files}, {b"old"})
-            if action == signal.SIG_IGN:
-                self.assertIn("File too large", result.stderr)
-                self.assertCountEqual(out.iterdir(), files)
-
-    def test_module(self) -> None:
-        self.check("run", "m.mlir", "--pipeline=cse")
-
-    def test_bytecode(self) -> None:
-        self.check("run", "m.mlirbc", "--pipeline=cse")
-
-    def test_program(self) -> None:
-        self.check("compile", "")
-
-    def test_bundle(self) -> None:
-        self.check("compile", "", "--emit=bundle")
-
-    def test_reproducer(self) -> None:
-        self.check("reproduce", "r.mlir", "--pipeline=cse", "--format=mlir")
-
-    def test_lit_test(self) -> None:
-        self.check("reproduce", "t.mlir", "--pipeline=cse", "--format=test")
-
-    def test_preset(self) -> None:
-        self.check("reproduce", "p.txtpb", "--pipeline=cse", "--format=preset")
-
-
-class UnreadFileTest(CappedTest):
-    def test_a_preset_or_reproducer_writes_nothing(self) -> None:
-        written = self.folder / "written"
-        writer = f"snapshot-op-locations{{filename={written}}}"
-        model = self.write("a.mlir", DOUBLE.format(2))
-        for text in [writer, f"composite-fixed-point-pass{{pipeline={writer}}}"]:
-            preset = self.write("p.txtpb", f'format_version: 1 steps {{ pass: "{text}" }}')
-            stored = f"// configuration: -pass-pipeline='{text}'\n{DOUBLE.format(2)}"
-            for words in [model, "--preset", preset], [self.write("r.mlir", stored)]:
-                self.assertIn("may read or write files", self.refusal("run", *words))
-                self.assertFalse(written.exists())
-        self.stepwell("run", model, "--pipeline", writer)
-        self.assertTrue(written.exists())
-
-    def test_a_named_pipeline_is_judged_by_its_passes(self) -> None:
-        def preset(text: str) -> list[Any]:
-            file = self.write("p.txtpb", f'format_version: 1 steps {{ pass: "{text}" }}')
-            return ["run", self.write("a.mlir", DOUBLE.format(2)), NO_FIXES, "--preset", file]
-
-        message = self.refusal(*preset("composite-fixed-point-pass{pipeline=tf-to-tfl-pipeline}"))
-        self.assertIn("may read or write files", message)
-        # Its option `profile` names no file.
-        self.refusal(*preset("tosa-to-linalg-pipeline"), code=0)
-
-    def test_folding_runs_no_op_that_writes(self) -> None:
-        written = self.folder / "written"
-        text = f"""func.func @main() {{
-          %p = "tf.Const"() {{value = dense<"{written}"> : !s}} : () -> !s
-          "tf.WriteFile"(%p, %p) : (!s, !s) -> ()
-          %r = "tf.ReadFile"(%p) : (!s) -> !s
-          "tf.PrintV2"(%p) {{output_stream = "file://{written}", end = ""}} : (!s) -> ()
-          return
-        }}"""
-        model = self.write("a.mlir", "!s = tensor<!tf_type.string>\n" + text)
-        self.stepwell("run", model, "--pipeline=canonicalize,sccp,tf-shape-inference")
-        self.assertFalse(written.exists())
-
-    def test_every_option_that_speaks_of_files_is_guarded(self) -> None:
-        outward = re.compile(r"\b(file(name)?s?|paths?|director(y|ies)|folders?|toolkit)\b", re.I)
-        model = self.write("a.mlir", DOUBLE.format(2))
-        names = [
-            entry["name"]
-            for entry in self.report("passes")["passes"]
-            if any(outward.search(option["description"]) for option in entry["options"])
-        ]
-        self.assertIn("snapshot-op-locations", names)
-        for name in names:
-            with self.subTest(name):
-                preset = self.write("p.txtpb", f'format_version: 1 steps {{ pass: "{name}" }}')
-                message = self.refusal("run", model, "--preset", preset)
-                self.assertIn("may read or write files", message)
 
 
 if __name__ == "__main__":

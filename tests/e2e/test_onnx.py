@@ -4,7 +4,7 @@ import unittest
 
 import numpy as np
 import onnx
-from commands import SAMPLES, SHARED
+from commands import CORPUS, SAMPLES, needs_corpus
 from onnx import numpy_helper
 from onnx_models import OnnxTest, parse
 
@@ -129,19 +129,19 @@ class ImportTest(OnnxTest):
         said = self.stepwell("validate", SAMPLES / "attention.onnx").stdout
         self.assertIn("ONNX Runtime", said)
 
-    @unittest.skipUnless(SHARED.exists(), "../shared is absent")
+    @needs_corpus
     def test_recurrent_models_of_the_corpus(self) -> None:
         for name in ("bidi_lstm", "qlstm"):
             with self.subTest(name):
-                path = SHARED / "corpus/onnx" / name / "model.onnx"
+                path = CORPUS / "onnx" / name / "model.onnx"
                 given = np.load(path.with_name("io.npz"))["input"]
                 shape = "x".join(map(str, given.shape))
                 outputs = self.run_compiled(path, {"input": given}, "--input", f"input={shape}")
                 self.assert_outputs(outputs, self.reference(path, {"input": given}), 1e-4)
 
-    @unittest.skipUnless(SHARED.exists(), "../shared is absent")
+    @needs_corpus
     def test_quantized_model_of_the_corpus(self) -> None:
-        path = SHARED / "corpus/onnx/shufflenet_v2_int8/model.onnx"
+        path = CORPUS / "onnx/shufflenet_v2_int8/model.onnx"
         given = numpy_helper.to_array(onnx.load_tensor(path.parent / "test_data_set_0/input_0.pb"))
         expected = self.reference(path, {"input": given})
         self.assert_outputs(self.run_compiled(path, {"input": given}), expected, 1e-4)

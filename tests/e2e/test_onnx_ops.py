@@ -3,15 +3,14 @@
 import random
 import sys
 import unittest
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-from commands import STEPWELL
+from commands import ROOT, STEPWELL
 from onnx import helper, numpy_helper
 from onnx_models import OnnxTest, parse
 
-sys.path.append(str(Path(__file__).parents[1] / "conformance"))
+sys.path.append(str(ROOT / "tests/conformance"))
 import onnx_nodes  # noqa: E402
 
 
@@ -197,11 +196,11 @@ class GraphsTest(OnnxTest):
             four=4,
         )
         path = self.store(model)
-        self.stepwell("compile", path, "-o", self.folder / "out")
+        program = self.compile(path)
         for flag, limit in ((True, 2), (True, 9), (False, 9)):
             inputs = {"x": np.array([1, -2, 0.5], "f4"), "flag": np.array(flag)}
             inputs["limit"] = np.array(limit)
-            outputs = self.execute(self.folder / "out/model", *inputs.values())
+            outputs = self.execute(program, *inputs.values())
             self.assert_outputs(outputs, self.reference(path, inputs), 1e-5)
 
 

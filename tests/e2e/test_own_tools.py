@@ -6,12 +6,11 @@ import shutil
 import subprocess
 import time
 import unittest
-from pathlib import Path
 from unittest import mock
 
-from commands import NO_FIXES, STEPWELL, TOOLS, CommandTest, call
+from commands import BUILD, NO_FIXES, STEPWELL, TOOLS, CommandTest, call, expect
 
-ABACUS = STEPWELL.parent.parent / "tests/abacus-opt"
+ABACUS = BUILD / "tests/abacus-opt"
 MLIR_OPT = TOOLS / "mlir-opt"
 OWN = ("--tool", ABACUS)
 
@@ -51,23 +50,11 @@ def steps(report: dict) -> list[tuple[str, str, str]]:
     return [(step["pass"], step["engine"], step["status"]) for step in report["steps"]]
 
 
-def is_running(status: Path) -> bool:
-    try:
-        return "(zombie)" not in status.read_text()
-    except OSError:
-        return False
-
-
 class OwnTools(CommandTest):
     def setUp(self) -> None:
         super().setUp()
         self.enterContext(mock.patch.dict(os.environ, XDG_CONFIG_HOME=str(self.folder)))
         self.whole, self.mixed = self.write("whole.mlir", WHOLE), self.write("mixed.mlir", MIXED)
-
-    def script(self, name: str, body: str) -> Path:
-        path = self.write(name, f"#!/bin/sh\n{body}\n")
-        path.chmod(0o755)
-        return path
 
     def test_catalogue(self) -> None:
         passes = {p["name"]: p for p in self.report("passes", *OWN)["passes"]}
@@ -172,7 +159,7 @@ class OwnTools(CommandTest):
         for out in (case, preset):
             self.stepwell("reproduce", model, "--tool", tool, "--pipeline", "cse@my-opt", "-o", out)
         self.assertEqual(steps(self.report("run", case, "--tool", tool))[-1][1], "my-opt")
-        self.assertEqual(call(MLIR_OPT, case, "--run-reproducer").returncode, 0)
+        expect(MLIR_OPT, case, "--run-reproducer")
         (self.folder / "my-opt.ran").unlink()
         with mock.patch.dict(os.environ, PATH=f"{self.folder}:{os.environ['PATH']}"):
             self.assert_refused(["run", case], "my-opt", "not registered", "--tool")
@@ -207,12 +194,7 @@ class OwnTools(CommandTest):
             while process.poll() is None and not (noted.exists() and noted.read_text()):
                 time.sleep(0.05)
             process.kill()
-        status = Path("/proc", noted.read_text().strip(), "status")
-        for _ in range(600):
-            if not is_running(status):
-                return
-            time.sleep(0.1)
-        self.fail("The tool outlived Stepwell.")
+        self.assert_all_end(noted.read_text().strip())
 
 
 if __name__ == "__main__":

@@ -3,15 +3,13 @@
 import os
 import re
 import shutil
-import sys
 import unittest
-from pathlib import Path
 
 import numpy as np
-from commands import call
+from bundles import HOST
+from commands import TOOLS, expect
 from programs import ProgramTest, constant
 
-TOOLS = Path(sys.executable).parent
 WEIGHTS = np.arange(24, dtype="f4").reshape(2, 3, 4) + 0.625
 MODEL = f"""
   !t = tensor<2x3x4xf32>
@@ -32,10 +30,10 @@ class CommandLine(ProgramTest):
             self.assert_outputs(self.execute(program, variant), [x * WEIGHTS + 2])
 
         nested = self.folder / "a" / "b"
-        result = call(program, *self.save(x), "-o", nested, "--threads", 2, "--bench", 3)
+        result = expect(program, *self.save(x), "-o", nested, "--threads", 2, "--bench", 3)
         self.assertRegex(result.stdout, r"median [\d.]+ ms.* 3 runs")
         self.assert_outputs([np.load(nested / "0.npy")], [x * WEIGHTS + 2])
-        self.assertIn("pixels  float32 (2, 3, 4)", call(program, "--help").stdout)
+        self.assertIn("pixels  float32 (2, 3, 4)", expect(program, "--help").stdout)
 
     def test_bad_input_names_its_cause_and_writes_nothing(self):
         program, x = self.compile(MODEL), self.floats(2, 3, 4)
@@ -60,8 +58,7 @@ class CommandLine(ProgramTest):
         ]
         for words, message in cases:
             with self.subTest(message):
-                result = call(program, "-o", results, *words)
-                self.assertEqual(result.returncode, 2)
+                result = expect(program, "-o", results, *words, code=2)
                 self.assertIn(message, result.stderr)
                 self.assertFalse(results.exists())
 
@@ -70,7 +67,7 @@ class Files(ProgramTest):
     def test_the_executable_stands_alone(self):
         program = self.compile(MODEL)
         self.assertEqual(os.listdir(program.parent), ["model"])
-        dynamic = call(TOOLS / "llvm-readelf", "--dynamic", program).stdout
+        dynamic = expect(TOOLS / "llvm-readelf", "--dynamic", program).stdout
         self.assertIn("libc.so.6", dynamic)
         self.assertLessEqual(set(re.findall(r"\[(.*)\]", dynamic)), {"libc.so.6", "libm.so.6"})
         x = self.floats(2, 3, 4)
@@ -100,11 +97,9 @@ class Files(ProgramTest):
                   printf("%a ", ((float *)(io + {offsets["output0"]}))[i]);
                 return status;
               }}""")
-            compiler, program = TOOLS / "x86_64-conda-linux-gnu-clang", self.folder / "caller"
-            built = call(compiler, "-fuse-ld=lld", caller, code, "-o", program)
-            self.assertEqual(built.returncode, 0, built.stderr)
-            ran = call(program)
-            self.assertEqual(ran.returncode, 0)
+            program = self.folder / "caller"
+            expect(HOST, "-fuse-ld=lld", caller, code, "-o", program)
+            ran = expect(program)
             got = np.array(list(map(float.fromhex, ran.stdout.split())), "f4")
             self.assert_outputs([got], [(x * WEIGHTS + state).ravel()])
 
@@ -113,20 +108,19 @@ class Files(ProgramTest):
             "llvm.func @twice(%x: i32) -> i32 { %0 = llvm.add %x, %x : i32 llvm.return %0 : i32 }"
         )
         self.assertIn("@twice", self.compile(text, "--emit", "llvm").with_suffix(".ll").read_text())
-        result = self.try_compile(text)
-        self.assertEqual(result.returncode, 1)
+        result = self.compiling(text, code=1)
         self.assertIn("stepwell-plan-bundle", result.stdout + result.stderr)
 
     def test_a_call_of_an_unknown_function_is_named(self):
-        result = self.try_compile("""
+        text = """
           func.func private @frobnicate(f32) -> f32
           func.func @main(%x: f32) -> f32 {
             %0 = call @frobnicate(%x) : (f32) -> f32
             return %0 : f32
-          }""")
-        self.assertEqual(result.returncode, 1)
+          }"""
+        result = self.compiling(text, code=1)
         self.assertIn("undefined symbol: frobnicate", result.stdout + result.stderr)
-        self.assertFalse((self.folder / "out" / "model").exists())
+        self.assertFalse(self.program.exists())
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 import unittest
 
 import numpy as np
-from programs import ProgramTest
+from programs import ProgramTest, tensor
 
 
 def binary(op, element):
@@ -156,7 +156,7 @@ class ControlFlow(ProgramTest):
 class Sorting(ProgramTest):
     def test_sort_is_stable_along_any_dimension(self):
         for shape, dimension in [((3, 37), 1), ((16, 1, 2), 0), ((2, 1), 1)]:
-            keys, values = (f"tensor<{'x'.join(map(str, shape))}x{e}>" for e in ("ui8", "f32"))
+            keys, values = (tensor(shape, e) for e in ("ui8", "f32"))
             program = self.compile(f"""
               func.func @main(%k: {keys}, %v: {values}) -> ({keys}, {values}) {{
                 %r:2 = "mhlo.sort"(%k, %v) <{{dimension = {dimension}, is_stable = true}}> ({{

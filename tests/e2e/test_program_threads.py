@@ -6,7 +6,7 @@ import unittest
 
 import numpy as np
 from bundles import DENSE, BundleTest, dense, undefined_symbols
-from commands import call
+from commands import expect
 
 PLAIN = "--preset=to-llvm"
 # The kernel adds to its output, so a task that runs twice or never shows.
@@ -121,13 +121,12 @@ class Threads(BundleTest):
         run = "net_parallel(0, io, 0, stepwell_pool_run, stepwell_pool_create(3))"
         program = self.build(CALLER.replace("RUN", run), *library)
         self.assert_outputs([self.answer([program], X)], [SUMS])
-        self.assertEqual(call(self.build(POOL_CHECK, *library), timeout=120).returncode, 0)
+        expect(self.build(POOL_CHECK, *library), timeout=120)
 
     def test_a_program_gives_the_same_on_any_number_of_threads(self):
         program, results = self.compile(KERNELS, PLAIN), self.folder / "results"
         for threads in (1, 2, 64):
-            ran = call(program, *self.save(X), "-o", results, "--threads", threads, "--bench", 99)
-            self.assertEqual(ran.returncode, 0, ran.stderr)
+            expect(program, *self.save(X), "-o", results, "--threads", threads, "--bench", 99)
             self.assertEqual(os.listdir(results), ["0.npy"])
             self.assert_outputs([np.load(results / "0.npy")], [SUMS])
 
@@ -135,8 +134,7 @@ class Threads(BundleTest):
 class Profiles(BundleTest):
     def layers(self, text, x, *options):
         program, results = self.compile(text, "--profile", *options), self.folder / "results"
-        ran = call(program, *self.save(x), "-o", results, "--bench", 5)
-        self.assertEqual(ran.returncode, 0, ran.stderr)
+        ran = expect(program, *self.save(x), "-o", results, "--bench", 5)
         head, *rows = (results / "profile.tsv").read_text().splitlines()
         self.assertEqual(head, "layer\tms")
         times = dict(row.split("\t") for row in rows)
@@ -172,8 +170,8 @@ class OtherCpus(BundleTest):
             ("x86-64", "qemu64", ""),
         ]:
             program = self.compile(DENSE, "--cpu", built_for)
-            ran = call("qemu-x86_64", "-cpu", run_on, program, *self.save(x), "-o", results)
-            self.assertEqual(ran.returncode, 1 if lacking else 0, ran.stderr)
+            words = "-cpu", run_on, program, *self.save(x), "-o", results
+            ran = expect("qemu-x86_64", *words, code=1 if lacking else 0)
             if lacking:
                 self.assertRegex(ran.stderr, f"this CPU lacks.*{lacking}.*--cpu")
             else:

@@ -5,7 +5,7 @@ import unittest
 
 import ml_dtypes
 import numpy as np
-from programs import ProgramTest, constant
+from programs import ProgramTest, constant, function
 
 TYPES = {
     "i1": "?",
@@ -15,13 +15,6 @@ TYPES = {
     "complex<f32>": "c8",
     "complex<f64>": "c16",
 }
-
-
-def function(arguments, body, results):
-    """`arguments` and `results` map names to types."""
-    signature = ", ".join(f"%{name}: {kind}" for name, kind in arguments.items())
-    names, types = ", ".join(f"%{name}" for name in results), ", ".join(results.values())
-    return f"func.func @main({signature}) -> ({types}) {{\n{body}\nreturn {names} : {types}\n}}"
 
 
 class Types(ProgramTest):
@@ -34,7 +27,7 @@ class Types(ProgramTest):
             body += f" : {whole} to {part}\n"
             values = self.random.integers(-100, 100, (3, 4)) * self.random.integers(0, 2, (3, 4))
             inputs.append(values.astype(dtype) * (1 + 2j if "c" in dtype else True))
-        outputs = self.execute(self.compile(function(arguments, body, results)), *inputs)
+        outputs = self.execute(self.compile(function(arguments, results, body)), *inputs)
         self.assert_outputs(outputs, [x[1:, ::2] for x in inputs])
 
     def test_unsigned_values_compute_behind_casts(self):
@@ -56,8 +49,8 @@ class Types(ProgramTest):
           %product = arith.mulf %sum, %y : tensor<64xbf16>"""
         text = function(
             {"x": "tensor<64xf64>", "y": "tensor<64xbf16>"},
-            body,
             {"square": "tensor<64xf16>", "product": "tensor<64xbf16>"},
+            body,
         )
         x, y = self.random.standard_normal(64), self.floats(64).astype(ml_dtypes.bfloat16)
         square, product = self.execute(self.compile(text), x, y)
@@ -97,7 +90,7 @@ class Types(ProgramTest):
             "resource": "tensor<300xf32>",
         }
         blob = f'blob: "0x04000000{resource.tobytes().hex()}"'
-        text = function({}, body, results)
+        text = function({}, results, body)
         text += f"\n{{-# dialect_resources: {{ builtin: {{ {blob} }} }} #-}}"
         expected = [dense, mask, np.full(70, 1 - 2j, "c8"), np.array([0, 5, 0], "i2"), resource]
         self.assert_outputs(self.execute(self.compile(text)), expected)
@@ -118,7 +111,7 @@ class Types(ProgramTest):
         }
         kind = "tensor<4xf32>"
         body = "\n".join(f"%{name} = math.{name} %x : {kind}" for name in references)
-        text = function({"x": kind}, body, dict.fromkeys(references, kind))
+        text = function({"x": kind}, dict.fromkeys(references, kind), body)
         x = np.array([1e-12, 1e-5, 0.3, 0.99], "f4")
         outputs = self.execute(self.compile(text), x)
         for got, (name, reference) in zip(outputs, references.items(), strict=True):
@@ -130,7 +123,7 @@ class Types(ProgramTest):
           %quotient = linalg.map {{ complex.div }} ins(%a, %b : {z}, {z}) outs(%a : {z})
           %exp = linalg.map {{ complex.exp }} ins(%a : {z}) outs(%a : {z})
           %power = math.ipowi %n, %n : {n}"""
-        text = function({"a": z, "b": z, "n": n}, body, {"quotient": z, "exp": z, "power": n})
+        text = function({"a": z, "b": z, "n": n}, {"quotient": z, "exp": z, "power": n}, body)
         a, b = (self.floats(10).view("c8") for _ in range(2))
         bases = np.arange(5, dtype="i4")
         outputs = self.execute(self.compile(text), a, b, bases)
@@ -181,7 +174,7 @@ class Types(ProgramTest):
                 body += f" : {kind} to tensor<3x3xi32>\n%v{step} = {op}\n"
             results = dict.fromkeys(list(values)[::-5], kind)
             with self.subTest(trial=trial):
-                program = self.compile(function({"x": kind}, body, results))
+                program = self.compile(function({"x": kind}, results, body))
                 outputs = self.execute(program, values["x"])
                 self.assert_outputs(outputs, [values[name] for name in results])
 

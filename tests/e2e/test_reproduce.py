@@ -124,11 +124,6 @@ class MlirReproducers(ReproduceTest):
 
 
 class Scripts(ReproduceTest):
-    def stand_in(self, name, body):
-        path = self.write(name, "#!/bin/sh\n" + body)
-        path.chmod(0o755)
-        return str(path)
-
     def test_it_gives_stepwells_result_with_stock_and_own_passes(self):
         script = self.reproduce(MATMUL, "r.sh", "--preset", "to-llvm")
         self.assertIn("stepwell-plan-bundle", self.notes)
@@ -138,7 +133,7 @@ class Scripts(ReproduceTest):
         )
 
     def test_a_graph_is_imported_and_given_to_tf_opt(self):
-        record = self.stand_in("record", 'printf "%s\\n" "$@" >>calls; for o; do :; done; : >"$o"')
+        record = self.script("record", 'printf "%s\\n" "$@" >>calls; for o; do :; done; : >"$o"')
         graph = shutil.copy(SAMPLES / "counter.pbtxt", self.folder / "it's $(touch x).pbtxt")
         script = self.reproduce(graph, "r.sh", "--pipeline", "tf-executor-island-coarsening")
         self.assertEqual(self.tool(script, TF_OPT=record, TF_MLIR_TRANSLATE=record).returncode, 0)
@@ -290,16 +285,8 @@ class Reduction(ReproduceTest):
             ("lower-affine,convert-scf-to-cf", "cf.cond_br", 6),
         ]:
             model = self.folder / "loops.mlir"
-            call(
-                STEPWELL,
-                "run",
-                NO_FIXES,
-                MATMUL,
-                "--pipeline",
-                f"{TO_LOOPS},{lowering}",
-                "-o",
-                model,
-            )
+            passes = f"{TO_LOOPS},{lowering}"
+            call(STEPWELL, "run", NO_FIXES, MATMUL, "--pipeline", passes, "-o", model)
             words = ["--pipeline", "convert-math-to-llvm", "--keep", keep, "--reduce"]
             ops = op_names(self.reproduce(model, "r.mlir", *words).read_text())
             with self.subTest(lowering=lowering, keep=keep):

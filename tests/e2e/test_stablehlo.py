@@ -6,8 +6,8 @@ import unittest
 
 import numpy as np
 from commands import NO_FIXES
-from programs import ProgramTest
-from stablehlo_programs import POLYMORPHIC, function, polymorphic_answer, type_of
+from programs import ProgramTest, function
+from stablehlo_programs import POLYMORPHIC, polymorphic_answer, type_of
 
 VECTOR = "tensor<4xf32>"
 
@@ -25,14 +25,13 @@ class Shapes(ProgramTest):
             self.assert_outputs(self.execute(program, x), [polymorphic_answer(x)], 1e-6)
 
     def test_a_failed_assertion_is_quoted(self):
-        result = self.try_compile(POLYMORPHIC, "--input=arg0=1x3", NO_FIXES)
-        self.assertEqual(result.returncode, 1)
+        result = self.compiling(POLYMORPHIC, "--input=arg0=1x3", code=1)
         self.assertIn("b must be at least 2, not 1", " ".join(result.stdout.split()))
 
 
 class Sharding(ProgramTest):
     def test_annotations_go_with_a_note(self):
-        result = self.try_compile(
+        result = self.compiling(
             """
             sdy.mesh @mesh = <["x"=2]>
             !v = tensor<4xf32>
@@ -47,11 +46,11 @@ class Sharding(ProgramTest):
         )
         self.assertIn("5 sharding annotations are dropped", json.loads(result.stdout)["notes"][0])
         x = self.floats(4)
-        self.assert_outputs(self.execute(self.folder / "out/model", x), [x * x])
+        self.assert_outputs(self.execute(self.program, x), [x * x])
 
     def test_one_devices_share_is_called_so(self):
         text = function({"x": VECTOR}, {"r": VECTOR}, f"%r = stablehlo.abs %x : {VECTOR}")
-        result = self.try_compile(
+        result = self.compiling(
             f'module attributes {{mhlo.spmd_output_sharding = "{{devices=[2]0,1}}"}} {{ {text} }}'
         )
         self.assertIn("already partitioned", result.stdout)
@@ -170,7 +169,7 @@ class Lowerings(ProgramTest):
           %shape = stablehlo.constant dense<4> : tensor<1xi64>
           %r = stablehlo.rng %a, %b, %shape, distribution = UNIFORM
               : (tensor<f32>, tensor<f32>, tensor<1xi64>) -> {VECTOR}"""
-        result = self.try_compile(
+        result = self.compiling(
             function({"a": "tensor<f32>", "b": "tensor<f32>"}, {"r": VECTOR}, body)
         )
         self.assertIn("will not be random", result.stdout)

@@ -1,20 +1,15 @@
 """Portable artifacts, XlaCallModule and random bits, with inputs and answers from TensorFlow."""
 
-import os
 import unittest
 
-os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
-
 import numpy as np
-import tensorflow as tf
 from commands import NO_FIXES
-from programs import ProgramTest
-from stablehlo_programs import POLYMORPHIC, function, polymorphic_answer, type_of
+from programs import ProgramTest, function
+from saved_models import save_function, tf
+from stablehlo_programs import POLYMORPHIC, polymorphic_answer, type_of
 from tensorflow.compiler.mlir.stablehlo import stablehlo
 from tensorflow.compiler.tf2xla.ops import gen_xla_ops
 from tensorflow.compiler.tf2xla.python import xla
-
-tf.get_logger().setLevel("ERROR")
 
 TWO_PLATFORMS = """
   !v = tensor<4xf32>
@@ -68,10 +63,8 @@ class CallModule(ProgramTest):
             )
             return 2 * y
 
-        module = tf.Module()
-        module.serve = tf.function(serve, input_signature=[tf.TensorSpec(shape, name="x")])
-        tf.saved_model.save(module, self.folder / "saved", module.serve)
-        return self.folder / "saved", module.serve
+        saved = self.folder / "saved"
+        return saved, save_function(saved, serve, tf.TensorSpec(shape, name="x"))
 
     def check(self, model, serve, x, *options):
         report = self.report("compile", model, "-o", self.folder, *options)

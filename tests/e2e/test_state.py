@@ -1,18 +1,13 @@
 """Models with variables: what is said about them, and what their programs compute."""
 
-import os
 import unittest
 
-os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
-
-import keras
 import numpy as np
-import tensorflow as tf
-from commands import SAMPLES, SHARED
+from commands import CORPUS, SAMPLES, needs_corpus
 from diagnoses import DiagnosisTest
+from saved_models import save_function, tf
 
 v1 = tf.compat.v1
-tf.get_logger().setLevel("ERROR")
 
 FORUM_FLAGS = (
     "-tf-executor-island-coarsening -canonicalize --tf-device-decompose-resource-ops-in-cluster "
@@ -22,21 +17,14 @@ FORUM_FLAGS = (
     "--xla-legalize-tf"
 )
 TO_HLO = ["--pipeline", "tf-executor-to-functional-conversion,tf-to-hlo-pipeline"]
-needs_corpus = unittest.skipUnless((SHARED / "corpus").is_dir(), "../shared is absent")
 
 
 class StateTest(DiagnosisTest):
-    def compile_model(self, model, *options):
-        self.stepwell("compile", model, "-o", self.folder / "out", *options)
-        return self.folder / "out/model"
-
     def check_calls(self, function, variables, *calls):
         """Compares outputs and state, call after call. `variables` are sorted by name."""
-        root = tf.Module()
-        root.variables_kept = variables
-        concrete = tf.function(function).get_concrete_function(tf.TensorSpec(calls[0].shape))
-        tf.saved_model.save(root, str(self.folder / "model"), concrete)
-        program, state = self.compile_model(self.folder / "model"), []
+        spec = tf.TensorSpec(calls[0].shape)
+        concrete = save_function(self.folder / "model", function, spec, state=variables)
+        program, state = self.compile(self.folder / "model"), []
         for x in calls:
             outputs = self.execute(program, x, *state)
             expected = concrete(tf.constant(x))
@@ -66,15 +54,15 @@ class ForumQuestions(StateTest):
     @needs_corpus
     def test_the_askers_own_graph(self):
         outputs = ["--control-output", "counter/Assign", "--control-output", "bump"]
-        report = self.diagnose(SHARED / "corpus/graphdef/counter_v1.pbtxt", *TO_HLO, *outputs)
+        report = self.diagnose(CORPUS / "graphdef/counter_v1.pbtxt", *TO_HLO, *outputs)
         self.assertEqual(set(self.blockers(report)), {"tf.VariableV2", "tf.Assign", "tf.AssignAdd"})
 
 
 class Programs(StateTest):
     @needs_corpus
     def test_the_tf1_counter_counts(self):
-        model = SHARED / "corpus/savedmodel/tf1_counter"
-        program, state = self.compile_model(model, "--signature", "incr_counter"), []
+        model = CORPUS / "savedmodel/tf1_counter"
+        program, state = self.compile(model, "--signature", "incr_counter"), []
         for count in (1, 2, 3):
             output, *state = self.execute(program, *state)
             self.assertEqual((output, state), (count, [count]))
@@ -87,7 +75,7 @@ class Programs(StateTest):
             loss = tf.reduce_sum((weight * data - 1) ** 2)
             v1.train.AdamOptimizer(0.1).minimize(loss, name="train")
             (self.folder / "graph.pb").write_bytes(graph.as_graph_def().SerializeToString())
-            program = self.compile_model(self.folder / "graph.pb", "--control-output", "train")
+            program = self.compile(self.folder / "graph.pb", "--control-output", "train")
             variables = sorted(v1.global_variables(), key=lambda variable: variable.op.name)
             session.run(v1.global_variables_initializer())
             state = []
@@ -133,6 +121,8 @@ class Programs(StateTest):
             self.assertEqual("Ops of training mode" in " ".join(notes), trains, notes)
 
     def test_dropout_left_on_gets_the_python_fix(self):
+        import keras
+
         x = keras.Input((4,), batch_size=1)
         keras.Model(x, keras.layers.Dropout(0.5)(x, training=True)).export(
             self.folder / "model", verbose=False

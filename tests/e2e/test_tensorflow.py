@@ -1,38 +1,29 @@
 """Stepwell against TensorFlow itself. Importing it takes seconds, so these tests share one file."""
 
-import os
+import re
 import unittest
 
-os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
-
-import keras
 import numpy as np
-import tensorflow as tf
 from commands import NO_FIXES, SAMPLES, STEPWELL, call
 from programs import ProgramTest
+from saved_models import save_function, tf
 
 v1 = tf.compat.v1
-tf.get_logger().setLevel("ERROR")
 
 
 class TensorFlowTest(ProgramTest):
-    def compile_model(self, model, *options):
-        self.stepwell("compile", model, "-o", self.folder / "out", *options)
-        return self.folder / "out/model"
-
-    def check_saved_model(self, path, *calls, options=(), signature="serving_default"):
+    def check_saved_model(self, path, *calls, options=()):
         """Each call is a dict of inputs. The program takes and gives them by sorted name."""
         loaded = tf.saved_model.load(str(path))
-        program = self.compile_model(path, *options)
+        serve, program = loaded.signatures["serving_default"], self.compile(path, *options)
         for inputs in calls:
-            expected = loaded.signatures[signature](**{k: tf.constant(inputs[k]) for k in inputs})
+            expected = serve(**{k: tf.constant(inputs[k]) for k in inputs})
             outputs = self.execute(program, *(inputs[name] for name in sorted(inputs)))
             self.assert_outputs(outputs, [expected[name] for name in sorted(expected)], 1e-4)
 
     def check_function(self, function, *calls):
         specs = {name: tf.TensorSpec(np.shape(x), x.dtype, name) for name, x in calls[0].items()}
-        concrete = tf.function(function, autograph=False).get_concrete_function(**specs)
-        tf.saved_model.save(tf.Module(), str(self.folder / "model"), concrete)
+        save_function(self.folder / "model", function, autograph=False, **specs)
         self.check_saved_model(self.folder / "model", *calls)
 
 
@@ -49,7 +40,7 @@ class Samples(TensorFlowTest):
 
     def test_matmul(self):
         a, b = self.floats(4, 8), self.floats(8, 2)
-        program = self.compile_model(SAMPLES / "matmul.mlir")
+        program = self.compile(SAMPLES / "matmul.mlir")
         self.assert_outputs(self.execute(program, a, b), [a @ b], 1e-5)
 
 
@@ -64,10 +55,25 @@ class Formats(TensorFlowTest):
         self.check_function(function, {name: self.floats(5) for name in ("zed", "mid", "abe")})
 
     def test_keras_3(self):
+        import keras
+
         x = keras.Input((6,), name="x")
         hidden = keras.layers.LayerNormalization()(keras.layers.Dense(5, activation="gelu")(x))
         keras.Model(x, keras.layers.Dense(2)(hidden)).export(self.folder / "model", verbose=False)
         self.check_saved_model(self.folder / "model", {"x": self.floats(1, 6)})
+
+    def test_the_advice_on_keras_files_leads_to_a_model(self):
+        import keras
+
+        x = keras.Input((6,), name="x")
+        for name in "model.keras", "model.h5":
+            file, folder = self.folder / name, self.folder / f"from {name}"
+            model = keras.Model(x, keras.layers.Dense(2)(x))
+            model.compile("adam", "mse")
+            model.save(file)
+            (step,) = re.findall("run (.*), and open", self.stepwell("run", file, code=2).stderr)
+            exec(step, {"keras": keras, "FILE": file, "FOLDER": folder})
+            self.check_saved_model(folder, {"x": self.floats(1, 6)})
 
     def test_tf1_with_both_kinds_of_variable(self):
         kernel, bias, x = self.floats(6, 4), self.floats(4), self.floats(1, 6)
@@ -80,7 +86,7 @@ class Formats(TensorFlowTest):
                     y = tf.tanh(fed @ w + b)
                     session.run(v1.global_variables_initializer())
                     v1.saved_model.simple_save(session, str(path), {"x": fed}, {"y": y})
-                outputs = self.execute(self.compile_model(path), x)
+                outputs = self.execute(self.compile(path), x)
                 self.assert_outputs(outputs, [np.tanh(x @ kernel + bias)], 1e-5)
 
     def test_graphs_binary_and_text_under_any_name(self):
@@ -96,7 +102,7 @@ class Formats(TensorFlowTest):
         for message in messages:
             for content in (message.SerializeToString(), str(message)):
                 with self.subTest(format=type(message).__name__, encoding=type(content)):
-                    program = self.compile_model(self.write("model.mlir", content), *options)
+                    program = self.compile(self.write("model.mlir", content), *options)
                     self.assert_outputs(self.execute(program, b, a), expected, 1e-5)
 
 
@@ -129,7 +135,7 @@ class ControlFlow(TensorFlowTest):
             start = v1.cond(x > 0, lambda: x, lambda: 1 - x)
             tf.identity(v1.while_loop(lambda y: y < 100, lambda y: y * 3, [start]), "y")
         self.assertIn("Merge", {op.type for op in graph.get_operations()})
-        program = self.compile_model(self.write("g", str(graph.as_graph_def())), "--output", "y")
+        program = self.compile(self.write("g", str(graph.as_graph_def())), "--output", "y")
         for given, expected in [(2, 162), (-3, 108)]:
             self.assert_outputs(self.execute(program, np.float32(given)), [np.float32(expected)])
 

@@ -3,15 +3,12 @@
 import os
 import unittest
 
-os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 # Only oneDNN has the gradient of a dilated convolution, and only some CPUs get it by default.
 os.environ["TF_ENABLE_ONEDNN_OPTS"] = "1"
 
 import numpy as np
-import tensorflow as tf
 from programs import ProgramTest
-
-tf.get_logger().setLevel("ERROR")
+from saved_models import save_function, tf
 
 FILTER, DEPTHWISE, TRANSPOSED, CUBE, GROUPED = (
     tf.constant(np.random.default_rng(0).standard_normal(shape, "f4"))
@@ -101,14 +98,13 @@ def gradient(function):
 class Ops(ProgramTest):
     def check(self, functions):
         x = self.floats(2, 6, 8, 4)
-        traced = tf.function(lambda x: {k: f(x) for k, f in functions.items()}, autograph=False)
-        concrete = traced.get_concrete_function(tf.TensorSpec(x.shape))
-        tf.saved_model.save(tf.Module(), str(self.folder / "model"), concrete)
-        self.stepwell("compile", self.folder / "model", "-o", self.folder / "out")
-        expected = concrete(x)
-        for name, got in zip(
-            sorted(expected), self.execute(self.folder / "out/model", x), strict=True
-        ):
+        model = self.folder / "model"
+
+        def every(x):
+            return {name: function(x) for name, function in functions.items()}
+
+        expected = save_function(model, every, tf.TensorSpec(x.shape), autograph=False)(x)
+        for name, got in zip(sorted(expected), self.execute(self.compile(model), x), strict=True):
             with self.subTest(name):
                 self.assert_outputs([got], [expected[name]], 1e-4)
 

@@ -3,8 +3,9 @@
 import unittest
 
 import numpy as np
-from commands import SAMPLES
+from commands import NO_FIXES, SAMPLES
 from diagnoses import DiagnosisTest
+from saved_models import save_function
 from tflite_models import tf
 
 TO_TFLITE = ("--preset", "to-tflite")
@@ -12,10 +13,7 @@ TO_TFLITE = ("--preset", "to-tflite")
 
 class ConverterTest(DiagnosisTest):
     def save(self, function, state=None):
-        root = tf.Module()
-        root.state = state
-        signature = tf.function(function).get_concrete_function(x=tf.TensorSpec([3]))
-        tf.saved_model.save(root, str(self.folder / "model"), signature)
+        save_function(self.folder / "model", function, state=state, x=tf.TensorSpec([3]))
         return self.folder / "model"
 
     def export(self, model, *options):
@@ -59,7 +57,7 @@ class ConverterTest(DiagnosisTest):
         model = SAMPLES / "lstm"
         with self.assertRaisesRegex(Exception, "TensorListReserve"):
             tf.lite.TFLiteConverter.from_saved_model(str(model)).convert()
-        self.stepwell("run", model, "--fix-time=0", "-o", self.folder / "out.tflite", code=1)
+        self.stepwell("run", model, NO_FIXES, "-o", self.folder / "out.tflite", code=1)
         self.assertFalse((self.folder / "out.tflite").exists())
 
         report = self.diagnose(model, *TO_TFLITE, kinds=["tflite-tensor-list"])

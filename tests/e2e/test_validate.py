@@ -4,6 +4,7 @@ import unittest
 
 import numpy as np
 from commands import SAMPLES, CommandTest
+from saved_models import save_function
 from tflite_models import Model, interpret, tf
 
 IDENTITY = "func.func @main(%x: {0}) -> {0} {{ return %x : {0} }}"
@@ -29,12 +30,9 @@ class ValidateTest(CommandTest):
     def identity(self, mlir_type):
         return self.write("identity.mlir", IDENTITY.format(mlir_type))
 
-    def saved_model(self, function, *specs, variables=()):
-        module = tf.Module()
-        module.kept = list(variables)
-        signature = tf.function(function).get_concrete_function(*specs)
-        tf.saved_model.save(module, str(self.folder / "saved"), signatures=signature)
-        return self.folder / "saved", signature
+    def saved_model(self, function, *specs, variables):
+        saved = self.folder / "saved"
+        return saved, save_function(saved, function, *specs, state=variables)
 
     def test_fails_when_one_weight_is_changed(self):
         weights = self.random.standard_normal((5, 8)).astype("f4")

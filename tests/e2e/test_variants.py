@@ -13,7 +13,7 @@ import zipfile
 from pathlib import Path
 from unittest import mock
 
-from commands import SAMPLES, STEPWELL, TOOLS, CommandTest, call
+from commands import SAMPLES, STEPWELL, TOOLS, CommandTest, call, expect
 
 DENSE = SAMPLES / "dense"
 MATMUL = SAMPLES / "matmul.mlir"
@@ -150,7 +150,10 @@ class Places(VariantTest):
         shutil.copytree(DENSE, outer / "1")
         (outer / "README.md").write_text("# A model\n")
         base = str(self.folder / "packed")
-        archives = [shutil.make_archive(base, f, self.folder, outer.name) for f in ("zip", "gztar")]
+        kinds = "zip", "gztar", "bztar", "xztar", "tar"
+        archives = [shutil.make_archive(base, kind, self.folder, outer.name) for kind in kinds]
+        expect(TOOLS / "zstd", "--rm", archives[-1])
+        archives[-1] += ".zst"
         bare = Path(shutil.make_archive(base, "tar", DENSE)).rename(self.folder / "download")
         for path in outer, *archives, bare:
             with self.subTest(path):
@@ -204,7 +207,7 @@ class OtherFormats(VariantTest):
         checkpoint = [*state.parent.iterdir(), state.parent, state.parent / "model"]
         for path, step in [
             (self.write("lfs.onnx", POINTER), "git lfs pull"),
-            (self.write("a.h5", b"\x89HDF\r\n\x1a\n"), "load_model(FILE).export"),
+            (self.write("a.h5", b"\x89HDF\r\n\x1a\n"), "load_model(FILE"),
             (self.zip("a.keras", {"config.json": "{}", "model.weights.h5": ""}), ".export("),
             (self.zip("a.pt", {"a/data.pkl": "", "a/version": "3"}), "torch.onnx.export"),
             (self.write("a.pth", pickle.dumps(legacy, 2)), "torch.onnx.export"),

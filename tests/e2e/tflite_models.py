@@ -1,15 +1,11 @@
 """Writes TFLite files operator by operator, and compares their programs with the interpreter."""
 
-import os
-
-os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
-
 import warnings
 
 import flatbuffers
 import numpy as np
-import tensorflow as tf
 from programs import ProgramTest
+from saved_models import tf
 from tensorflow.lite.python import schema_py_generated as schema
 
 warnings.filterwarnings("ignore", message="(?s).*tf.lite.Interpreter is deprecated")
@@ -93,9 +89,7 @@ class Model:
 
 class TfliteTest(ProgramTest):
     def run_file(self, content, inputs, *options):
-        path = self.write("model.tflite", content)
-        self.stepwell("compile", path, "-o", self.folder / "out", "--fix-time", 0, *options)
-        return self.execute(self.folder / "out/model", *inputs)
+        return self.execute(self.compile(self.write("model.tflite", content), *options), *inputs)
 
     def check(self, model, resolver="BUILTIN_REF"):
         expected = interpret(model.content(), model.inputs, resolver)
