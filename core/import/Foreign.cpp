@@ -3,6 +3,7 @@
 
 #include "core/base/Encoding.h"
 #include "core/base/Files.h"
+#include "core/base/LfsPointer.h"
 #include "core/base/Text.h"
 #include "core/import/Archive.h"
 
@@ -100,14 +101,6 @@ std::string adviceOn(const fs::path &path) {
 }
 
 } // namespace
-
-Status refusePointer(const fs::path &path) {
-  if (!headOf(path).starts_with("version https://git-lfs"))
-    return Done{};
-  return Error{std::format("{} is a Git LFS pointer, not the file itself. Run `git lfs pull` in "
-                           "its repository to fetch it.",
-                           path.string())};
-}
 
 Status refuseForeign(const fs::path &path) {
   STEPWELL_CHECK(refusePointer(path));

@@ -11,9 +11,6 @@ namespace stepwell {
 /// also be the prefix of a checkpoint's files.
 Status refuseForeign(const std::filesystem::path &path);
 
-/// Fails if the file is only Git LFS's pointer to its content.
-Status refusePointer(const std::filesystem::path &path);
-
 /// By its extension in any case, or else by its content.
 bool isWorkspaceFile(const std::filesystem::path &path);
 

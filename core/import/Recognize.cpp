@@ -3,6 +3,7 @@
 
 #include "core/base/Encoding.h"
 #include "core/base/Files.h"
+#include "core/base/LfsPointer.h"
 #include "core/base/PlainText.h"
 #include "core/base/Text.h"
 #include "core/import/Archive.h"

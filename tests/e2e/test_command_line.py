@@ -53,6 +53,18 @@ class Reports(CommandTest):
             self.assertEqual(path.read_bytes().startswith(b"ML\xefR"), bool(flags))
             self.assertEqual(self.stepwell("run", path, "--pipeline=", "-o", "-").stdout, expected)
 
+    def test_attributes_with_one_text_keep_their_dialects(self):
+        attributes = "{my.a = #arith.fastmath<none>, my.b = #llvm.fastmath<none>}"
+        path = self.write("two.mlir", f'// An open " quote\nmodule attributes {attributes} {{}}')
+        self.assertIn(attributes, self.stepwell("run", path, "--pipeline=", "-o", "-").stdout)
+
+    def test_a_replaced_file_keeps_its_permissions(self):
+        path = self.write("private.mlir", "")
+        path.chmod(0o600)
+        self.stepwell("run", MATMUL, "--pipeline=", "-o", path)
+        self.assertIn("linalg.matmul", path.read_text())
+        self.assertEqual(path.stat().st_mode & 0o777, 0o600)
+
     def test_passes_have_options_and_anchors(self):
         passes = {entry["name"]: entry for entry in self.report("passes")["passes"]}
         self.assertEqual(passes["cse"]["engines"], ["tensorflow", "upstream"])

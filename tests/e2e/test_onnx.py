@@ -89,6 +89,8 @@ class ImportTest(OnnxTest):
         path = self.store(self.with_external_weight("weights.bin", offset="12", length="12"))
         self.assert_refused(["inspect", path], "'w'", "ends before")
         self.assert_refused(["inspect", self.store(self.with_external_weight("no.bin"))], "no.bin")
+        self.write("weights.bin", "version https://git-lfs.github.com/spec/v1\noid sha256:0\n")
+        self.assert_refused(["inspect", path], "weights.bin", "git lfs pull")
 
     def test_external_data_stays_inside_the_folder(self) -> None:
         outside = self.write("outside.bin", self.floats(3).tobytes())

@@ -100,6 +100,20 @@ class ValidateTest(CommandTest):
         state = self.save("total.npy", np.array([7, 8, 9], "f4"))
         self.assertEqual(self.report("validate", model, "--data", f"total={state}")["ok"], True)
 
+    def test_indices_fit_their_table_whatever_the_input_is_called(self):
+        model = self.write(
+            "gather.mlir",
+            """func.func @main(%t: tensor<3x2xf32>, %i: tensor<40xi32> {stepwell.name = "größe"})
+                -> tensor<40x2xf32> {
+              %0 = "mhlo.torch_index_select"(%t, %i) {dim = 0 : i64, batch_dims = 0 : i64}
+                : (tensor<3x2xf32>, tensor<40xi32>) -> tensor<40x2xf32>
+              return %0 : tensor<40x2xf32>
+            }""",
+        )
+        indices = self.report("validate", model)["inputs"][1]
+        self.assertEqual(indices["name"], "größe")
+        self.assertIn("from 0 to 2", indices["source"])
+
     def test_a_graph_runs_in_a_session(self):
         x = tf.TensorSpec([None, 3], name="x")
         graph = tf.function(lambda x: tf.tanh(x) * 3).get_concrete_function(x).graph

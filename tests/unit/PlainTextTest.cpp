@@ -1,6 +1,7 @@
 // Text as people save and paste it, shapes as they type them, and split files.
 #include "core/base/PlainText.h"
 
+#include "core/base/MlirWords.h"
 #include "core/import/InputSpec.h"
 #include "core/import/SplitFile.h"
 
@@ -77,6 +78,12 @@ TEST(PlainText, ChangesNoCodeAndNoBinaryFile) {
       bytes += "\r\n`$ \0\xC2\xA0"[random() % 8];
     EXPECT_EQ(plain(bytes), bytes);
   }
+}
+
+TEST(MlirWords, AStringReadsAsItWasBeforeMlirPrintedIt) {
+  EXPECT_EQ(stringContent(R"("gr\C3\B6\22\\\n" : i32)"), "grö\"\\\n");
+  for (const char *cutOff : {"", "\"", "\"\\"})
+    EXPECT_EQ(stringContent(cutOff), "");
 }
 
 TEST(InputSpec, ReadsShapesAsTyped) {

@@ -19,6 +19,24 @@ TEST_F(Presets, EveryStepHasAReasonAndIsOneRealPass) {
     }
 }
 
+TEST_F(Presets, EveryNamedPipelineLeavesItsEngineAlive) {
+  const StepPtr empty = openText("module {}");
+  size_t count = 0;
+  for (const proto::PassInfo &pass : must(workspace.catalogue())->passes()) {
+    if (!pass.pipeline())
+      continue;
+    SCOPED_TRACE(pass.name());
+    ++count;
+    const Pipeline expanded = passes(pass.name());
+    // One that stays whole is parsed anew when it runs.
+    if (expanded.size() == 1)
+      EXPECT_NE(lastStep(empty, pass.name())->status, StepStatus::Crashed);
+  }
+  EXPECT_GT(count, 10U);
+  EXPECT_EQ(toText(passes("tf-layout-optimization{force-data-format=NHWC}").at(0)),
+            "func.func(tf-layout-assignment{force-data-format=NHWC})");
+}
+
 TEST_F(Presets, NameOnlyRealStagesAndTargets) {
   for (const proto::Preset &preset : pipelineData().presets()) {
     EXPECT_TRUE(findTarget(preset.target())) << preset.name();

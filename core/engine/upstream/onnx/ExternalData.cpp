@@ -1,6 +1,8 @@
 // Loads the weights that an ONNX model keeps in other files.
 #include "core/engine/upstream/onnx/ExternalData.h"
 
+#include "core/base/LfsPointer.h"
+
 #include "onnx/common/visitor.h"
 
 #include <charconv>
@@ -49,6 +51,7 @@ Status load(onnx::TensorProto &tensor, const fs::path &folder) {
   if (fault)
     return Error{std::format("{}, which is not a file in {}. Put it next to the model.", where,
                              folder.string())};
+  STEPWELL_CHECK(refusePointer(file));
   uint64_t offset = 0;
   const bool placed = parseCount(entries["offset"], offset) && offset <= size;
   uint64_t length = size - offset;
