@@ -12,7 +12,9 @@
 #include "core/import/ModelFolder.h"
 #include "core/import/Signs.h"
 
+#include <cstring>
 #include <format>
+#include <unistd.h>
 
 namespace fs = std::filesystem;
 
@@ -129,6 +131,8 @@ Result<proto::ModelFile> recognize(const std::string &path) {
   }
   if (!fs::is_regular_file(status) && !fs::is_directory(status))
     return Error{std::format("{} is a pipe or a device. Save the model to a file first.", path)};
+  if (access(path.c_str(), fs::is_directory(status) ? R_OK | X_OK : R_OK) != 0)
+    return Error{std::format("Cannot read {}: {}.", path, std::strerror(errno))};
   if (validUtf8(path) != path)
     return Error{std::format("The name {} is not in UTF-8. Rename it.", validUtf8(path))};
   STEPWELL_TRY(file, recognizeUnwrapped(path));

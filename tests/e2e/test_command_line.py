@@ -160,6 +160,16 @@ class BadInput(CommandTest):
                 self.assert_refused(words, cause)
         self.assertIn("No such file", self.report("run", "./missing", code=2)["error"])
 
+    def test_a_folder_that_may_not_be_read(self):
+        locked = shutil.copytree(DENSE, self.folder / "locked")
+        locked.chmod(0)
+        self.addCleanup(locked.chmod, 0o700)
+        # Root reads everything, unless it gives that up.
+        plain = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] * (os.getuid() == 0)
+        result = call(*plain, STEPWELL, "inspect", locked)
+        self.assertEqual(result.returncode, 2)
+        self.assertIn(f"Cannot read {locked}: Permission denied", result.stderr)
+
     def test_nothing_on_disk_is_harmed(self):
         model = self.write("model.mlir", MATMUL.read_text())
         old = self.write("old.mlir", "old")

@@ -62,6 +62,18 @@ class Formats(TensorFlowTest):
         keras.Model(x, keras.layers.Dense(2)(hidden)).export(self.folder / "model", verbose=False)
         self.check_saved_model(self.folder / "model", {"x": self.floats(1, 6)})
 
+    def test_keras_3_saved_without_export_has_two_variables_for_each_weight(self):
+        import keras
+
+        x = keras.Input((6,), name="x")
+        model = keras.Model(x, keras.layers.Dense(2)(keras.layers.BatchNormalization()(x)))
+        model.set_weights([abs(self.floats(*weight.shape)) for weight in model.weights])
+        tf.saved_model.save(model, self.folder / "model")
+        batch = self.floats(1, 6)
+        outputs = self.execute(self.compile(self.folder / "model"), batch)
+        self.assert_outputs(outputs, [model(batch)], 1e-4)
+        self.assertEqual(self.report("validate", self.folder / "model")["verdict"], "pass")
+
     def test_the_advice_on_keras_files_leads_to_a_model(self):
         import keras
 
