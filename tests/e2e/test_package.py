@@ -6,7 +6,7 @@ import shutil
 import sys
 import unittest
 
-from commands import BUILD, ROOT, STEPWELL, CommandTest, expect
+from commands import BUILD, ROOT, STEPWELL, TOOLS, CommandTest, expect
 
 PACKAGE = ROOT / "packaging/package.py"
 GLIBC = re.compile(r"/(ld-linux.*|lib(c|m|dl|rt|pthread|resolv|util))\.so")
@@ -75,6 +75,13 @@ class PackageTest(CommandTest):
         )
         expect(stepwell, sample, "--screenshot", "window.png", **bare)
         self.assertGreater((self.folder / "window.png").stat().st_size, 30_000)
+
+        # As on a system without fonts.
+        fonts = home / "etc/fonts.conf"
+        fonts.write_text(fonts.read_text().replace("/etc/fonts", "/nowhere"))
+        alone = bare["env"] | {"FONTCONFIG_FILE": fonts}
+        bold = expect(TOOLS / "fc-match", "Any Sans:bold", "style", "spacing", env=alone).stdout
+        self.assertEqual(bold, ":style=Bold\n")
 
         self.assertIn(r"\-\-pipeline TEXT", (prefix / "share/man/man1/stepwell.1").read_text())
 
