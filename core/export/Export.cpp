@@ -30,6 +30,14 @@ Status requireLlvm(const Step &step) {
                Error::Kind::Failed};
 }
 
+/// Whether TensorFlow's exporter has a form for every op of the step.
+bool canExportTflite(const Step &step) {
+  // Flex and custom ops need the leave that stepwell-check-tflite-ops records on the module.
+  const bool checked = step.pass.name == "stepwell-check-tflite-ops";
+  return step.succeeded() &&
+         illegalOps(*step.snapshot, **findTarget(checked ? "tflite-flex" : "tflite")).empty();
+}
+
 proto::EmitRequest::Kind toProtocol(ProgramKind kind) {
   switch (kind) {
   case ProgramKind::LlvmIr:
@@ -62,13 +70,6 @@ Status exportModule(Workspace &workspace, const StepPtr &step, const std::string
     STEPWELL_CHECK(module.engine->call(request, cancel));
     return Done{};
   });
-}
-
-bool canExportTflite(const Step &step) {
-  // Flex and custom ops need the leave that stepwell-check-tflite-ops records on the module.
-  const bool checked = step.pass.name == "stepwell-check-tflite-ops";
-  return step.succeeded() &&
-         illegalOps(*step.snapshot, **findTarget(checked ? "tflite-flex" : "tflite")).empty();
 }
 
 Status exportTflite(Workspace &workspace, const StepPtr &step, const std::string &path,

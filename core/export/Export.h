@@ -15,8 +15,6 @@ enum class ModuleEncoding { Text, Bytecode };
 Status exportModule(Workspace &workspace, const StepPtr &step, const std::string &path,
                     ModuleEncoding encoding, const Cancellation &cancel = {});
 
-/// Whether TensorFlow's exporter has a form for every op of the step.
-bool canExportTflite(const Step &step);
 Status exportTflite(Workspace &workspace, const StepPtr &step, const std::string &path,
                     const Cancellation &cancel = {});
 

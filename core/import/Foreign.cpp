@@ -109,6 +109,15 @@ Status refuseForeign(const fs::path &path) {
   return Done{};
 }
 
+Status refuseWrapper(const fs::path &path, std::string_view head) {
+  if (head.find("StableHLO_v") == std::string_view::npos)
+    return Done{};
+  return Error{std::format(
+      "{} wraps a StableHLO program, as JAX's Exported.serialize() does. In Python, write "
+      "jax.export.deserialize(bytearray(data)).mlir_module() to a file, and open that.",
+      path.string())};
+}
+
 bool isWorkspaceFile(const fs::path &path) {
   const std::string head = headOf(path, 1 << 12);
   return lowered(path.extension().string()) == ".stepwell" ||

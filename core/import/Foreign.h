@@ -11,6 +11,9 @@ namespace stepwell {
 /// also be the prefix of a checkpoint's files.
 Status refuseForeign(const std::filesystem::path &path);
 
+/// The same for a file of no known format, by its first bytes. Models can hold these signs too.
+Status refuseWrapper(const std::filesystem::path &path, std::string_view head);
+
 /// By its extension in any case, or else by its content.
 bool isWorkspaceFile(const std::filesystem::path &path);
 

@@ -44,8 +44,10 @@ Result<proto::ModelFile> recognizeFile(const fs::path &path) {
     return Error{std::format("{} is empty. Copy or export the model again.", path.string())};
   bool text = isText(head);
   proto::Format format = text ? textFormat(head) : binaryFormat(head);
-  if (format == proto::FORMAT_UNKNOWN)
+  if (format == proto::FORMAT_UNKNOWN) {
+    STEPWELL_CHECK(refuseWrapper(path, head));
     return Error{std::format("{} is not a model, or is truncated. {}", path.string(), opens)};
+  }
   if (format == proto::CAFFE2)
     return caffe2Files(path);
   if (format != proto::SAVED_MODEL)

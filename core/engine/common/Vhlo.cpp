@@ -39,7 +39,8 @@ std::string adviceOnArtifact(StringRef bytes) {
   if (!isMlirBytecode(bytes) || !producer.consume_front("StableHLO_v"))
     return "";
   return std::format("\nIt is a portable artifact for StableHLO {0}, and Stepwell reads those up "
-                     "to {1}. If it is newer, serialize it for {1}.0, or export it as text.",
+                     "to {1}. If it is newer, serialize it for {1}.0, or export it as text, in JAX "
+                     "with Exported.mlir_module().",
                      producer.str(), newestReadable);
 }
 
