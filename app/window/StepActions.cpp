@@ -91,7 +91,7 @@ void StepActions::change(Route route, std::optional<size_t> selected, size_t run
   if (selected)
     selection.selectEntry(*selected);
   session.run(runTo, [this, selected](const Status &status) {
-    if (!selected || !session.rows()[session.lastRun()].step->succeeded())
+    if (!selected || !session.lastStep()->succeeded())
       selection.selectRow(session.lastRun());
     else
       selection.selectEntry(*selected);

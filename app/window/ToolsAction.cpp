@@ -55,7 +55,7 @@ void ToolsAction::runAgain() {
     messages.addNotes({"Your tools have changed, so the steps were run again."});
     messages.report(ran);
   };
-  const bool failed = session.model() && !session.rows()[session.lastRun()].step->succeeded();
+  const bool failed = session.model() && !session.lastStep()->succeeded();
   session.loadCatalogue([this, &session, done, failed, finish](const Status &loaded) {
     messages.report(loaded);
     // The rebuild was most likely meant to mend a step that failed, so the rest runs too.

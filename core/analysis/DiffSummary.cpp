@@ -11,18 +11,7 @@ std::vector<NameCount> countUnmatched(const Diff &diff, const proto::Snapshot &s
   std::vector<bool> matched(opCount(snapshot));
   for (const Diff::Run &run : diff.ops)
     std::fill_n(matched.begin() + run.*side, run.count, true);
-  std::vector<uint32_t> byName(snapshot.strings_size());
-  for (uint32_t op = 0; op < matched.size(); ++op)
-    if (!matched[op])
-      ++byName[opAt(snapshot, op).name()];
-  std::vector<NameCount> counts;
-  for (uint32_t name = 0; name < byName.size(); ++name)
-    if (byName[name] > 0)
-      counts.push_back({stringAt(snapshot, name), byName[name]});
-  std::ranges::sort(counts, [](const NameCount &a, const NameCount &b) {
-    return std::tie(b.count, a.name) < std::tie(a.count, b.name);
-  });
-  return counts;
+  return countOps(snapshot, matched);
 }
 
 } // namespace

@@ -1,4 +1,4 @@
-// Builds the graph of one level, and finds the way down to an op.
+// Builds the graph of one level.
 #include "core/analysis/Graph.h"
 
 #include "core/analysis/Grouping.h"
@@ -165,47 +165,6 @@ private:
   std::vector<std::pair<uint32_t, uint32_t>> inputUses;
 };
 
-/// The function to which `function` hands all its work, or else `function` itself.
-uint32_t delegateOf(const proto::Snapshot &snapshot, uint32_t function) {
-  constexpr uint32_t largestWrapper = 24;
-  const uint32_t size = opAt(snapshot, function).end() - function;
-  if (size > largestWrapper)
-    return function;
-  std::vector<std::string_view> callees;
-  for (uint32_t op = function + 1; op < function + size; ++op)
-    if (opName(snapshot, op).ends_with("PartitionedCall"))
-      callees.push_back(attributeOf(snapshot, op, "f"));
-    else if (opName(snapshot, op) == "func.call" &&
-             originOf(snapshot, op).find("PartitionedCall") != std::string::npos)
-      callees.push_back(attributeOf(snapshot, op, "callee"));
-  if (callees.size() == 1 && callees[0].starts_with('@'))
-    for (const uint32_t op : levelInside(snapshot, 0).members)
-      if (symbolOf(snapshot, op) == callees[0].substr(1))
-        return op;
-  return function;
-}
-
-/// The function with a body that is most likely the model.
-uint32_t entryFunction(const proto::Snapshot &snapshot) {
-  uint32_t best = 0;
-  std::pair<int, uint32_t> bestRank{-1, 0};
-  for (const uint32_t op : levelInside(snapshot, 0).members) {
-    const uint32_t size = opAt(snapshot, op).end() - op;
-    if (size == 1 || symbolOf(snapshot, op).empty())
-      continue;
-    const bool visible = attributeOf(snapshot, op, "sym_visibility") != "\"private\"";
-    const std::pair rank{symbolOf(snapshot, op) == "main" ? 2 : int{visible}, size};
-    if (rank > bestRank) {
-      best = op;
-      bestRank = rank;
-    }
-  }
-  // A SavedModel wraps its signatures in calls. The bound guards against recursion.
-  for (int depth = 0; depth < 4 && best != 0; ++depth)
-    best = delegateOf(snapshot, best);
-  return best;
-}
-
 } // namespace
 
 uint32_t shownOp(const proto::Snapshot &snapshot, uint32_t op) {
@@ -228,12 +187,8 @@ bool foldsIntoUsers(const proto::Snapshot &snapshot, uint32_t op) {
 }
 
 GraphLevel levelInside(const proto::Snapshot &snapshot, uint32_t container) {
-  GraphLevel level{.title = container == 0 ? "module" : titleOf(snapshot, container),
-                   .container = container};
-  for (uint32_t op = container + 1; op < opAt(snapshot, container).end();
-       op = opAt(snapshot, op).end())
-    level.members.push_back(op);
-  return level;
+  return {container == 0 ? "module" : titleOf(snapshot, container), container,
+          childrenOf(snapshot, container)};
 }
 
 GraphLevel levelInside(const proto::Snapshot &snapshot, const Graph &graph, const GraphNode &node) {
@@ -269,36 +224,6 @@ bool hides(const proto::Snapshot &snapshot, const GraphNode &node, uint32_t op) 
     const uint32_t owner = valueAt(snapshot, value).owner();
     return !isBlockArgument(snapshot, value) && owner <= op && op < opAt(snapshot, owner).end();
   });
-}
-
-std::vector<Graph> graphsDownTo(const proto::Snapshot &snapshot, uint32_t op, Granularity grain) {
-  std::vector<Graph> graphs{buildGraph(snapshot, levelInside(snapshot, 0), grain)};
-  for (;;) {
-    const uint32_t index = nodeOf(snapshot, graphs.back(), op);
-    if (index == noIndex)
-      return graphs;
-    const GraphNode &node = graphs.back().nodes[index];
-    if (!hides(snapshot, node, op))
-      return graphs;
-    graphs.push_back(buildGraph(snapshot, levelInside(snapshot, graphs.back(), node), grain));
-  }
-}
-
-std::vector<Graph> graphsDownToEntry(const proto::Snapshot &snapshot, Granularity grain) {
-  uint32_t container = entryFunction(snapshot);
-  std::vector<Graph> graphs = graphsDownTo(snapshot, container, grain);
-  if (container == 0)
-    return graphs;
-  // A body that is one region op and a terminator, like tf_executor.graph, says nothing by itself.
-  for (;;) {
-    graphs.push_back(buildGraph(snapshot, levelInside(snapshot, container), grain));
-    const std::vector<uint32_t> &members = graphs.back().level.members;
-    if (members.size() != 2 || !opAt(snapshot, members[1]).terminator() ||
-        shownOp(snapshot, members[0]) != members[0] || members[0] + 1 == members[1] ||
-        opAt(snapshot, members[0] + 1).implicit())
-      return graphs;
-    container = members[0];
-  }
 }
 
 } // namespace stepwell

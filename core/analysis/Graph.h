@@ -73,10 +73,4 @@ uint32_t nodeOf(const proto::Snapshot &snapshot, const Graph &graph, uint32_t op
 /// Whether the op is in the level that opens within the node, or deeper.
 bool hides(const proto::Snapshot &snapshot, const GraphNode &node, uint32_t op);
 
-/// The graphs from the module's down to the one that shows `op` itself.
-std::vector<Graph> graphsDownTo(const proto::Snapshot &snapshot, uint32_t op,
-                                Granularity grain = {});
-/// The graphs from the module's down to the body of the model's entry function.
-std::vector<Graph> graphsDownToEntry(const proto::Snapshot &snapshot, Granularity grain = {});
-
 } // namespace stepwell

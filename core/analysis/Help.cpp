@@ -22,6 +22,7 @@ const Table dialects{
     {"chlo", "Convenient HLO ops, such as ones that broadcast, which break down into basic ones."},
     {"complex", "Arithmetic on complex numbers."},
     {"func", "Functions, calls and returns."},
+    {"hlo", "XLA's own instructions, as its passes see them. This is not MLIR."},
     {"index", "Arithmetic on sizes and indices."},
     {"linalg", "Array operations as loop nests: index maps around a scalar body."},
     {"llvm", "LLVM IR written as MLIR: the last stop before machine code."},

@@ -62,8 +62,7 @@ std::vector<Blocker> groupBlockers(const proto::Snapshot &snapshot,
   for (auto &[name, group] : byName) {
     Blocker blocker{.op = stringAt(snapshot, name), .ops = std::move(group)};
     for (uint32_t op : blocker.ops) {
-      const proto::Op &entry = opAt(snapshot, op);
-      const uint32_t origin = entry.layer() != 0 ? entry.layer() : entry.source();
+      const uint32_t origin = originId(opAt(snapshot, op));
       if (origin != 0 && std::exchange(seenWith[origin], name) != name)
         blocker.origins.push_back(stringAt(snapshot, origin));
     }

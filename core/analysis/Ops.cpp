@@ -1,16 +1,21 @@
 // Small questions about the ops of a snapshot.
 #include "core/analysis/Ops.h"
 
+#include "core/analysis/Types.h"
+
 #include <algorithm>
 #include <map>
 
 namespace stepwell {
 namespace {
 
-template <typename Key> std::vector<NameCount> countBy(const proto::Snapshot &snapshot, Key key) {
+template <typename Key>
+std::vector<NameCount> countBy(const proto::Snapshot &snapshot, const std::vector<bool> &skipped,
+                               Key key) {
   std::vector<uint32_t> byName(snapshot.strings_size());
   for (uint32_t op = 1; op < opCount(snapshot); ++op)
-    ++byName[opAt(snapshot, op).name()];
+    if (skipped.empty() || !skipped[op])
+      ++byName[opAt(snapshot, op).name()];
   std::map<std::string_view, uint32_t> byKey;
   for (uint32_t id = 0; id < byName.size(); ++id)
     if (byName[id] > 0)
@@ -24,6 +29,14 @@ template <typename Key> std::vector<NameCount> countBy(const proto::Snapshot &sn
 }
 
 } // namespace
+
+std::vector<uint32_t> childrenOf(const proto::Snapshot &snapshot, uint32_t op) {
+  std::vector<uint32_t> children;
+  for (uint32_t child = op + 1; child < opAt(snapshot, op).end();
+       child = opAt(snapshot, child).end())
+    children.push_back(child);
+  return children;
+}
 
 bool isBlockArgument(const proto::Snapshot &snapshot, uint32_t value) {
   const proto::Op &owner = opAt(snapshot, valueAt(snapshot, value).owner());
@@ -45,9 +58,10 @@ std::string_view symbolOf(const proto::Snapshot &snapshot, uint32_t op) {
   return name;
 }
 
-const std::string &originOf(const proto::Snapshot &snapshot, uint32_t op) {
-  const proto::Op &entry = opAt(snapshot, op);
-  return stringAt(snapshot, entry.layer() != 0 ? entry.layer() : entry.source());
+bool answersTo(const proto::Snapshot &snapshot, uint32_t function, std::string_view name) {
+  return !name.empty() &&
+         (symbolOf(snapshot, function) == name ||
+          unquoted(attributeOf(snapshot, function, "tf_saved_model.exported_names")) == name);
 }
 
 std::vector<uint32_t> usersOf(const proto::Snapshot &snapshot, uint32_t op) {
@@ -62,12 +76,12 @@ std::vector<uint32_t> usersOf(const proto::Snapshot &snapshot, uint32_t op) {
   return users;
 }
 
-std::vector<NameCount> countOps(const proto::Snapshot &snapshot) {
-  return countBy(snapshot, [](std::string_view name) { return name; });
+std::vector<NameCount> countOps(const proto::Snapshot &snapshot, const std::vector<bool> &skipped) {
+  return countBy(snapshot, skipped, [](std::string_view name) { return name; });
 }
 
 std::vector<NameCount> countDialects(const proto::Snapshot &snapshot) {
-  return countBy(snapshot, dialectOf);
+  return countBy(snapshot, {}, dialectOf);
 }
 
 } // namespace stepwell

@@ -35,13 +35,23 @@ inline uint32_t parentOf(const proto::Op &op) { return static_cast<uint32_t>(op.
 /// "tf" for "tf.Conv2D".
 inline std::string_view dialectOf(std::string_view name) { return name.substr(0, name.find('.')); }
 
+/// The ops directly inside `op`, in order.
+std::vector<uint32_t> childrenOf(const proto::Snapshot &snapshot, uint32_t op);
+
 bool isBlockArgument(const proto::Snapshot &snapshot, uint32_t value);
 /// The printed value of an attribute; empty if the op lacks it.
 std::string_view attributeOf(const proto::Snapshot &snapshot, uint32_t op, std::string_view name);
 /// The symbol that an op defines, without quotes; empty if it defines none.
 std::string_view symbolOf(const proto::Snapshot &snapshot, uint32_t op);
-/// The model's layer, or else the source line, that an op came from.
-const std::string &originOf(const proto::Snapshot &snapshot, uint32_t op);
+/// Whether a function has this name, as its symbol or as a SavedModel's signature.
+bool answersTo(const proto::Snapshot &snapshot, uint32_t function, std::string_view name);
+
+/// The string id of the model's layer, or else of the source line, that an op came from.
+inline uint32_t originId(const proto::Op &op) { return op.layer() != 0 ? op.layer() : op.source(); }
+inline const std::string &originOf(const proto::Snapshot &snapshot, uint32_t op) {
+  return stringAt(snapshot, originId(opAt(snapshot, op)));
+}
+
 /// The ops that use a result of `op`, in order.
 std::vector<uint32_t> usersOf(const proto::Snapshot &snapshot, uint32_t op);
 
@@ -51,8 +61,10 @@ struct NameCount {
   bool operator==(const NameCount &) const = default;
 };
 
-/// How many ops have each name, most frequent first. The top module is left out.
-std::vector<NameCount> countOps(const proto::Snapshot &snapshot);
+/// How many ops have each name, most frequent first. The top module is left out, and so is each op
+/// for which `skipped` holds.
+std::vector<NameCount> countOps(const proto::Snapshot &snapshot,
+                                const std::vector<bool> &skipped = {});
 /// The same, by dialect.
 std::vector<NameCount> countDialects(const proto::Snapshot &snapshot);
 

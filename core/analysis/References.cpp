@@ -63,12 +63,11 @@ private:
 
   /// The ops that share a region with `member`.
   std::vector<uint32_t> regionOf(uint32_t member) const {
-    const uint32_t parent = parentOf(opAt(snapshot, member));
-    std::vector<uint32_t> ops;
-    for (uint32_t op = parent + 1; op < opAt(snapshot, parent).end(); op = opAt(snapshot, op).end())
-      if (opAt(snapshot, op).region() == opAt(snapshot, member).region() &&
-          !opAt(snapshot, op).implicit())
-        ops.push_back(op);
+    std::vector<uint32_t> ops = childrenOf(snapshot, parentOf(opAt(snapshot, member)));
+    std::erase_if(ops, [&](uint32_t op) {
+      return opAt(snapshot, op).region() != opAt(snapshot, member).region() ||
+             opAt(snapshot, op).implicit();
+    });
     return ops;
   }
 

@@ -28,7 +28,7 @@ QString buildTool(const Driver &driver, const QByteArray &lowersTo) {
 
 const proto::Snapshot &lastSnapshot(Driver &driver) {
   const Session &session = driver.window.session();
-  return *session.rows()[session.lastRun()].step->snapshot;
+  return *session.lastStep()->snapshot;
 }
 
 } // namespace

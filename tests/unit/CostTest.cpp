@@ -104,6 +104,12 @@ TEST_F(CostTest, AModelCostsTheSameAtEveryStepThatKnows) {
   }
 }
 
+TEST_F(CostTest, AFunctionThatIsNotToBeInlinedIsNoKernel) {
+  std::string text = productInLoop("%ten");
+  text.insert(text.rfind('{'), R"(attributes {passthrough = ["noinline"]} )");
+  EXPECT_EQ(countText(costOfText(text).total.macs), "270");
+}
+
 TEST_F(CostTest, LoopsAndCallsMultiply) {
   const Cost cost = costOfText(productInLoop("%ten"));
   EXPECT_EQ(cost.total.macs.value, 5 * 2 * 27);

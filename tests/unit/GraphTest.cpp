@@ -1,5 +1,5 @@
 // The graph model and its layout.
-#include "core/analysis/Graph.h"
+#include "core/analysis/GraphPaths.h"
 #include "core/analysis/layout/Layout.h"
 #include "tests/unit/ToySnapshot.h"
 
@@ -51,6 +51,12 @@ TEST(Graph, TheModuleShowsItsCalls) {
   const std::vector<Graph> graphs = graphsDownToEntry(snapshot);
   EXPECT_EQ(edgesOf(graphs.front()), Names{"@main>@g"});
   EXPECT_EQ(graphs.back().level.title, "@main");
+}
+
+TEST(Graph, OpensAtTheFunctionThatWasChosen) {
+  const auto snapshot = toySnapshot("f.func @small {\nd.a\n}\nf.func @main {\nd.a\nd.b\n}\n");
+  EXPECT_EQ(graphsDownToEntry(snapshot, "small").back().level.title, "@small");
+  EXPECT_EQ(graphsDownToEntry(snapshot, "gone").back().level.title, "@main");
 }
 
 TEST(Graph, ALevelWithTooManyOpsIsGroupedByLayer) {

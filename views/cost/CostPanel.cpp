@@ -116,8 +116,7 @@ void CostPanel::measure() {
     selection.selectRow(row);
     session.jobs().submit(
         tr("Timing the layers"),
-        [step = session.rows()[session.lastRun()].step](Workspace &workspace,
-                                                        const Cancellation &cancel) {
+        [step = session.lastStep()](Workspace &workspace, const Cancellation &cancel) {
           return measureLayers(workspace, step, cancel);
         },
         [this](const Result<LayerTimes> &times) {

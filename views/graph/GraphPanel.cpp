@@ -1,7 +1,7 @@
 // The graph of the selected step: chooses the level to show, and has it built in the background.
 #include "views/graph/GraphPanel.h"
 
-#include "core/analysis/Neighbourhood.h"
+#include "core/analysis/GraphPaths.h"
 #include "core/analysis/Search.h"
 #include "views/code/FindBar.h"
 #include "views/common/Selection.h"
@@ -18,42 +18,12 @@
 namespace stepwell {
 namespace {
 
-/// A level of at most this many nodes is easy to read as it is, and to read within another.
-constexpr size_t smallLevel = 40;
-constexpr size_t neighbourReach = 3;
-
 /// Whether a scene shows the op itself, rather than a node that hides it.
 bool showsOp(const GraphScene &scene, uint32_t op) {
   const uint32_t index = scene.nodeShowing(op);
   if (index == noIndex)
     return op == scene.graph().level.container;
   return !hides(scene.facts->snapshot(), scene.graph().nodes[index], op);
-}
-
-/// Small groups and regions around the op are expanded in place, so that their neighbours show.
-void findGraphsFor(SceneRequest &request, uint32_t op) {
-  const proto::Snapshot &snapshot = request.facts->snapshot();
-  request.graphs = graphsDownTo(snapshot, op, request.grain);
-  request.revealed = op;
-  for (auto &graphs = request.graphs; graphs.size() > 1; graphs.pop_back()) {
-    const Graph &outer = graphs[graphs.size() - 2];
-    const uint32_t container = graphs.back().level.container;
-    const bool group = container == outer.level.container;
-    const bool body = !symbolOf(snapshot, container).empty() || outer.level.members.size() <= 2;
-    if (graphs.back().nodes.size() > 2 * smallLevel || (!group && body))
-      break;
-  }
-}
-
-void findGraphsAround(SceneRequest &request, uint32_t op) {
-  const proto::Snapshot &snapshot = request.facts->snapshot();
-  GraphLevel level = levelAround(snapshot, op, neighbourReach, smallLevel);
-  request.graphs = graphsDownTo(snapshot, op, request.grain);
-  const auto own = std::ranges::find(request.graphs, level.container,
-                                     [](const Graph &graph) { return graph.level.container; });
-  if (own != request.graphs.end())
-    request.graphs.erase(own + 1, request.graphs.end());
-  request.graphs.push_back(buildGraph(snapshot, std::move(level)));
 }
 
 } // namespace
@@ -185,13 +155,17 @@ std::optional<QPointF> GraphPanel::placeOf(uint32_t node) const {
 
 void GraphPanel::showSelection() {
   request(
-      [op = selection.op(), around = neighbourhood->isChecked()](SceneRequest &request) {
-        if (op == noIndex || op == 0)
-          request.graphs = graphsDownToEntry(request.facts->snapshot(), request.grain);
-        else if (around)
-          findGraphsAround(request, op);
-        else
-          findGraphsFor(request, op);
+      [op = selection.op(), around = neighbourhood->isChecked(),
+       entry = selection.session().model()->signature](SceneRequest &request) {
+        const proto::Snapshot &snapshot = request.facts->snapshot();
+        if (op == noIndex || op == 0) {
+          request.graphs = graphsDownToEntry(snapshot, entry, request.grain);
+        } else if (around) {
+          request.graphs = graphsDownAround(snapshot, op, request.grain);
+        } else {
+          request.graphs = graphsDownNear(snapshot, op, request.grain);
+          request.revealed = op;
+        }
       },
       {.keepView = true, .point = placeOf(canvas->selectedNode())});
 }

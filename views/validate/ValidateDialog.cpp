@@ -198,8 +198,7 @@ void ValidateDialog::start() {
       return self->present(Error{"The pipeline stops short. Fix what Problems lists first."});
     session.jobs().submit(
         tr("Validating"),
-        [chosen, step = session.rows()[session.lastRun()].step](Workspace &workspace,
-                                                                const Cancellation &cancel) {
+        [chosen, step = session.lastStep()](Workspace &workspace, const Cancellation &cancel) {
           return validate(workspace, step, chosen, cancel);
         },
         [self](const Result<Validation> &result) {

@@ -2,6 +2,7 @@
 #include "core/analysis/cost/Program.h"
 
 #include "core/analysis/Types.h"
+#include "core/base/Text.h"
 
 #include <charconv>
 
@@ -15,25 +16,6 @@ constexpr std::string_view views =
     "*.collapse_shape *.expand_shape memref.cast memref.subview memref.view memref.reshape "
     "hlo.bitcast hlo.get-tuple-element memref.reinterpret_cast bufferization.to_* "
     "builtin.unrealized_conversion_cast";
-
-bool globMatches(std::string_view pattern, std::string_view name) {
-  size_t star = pattern.find('*');
-  if (star == std::string_view::npos)
-    return pattern == name;
-  if (!name.starts_with(pattern.substr(0, star)))
-    return false;
-  for (size_t at = star;;) {
-    pattern.remove_prefix(star + 1);
-    name.remove_prefix(at);
-    star = pattern.find('*');
-    if (star == std::string_view::npos)
-      return name.ends_with(pattern);
-    at = name.find(pattern.substr(0, star));
-    if (at == std::string_view::npos)
-      return false;
-    at += star;
-  }
-}
 
 /// The first number in an element type is its width: "bf16", "!quant.uniform<i8:f32, ...>".
 double bytesOfElement(std::string_view element) {
@@ -51,16 +33,6 @@ double bytesOfElement(std::string_view element) {
 }
 
 } // namespace
-
-bool nameMatches(std::string_view patterns, const std::string &name) {
-  while (!patterns.empty()) {
-    const size_t end = std::min(patterns.find(' '), patterns.size());
-    if (globMatches(patterns.substr(0, end), name))
-      return true;
-    patterns.remove_prefix(std::min(end + 1, patterns.size()));
-  }
-  return false;
-}
 
 std::vector<int64_t> integersIn(std::string_view text) {
   text = text.substr(0, text.find(" : "));
@@ -117,6 +89,13 @@ Program::Program(const proto::Snapshot &snapshot)
   }
 }
 
+bool Program::is(uint32_t index, std::string_view patterns) const {
+  const auto [verdict, fresh] = verdicts[patterns].try_emplace(op(index).name());
+  if (fresh)
+    verdict->second = matchesAny(split(patterns, ' '), name(index));
+  return verdict->second;
+}
+
 uint32_t Program::operand(uint32_t index, int position) const {
   const auto &operands = op(index).operands();
   position += position < 0 ? operands.size() : 0;
@@ -142,9 +121,9 @@ uint32_t Program::entry(std::string_view wanted) const {
   for (uint32_t index = 1; index < opCount(snapshot); ++index) {
     if (!is(index, "func.func llvm.func hlo.computation") || op(index).end() == index + 1)
       continue;
-    const std::string exported = unquoted(attribute(index, "tf_saved_model.exported_names"));
-    if (!wanted.empty() && (symbolOf(snapshot, index) == wanted || exported == wanted))
+    if (answersTo(snapshot, index, wanted))
       return index;
+    const std::string exported = unquoted(attribute(index, "tf_saved_model.exported_names"));
     const bool callable = attribute(index, "sym_visibility") != "\"private\"" &&
                           !exported.starts_with("__tf_saved_model_session_initializer");
     if (callable && (found == noIndex || symbolOf(snapshot, index) == "main"))
@@ -186,7 +165,7 @@ std::vector<uint32_t> Program::argumentsOf(Body body) const {
 
 uint32_t Program::lastOpOf(Body body) const {
   uint32_t last = noIndex;
-  for (uint32_t child = body.op + 1; child < op(body.op).end(); child = op(child).end())
+  for (const uint32_t child : childrenOf(snapshot, body.op))
     last = op(child).region() == body.region ? child : last;
   return last;
 }

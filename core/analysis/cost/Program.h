@@ -6,12 +6,10 @@
 
 #include <map>
 #include <optional>
-#include <span>
+#include <unordered_map>
 
 namespace stepwell::cost {
 
-/// In a pattern, `*` matches any text. Patterns are apart by spaces.
-bool nameMatches(std::string_view patterns, const std::string &name);
 /// The whole numbers in a text, up to its " : type".
 std::vector<int64_t> integersIn(std::string_view text);
 
@@ -47,7 +45,9 @@ public:
 
   const proto::Op &op(uint32_t index) const { return opAt(snapshot, index); }
   const std::string &name(uint32_t op) const { return opName(snapshot, op); }
-  bool is(uint32_t op, std::string_view patterns) const { return nameMatches(patterns, name(op)); }
+  /// Whether the name matches one of the patterns, which are apart by spaces and must be a
+  /// constant.
+  bool is(uint32_t op, std::string_view patterns) const;
   std::string_view attribute(uint32_t op, std::string_view name) const {
     return attributeOf(snapshot, op, name);
   }
@@ -76,6 +76,8 @@ public:
 private:
   std::vector<std::vector<uint32_t>> usersByValue;
   std::map<std::string, uint32_t, std::less<>> symbols;
+  /// By patterns, and then by the string id of a name.
+  mutable std::unordered_map<std::string_view, std::map<uint32_t, bool>> verdicts;
 };
 
 } // namespace stepwell::cost

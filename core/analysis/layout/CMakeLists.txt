@@ -7,5 +7,5 @@ target_link_libraries(stepwell-layout PRIVATE stepwell_protocol
   ${STEPWELL_ENV}/lib/graphviz/libgvplugin_dot_layout.so)
 
 add_library(stepwell_layout STATIC Layout.cpp)
-target_link_libraries(stepwell_layout PUBLIC stepwell_protocol PRIVATE Qt6::Core)
+target_link_libraries(stepwell_layout PUBLIC stepwell_protocol PRIVATE stepwell_base Qt6::Core)
 add_dependencies(stepwell_layout stepwell-layout)

@@ -1,19 +1,15 @@
 // Runs the layout program.
 #include "core/analysis/layout/Layout.h"
 
-#include <QProcess>
+#include "core/base/Files.h"
 
-#include <filesystem>
+#include <QProcess>
 
 namespace stepwell {
 
 Result<proto::Layout> layOut(const proto::LayoutRequest &request, const Cancellation &cancel) {
   constexpr int pollMs = 20;
-  std::error_code ignored;
-  const std::filesystem::path program =
-      std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path().parent_path() /
-      "libexec" / "stepwell-layout";
-
+  const std::filesystem::path program = installRoot() / "libexec/stepwell-layout";
   QProcess process;
   process.start(QString::fromStdString(program.string()), {});
   if (!process.waitForStarted(-1))

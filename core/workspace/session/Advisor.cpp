@@ -13,7 +13,7 @@ constexpr double fixSeconds = 4 * usualFixSeconds;
 StepPtr stuckStep(const Session &session) {
   if (session.running() || session.lastRun() == 0)
     return nullptr;
-  const StepPtr &last = session.rows()[session.lastRun()].step;
+  const StepPtr &last = session.lastStep();
   const bool ended = !last->succeeded() || session.lastRun() + 1 == session.rows().size();
   return ended && !session.outcomeAt(session.lastRun()).reached() ? last : nullptr;
 }

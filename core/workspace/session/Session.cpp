@@ -188,6 +188,14 @@ void Session::insertPasses(const std::string &text, size_t at, const Then &then)
       });
 }
 
+std::vector<StepPtr> Session::steps() const {
+  std::vector<StepPtr> steps;
+  for (const StepRow &row : stepRows)
+    if (row.step)
+      steps.push_back(row.step);
+  return steps;
+}
+
 size_t Session::entriesDone() const {
   if (!results.empty() && !results.back().step->succeeded())
     return results.back().entry;
@@ -215,7 +223,7 @@ void Session::run(size_t end, const Then &then) {
   };
   queue.submit(
       tr("Running"),
-      [from = stepRows[lastRun()].step, passes = slice(route().pipeline, first, end),
+      [from = lastStep(), passes = slice(route().pipeline, first, end),
        arrived](Workspace &workspace, const Cancellation &cancel) {
         return statusOf(workspace.run(from, passes, cancel, arrived));
       },

@@ -80,6 +80,10 @@ public:
   const std::vector<StepRow> &rows() const { return stepRows; }
   /// The last row that has run.
   size_t lastRun() const { return results.size(); }
+  /// Its step. A model must be open.
+  const StepPtr &lastStep() const { return stepRows[lastRun()].step; }
+  /// The steps of the rows that have run.
+  std::vector<StepPtr> steps() const;
   /// How many entries of the pipeline have run and succeeded, or are turned off.
   size_t entriesDone() const;
   /// Runs the pipeline up to entry `end`, exclusive; a step that failed is tried again. A pass that

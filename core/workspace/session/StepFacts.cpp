@@ -4,29 +4,38 @@
 #include "core/tflite/TfliteFile.h"
 
 #include <algorithm>
+#include <numeric>
 #include <ranges>
 
 namespace stepwell {
 namespace {
 
-uint32_t stepForward(const Step &step, uint32_t op) {
-  if (!step.diff || op == noIndex)
-    return op;
+/// By op of the step before, the op that it became, or noIndex. The step must have a diff.
+std::vector<uint32_t> successorsIn(const Step &step) {
+  const proto::Snapshot &snapshot = *step.snapshot;
+  std::vector<uint32_t> matched(opCount(*step.parent->snapshot), noIndex);
+  for (const Diff::Run &run : step.diff->ops)
+    std::iota(matched.begin() + run.before, matched.begin() + run.before + run.count, run.after);
   // Lineage is the engine's own record, so it goes before the diff's inference. Of the ops that an
   // op became, the last outermost one gives its result; the others prepare for that one.
-  const proto::Snapshot &snapshot = *step.snapshot;
-  const uint32_t matched = opAfter(*step.diff, op);
-  uint32_t heir = noIndex;
-  for (uint32_t index = 0; index < opCount(snapshot); ++index) {
-    const auto &from = opAt(snapshot, index).from();
-    if (std::ranges::find(from, op) == from.end())
-      continue;
-    if (index == matched)
-      return matched;
-    if (heir == noIndex || index >= opAt(snapshot, heir).end())
-      heir = index;
-  }
-  return heir != noIndex ? heir : matched;
+  std::vector<uint32_t> heirs(matched.size(), noIndex);
+  for (uint32_t op = 0; op < opCount(snapshot); ++op)
+    for (const uint32_t from : opAt(snapshot, op).from()) {
+      if (from >= heirs.size())
+        continue;
+      uint32_t &heir = heirs[from];
+      if (heir == noIndex || op == matched[from] ||
+          (heir != matched[from] && op >= opAt(snapshot, heir).end()))
+        heir = op;
+    }
+  for (size_t from = 0; from < heirs.size(); ++from)
+    if (heirs[from] == noIndex)
+      heirs[from] = matched[from];
+  return heirs;
+}
+
+uint32_t successorOf(const std::vector<uint32_t> &successors, uint32_t op) {
+  return op < successors.size() ? successors[op] : noIndex;
 }
 
 uint32_t stepBack(const Step &step, uint32_t op) {
@@ -57,6 +66,8 @@ StepFacts::StepFacts(StepPtr shown, const proto::Target *target, const Refusals 
   if (step->diff) {
     previous.emplace(*step->parent->snapshot);
     changes = opChanges(*step->diff, marks.size());
+    if (!step->diagnostics.empty())
+      successors = successorsIn(*step);
   }
   if (audited && std::ranges::count(fieldsOf(snapshot()), *audited) > 0)
     for (uint32_t op = 0; op < marks.size(); ++op)
@@ -96,7 +107,7 @@ StepFacts::StepFacts(StepPtr shown, const proto::Target *target, const Refusals 
 std::vector<uint32_t> StepFacts::opsOf(const proto::Diagnostic &diagnostic) const {
   std::vector<uint32_t> ops;
   for (const uint32_t input : diagnostic.ops())
-    if (const uint32_t op = stepForward(*step, input); op < marks.size())
+    if (const uint32_t op = step->diff ? successorOf(successors, input) : input; op < marks.size())
       ops.push_back(op);
   return ops;
 }
@@ -109,7 +120,8 @@ uint32_t followOp(const StepPtr &from, uint32_t op, const StepPtr &to) {
   }
   if (const auto steps = stepsBack(to.get(), from.get())) {
     for (const Step *step : std::views::reverse(*steps))
-      op = stepForward(*step, op);
+      if (step->diff && op != noIndex)
+        op = successorOf(successorsIn(*step), op);
     return op;
   }
   return noIndex;

@@ -44,6 +44,10 @@ struct StepFacts {
   std::vector<OpChange> changes;           ///< By op.
   /// By line, the op to mark there, or noIndex. An implicit op is marked on its parent's line.
   std::vector<uint32_t> markedOps;
+
+private:
+  /// By op of the step before, what it became. Kept only if there are diagnostics to place.
+  std::vector<uint32_t> successors;
 };
 
 using StepFactsPtr = std::shared_ptr<const StepFacts>;

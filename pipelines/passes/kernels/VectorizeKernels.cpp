@@ -148,6 +148,8 @@ Vectorized vectorize(func::FuncOp function, const Kernel &kernel, const Machine 
   old.erase();
   function.setType(b.getFunctionType(block.getArgumentTypes(), {}));
   function->removeAttr(kernelAttribute);
+  // The cost analysis knows kernels by this.
+  function->setAttr("stepwell.vectorized", b.getUnitAttr());
   function->setAttr("passthrough", b.getArrayAttr(marks));
   for (unsigned buffer = 0; buffer + 2 < block.getNumArguments(); ++buffer)
     function.setArgAttr(buffer, "llvm.noalias", b.getUnitAttr());
