@@ -28,14 +28,14 @@ static Result<int> openWindow(const Arguments &arguments, char **argv) {
                    "`stepwell run MODEL`, or see `stepwell --help`."};
     setenv("QT_QPA_PLATFORM", "offscreen", 1);
   }
-  return runWindow(1, argv,
-                   {.file = arguments.operand,
-                    .options = arguments.import,
-                    .preset = arguments.plan.preset,
-                    .pipeline = arguments.plan.pipeline.value_or(""),
-                    .target = arguments.plan.target,
-                    .runtime = arguments.runtime,
-                    .screenshot = arguments.screenshot});
+  STEPWELL_CHECK(runWindow(argv[0], {.file = arguments.operand,
+                                     .options = arguments.import,
+                                     .preset = arguments.plan.preset,
+                                     .pipeline = arguments.plan.pipeline.value_or(""),
+                                     .target = arguments.plan.target,
+                                     .runtime = arguments.runtime,
+                                     .screenshot = arguments.screenshot}));
+  return 0;
 }
 
 /// A faulty tool in the settings must not stop work that does not need it.

@@ -6,6 +6,7 @@
 #include "views/common/MessageBar.h"
 #include "views/common/Words.h"
 #include "views/dialogs/CompareDialog.h"
+#include "views/dialogs/Dialogs.h"
 #include "views/steps/StepsPanel.h"
 
 #include <QInputDialog>
@@ -21,12 +22,7 @@ BranchActions::BranchActions(Selection &selection, StepsPanel &panel, MessageBar
           [this] { branch(this->selection.row().entriesDone()); }, "branch")),
       compare(makeAction(
           this, "compareSteps", tr("&Compare Steps…"), "Ctrl+D",
-          [this] {
-            auto *dialog = new CompareDialog(this->selection, this->window);
-            dialog->setAttribute(Qt::WA_DeleteOnClose);
-            dialog->open();
-          },
-          "compare")),
+          [this] { openDialog(new CompareDialog(this->selection, this->window)); }, "compare")),
       selection(selection), session(selection.session()), messages(messages), window(window),
       next(makeAction(this, "nextBranch", tr("&Next Branch"), "Ctrl+PgDown",
                       [this] {
@@ -77,7 +73,7 @@ void BranchActions::switchTo(size_t branch) {
 
 void BranchActions::askForName() {
   auto *dialog = new QInputDialog(window);
-  dialog->setAttribute(Qt::WA_DeleteOnClose);
+
   dialog->setWindowTitle(tr("Rename the Branch"));
   dialog->setLabelText(tr("Name"));
   dialog->setTextValue(toQt(session.branch().name));
@@ -88,7 +84,7 @@ void BranchActions::askForName() {
       branches.all[branches.current].name = freeName(branches, name);
     session.setBranches(std::move(branches));
   });
-  dialog->open();
+  openDialog(dialog);
 }
 
 void BranchActions::removeCurrent() {
@@ -101,10 +97,7 @@ void BranchActions::removeCurrent() {
 
 void BranchActions::catchUp() {
   messages.clear();
-  session.run(session.entriesOnceRun(), [this](const Status &status) {
-    selection.selectRow(session.lastRun());
-    messages.report(status);
-  });
+  selection.runTo(session.entriesOnceRun(), messages.reporter());
 }
 
 } // namespace stepwell

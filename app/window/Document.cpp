@@ -9,10 +9,10 @@
 #include "views/common/MessageBar.h"
 #include "views/common/Selection.h"
 #include "views/common/Words.h"
+#include "views/dialogs/Dialogs.h"
 #include "views/dialogs/Question.h"
 
 #include <QAction>
-#include <QFileDialog>
 #include <QSettings>
 
 namespace stepwell {
@@ -128,7 +128,7 @@ void Document::recoverDraft() {
       QFile::remove(draft);
       recover->setEnabled(!drafts->abandoned().isEmpty());
     }
-    catchUp([this](const Status &ran) { messages.report(ran); });
+    catchUp(messages.reporter());
   });
 }
 
@@ -153,26 +153,22 @@ void Document::open(const QString &path, bool attended, const Session::Then &the
 
 void Document::reloadModel() {
   messages.clear();
-  auto report = [this](const Status &status) { messages.report(status); };
-  restorer->restore(content(),
-                    [this, report, kept = std::tuple(file, unchanged, session.modelHash())](
-                        const Status &status) {
-                      if (!status)
-                        return report(status);
-                      std::string hash;
-                      std::tie(file, unchanged, hash) = kept;
-                      if (!file.isEmpty() && hash != session.modelHash())
-                        unchanged.clear();
-                      showState();
-                      catchUp(report);
-                    });
+
+  restorer->restore(content(), [this, kept = std::tuple(file, unchanged, session.modelHash())](
+                                   const Status &status) {
+    if (!status)
+      return messages.report(status);
+    std::string hash;
+    std::tie(file, unchanged, hash) = kept;
+    if (!file.isEmpty() && hash != session.modelHash())
+      unchanged.clear();
+    showState();
+    catchUp(messages.reporter());
+  });
 }
 
 void Document::catchUp(const Session::Then &then) {
-  session.run(session.entriesOnceRun(), [this, then](const Status &status) {
-    selection.selectRow(session.lastRun());
-    then(status);
-  });
+  selection.runTo(session.entriesOnceRun(), then);
 }
 
 void Document::saveThen(bool askForPath, const std::function<void()> &then) {
@@ -187,21 +183,17 @@ void Document::saveThen(bool askForPath, const std::function<void()> &then) {
   if (!askForPath && !file.isEmpty())
     return write(file);
   const QFileInfo like(file.isEmpty() ? toQt(pathsOf(content().modelPath).back()) : file);
-  auto *dialog = new QFileDialog(window, tr("Save the Workspace"), like.path(),
-                                 tr("Workspaces (*%1)").arg(workspaceSuffix));
-  dialog->setAttribute(Qt::WA_DeleteOnClose);
-  dialog->setAcceptMode(QFileDialog::AcceptSave);
-  dialog->setDefaultSuffix(workspaceSuffix);
-  dialog->selectFile(like.completeBaseName() + workspaceSuffix);
-  connect(dialog, &QFileDialog::fileSelected, this, [this, write](const QString &path) {
+  auto chosen = [this, write](const QString &path) {
     // The suffix is what tells a workspace from a model, and keeps it from replacing one.
     const QString named = path.endsWith(workspaceSuffix) ? path : path + workspaceSuffix;
     if (named == path || !QFile::exists(named))
       return write(named);
     ask(window, tr("Replace the file?"), tr("%1 exists already.").arg(named),
         {{tr("Replace"), [write, named] { write(named); }}});
-  });
-  dialog->open();
+  };
+  chooseNewFile(window, tr("Save the Workspace"), like.path(), like.completeBaseName(),
+                QString(workspaceSuffix).mid(1), chosen,
+                tr("Workspaces (*%1)").arg(workspaceSuffix));
 }
 
 bool Document::mayClose() {

@@ -13,16 +13,16 @@ void readDumpsOnDemand(Selection &selection, Opener &opener, MessageBar &message
   Session &session = selection.session();
   // A failure or a cancellation must not start the same reading again.
   const auto asked = std::make_shared<size_t>(0);
-  auto read = [&session, &messages, asked](size_t entries) {
+  auto read = [&session, asked](size_t entries, const Session::Then &then) {
     if (!session.ready() || entries <= session.entriesDone() || entries == *asked ||
         entries > dumpedCount(session.route().pipeline))
       return;
     *asked = entries;
-    session.run(entries, [&messages](const Status &status) { messages.report(status); });
+    session.run(entries, then);
   };
-  auto readSelected = [&selection, read] {
+  auto readSelected = [&selection, &messages, read] {
     if (!selection.row().step)
-      read(selection.row().entriesDone());
+      read(selection.row().entriesDone(), messages.reporter());
   };
   // Queued, so that a command that runs the steps itself gets in first.
   QObject::connect(&selection, &Selection::stepChanged, context, readSelected,
@@ -32,11 +32,14 @@ void readDumpsOnDemand(Selection &selection, Opener &opener, MessageBar &message
   QObject::connect(&session, &Session::routeChanged, context, [asked] { *asked = 0; });
   QObject::connect(
       &opener, &Opener::opened, context,
-      [&session, read] {
+      [&selection, &session, &messages, read] {
         constexpr uint64_t small = 8 << 20;
-        if (const OpenDump *dump = asDump(*session.model());
-            dump != nullptr && bytesOf(*dump->module) <= small)
-          read(dumpedCount(session.route().pipeline));
+        const OpenDump *dump = asDump(*session.model());
+        // Two files were opened for the sake of their diff.
+        if (dump != nullptr && comparesFiles(*dump) && session.ready())
+          selection.selectRow(session.rows().size() - 1);
+        else if (dump != nullptr && bytesOf(*dump->module) <= small)
+          read(dumpedCount(session.route().pipeline), messages.reporter());
       },
       Qt::QueuedConnection);
 }

@@ -1,13 +1,9 @@
-// The commands that write a step out as a module, a program or a reproducer.
+// The commands that write a step out as a module or a program.
 #pragma once
 
-#include "core/explain/reduce/Reduce.h"
 #include "core/export/Export.h"
-#include "core/export/Reproducer.h"
 
 #include <QObject>
-
-#include <optional>
 
 class QMenu;
 
@@ -26,15 +22,13 @@ public:
 
 private:
   using Written = Result<std::vector<std::string>>;
+  using Writer = std::function<Status(Workspace &, const std::string &file, const Cancellation &)>;
 
   void addModuleAction(const char *name, const QString &text, const QString &suffix,
                        ModuleEncoding encoding);
   void addProgramAction(const char *name, const QString &text, const QString &suffix,
                         ProgramKind kind);
   void askForProgram(const ProgramOptions &options, const QString &suffix);
-  void addReproducerAction(const char *name, const QString &text, bool reduce);
-  void writeReproducer(const Scenario &scenario, ReproducerKind kind,
-                       const std::optional<ReduceOptions> &reduction, const QString &path);
   void askForPath(const QString &title, const QString &name, const QString &suffix,
                   const std::function<void(const QString &)> &write);
   /// Compiles the selected step if it has reached LLVM, and else runs the pipeline to its end
@@ -42,7 +36,7 @@ private:
   void writeProgram(const ProgramOptions &options, const QString &folder);
   /// Runs the pipeline to its end first.
   void writeTflite(const QString &path);
-  void report(const Written &written);
+  void writeFile(const QString &path, const Writer &write);
   void updateEnabled();
 
   Selection &selection;

@@ -3,6 +3,7 @@
 
 #include "app/window/Actions.h"
 #include "app/window/BranchActions.h"
+#include "app/window/Docks.h"
 #include "app/window/Document.h"
 #include "app/window/DumpReader.h"
 #include "app/window/ExportActions.h"
@@ -18,16 +19,10 @@
 #include "views/common/Theme.h"
 #include "views/common/Widgets.h"
 #include "views/common/Words.h"
-#include "views/cost/CostPanel.h"
 #include "views/dialogs/CommandPalette.h"
-#include "views/lineage/LineagePanel.h"
-#include "views/lineage/Overview.h"
-#include "views/metadata/AuditPanel.h"
-#include "views/panels/Inspector.h"
+#include "views/dialogs/Dialogs.h"
 #include "views/panels/StepPage.h"
 #include "views/panels/WelcomePage.h"
-#include "views/problems/ProblemsPanel.h"
-#include "views/problems/RuntimePanel.h"
 #include "views/steps/StepsPanel.h"
 #include "views/steps/StepsView.h"
 #include "views/validate/ValidateDialog.h"
@@ -113,18 +108,14 @@ MainWindow::~MainWindow() {
   // The views refer to the session and the selection, so they must go first.
   qDeleteAll(findChildren<QDialog *>(Qt::FindDirectChildrenOnly));
   delete takeCentralWidget();
-  qDeleteAll(docks);
+  qDeleteAll(docks->all());
 }
 
 void MainWindow::addPages() {
-  auto *welcome = new WelcomePage(openActions->openFile, openActions->openFolder, tour);
-  welcome->setRecentFiles(Opener::recentFiles());
-  connect(welcome, &WelcomePage::sampleChosen, this, [this](const Sample &sample) {
-    openActions->open({.file = sample.path, .preset = sample.preset, .pipeline = sample.pipeline});
-  });
-  connect(welcome, &WelcomePage::fileChosen, this,
-          [this](const QString &path) { openActions->open({.file = path.toStdString()}); });
-
+  auto *welcome =
+      new WelcomePage(openActions->openFile, openActions->openFolder, tour, Opener::recentFiles());
+  connect(welcome, &WelcomePage::sampleChosen, openActions, &Opener::openSample);
+  connect(welcome, &WelcomePage::fileChosen, openActions, &Opener::openPath);
   stepPage = new StepPage(ownSelection, pipeline->runToHere);
   pages = new QStackedWidget;
   pages->addWidget(welcome);
@@ -145,63 +136,7 @@ void MainWindow::addDocks() {
                            exports->menu->menuAction()});
   connect(steps->list, &QListView::activated, pipeline->runToHere, &QAction::trigger);
 
-  setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
-  setCorner(Qt::BottomRightCorner, Qt::BottomDockWidgetArea);
-  addDock(tr("Steps"), steps, Qt::LeftDockWidgetArea);
-  addDock(tr("Inspector"), new Inspector(ownSelection), Qt::RightDockWidgetArea);
-  const qsizetype firstBelow = docks.size();
-  auto *problems = new ProblemsPanel(ownSelection, ownAdvisor, pipeline->findRoute);
-  addDock(tr("Problems"), problems, Qt::BottomDockWidgetArea);
-  connect(problems, &ProblemsPanel::fixChosen, pipeline, &PipelineActions::applyFix);
-  connect(problems, &ProblemsPanel::wantsRoom, this,
-          [this, dock = docks.back(), usual = 0](bool wanted) mutable {
-            if (wanted) {
-              dock->show();
-              dock->raise();
-              usual = dock->height();
-            }
-            resizeDocks({dock}, {wanted ? std::max(usual, height() * 2 / 5) : usual}, Qt::Vertical);
-          });
-  addDock(tr("Lineage"), new LineagePanel(ownSelection), Qt::BottomDockWidgetArea);
-  addDock(tr("Overview"), new Overview(ownSelection), Qt::BottomDockWidgetArea);
-  addDock(tr("Cost"), new CostPanel(ownSelection, *messages), Qt::BottomDockWidgetArea);
-  auto *audit = new AuditPanel(ownSelection);
-  addDock(tr("Metadata"), audit, Qt::BottomDockWidgetArea);
-  connect(docks.back(), &QDockWidget::visibilityChanged, audit, &AuditPanel::setInSight);
-  auto *runtime = new RuntimePanel(ownSelection);
-  addDock(tr("Runtime"), runtime, Qt::BottomDockWidgetArea);
-  // Queued, so as to follow the layout that the first model brings.
-  connect(
-      runtime, &RuntimePanel::applies, this,
-      [this, dock = docks.back()](bool applies) {
-        dock->toggleViewAction()->setEnabled(applies);
-        dock->setVisible(applies);
-        if (!applies)
-          return;
-        dock->raise();
-        resizeDocks({dock}, {std::max(dock->height(), height() / 3)}, Qt::Vertical);
-      },
-      Qt::QueuedConnection);
-  setTabPosition(Qt::BottomDockWidgetArea, QTabWidget::North);
-  // These share one place, where their tabs serve as titles.
-  for (QDockWidget *dock : docks.sliced(firstBelow)) {
-    delete dock->titleBarWidget();
-    dock->setTitleBarWidget(new QWidget);
-    if (dock->widget() != problems)
-      tabifyDockWidget(docks[firstBelow], dock);
-  }
-}
-
-void MainWindow::addDock(const QString &title, QWidget *view, Qt::DockWidgetArea area) {
-  auto *dock = new QDockWidget(title);
-  dock->setObjectName(title);
-  dock->setFeatures(QDockWidget::DockWidgetMovable | QDockWidget::DockWidgetClosable);
-  dock->setTitleBarWidget(plainLabel(title, "dock"));
-  dock->setWidget(view);
-  dock->toggleViewAction()->setEnabled(false);
-  addDockWidget(area, dock);
-  dock->hide();
-  docks << dock;
+  docks = new Docks(*this, ownSelection, ownAdvisor, steps, *pipeline, *messages);
 }
 
 void MainWindow::addTools() {
@@ -235,10 +170,8 @@ void MainWindow::addMenus() {
   file->addMenu(openActions->recentMenu);
   QMenu *sampleMenu = file->addMenu(tr("Open a &Sample"));
   for (const Sample &sample : samples())
-    sampleMenu->addAction(toQt(sample.title), this, [this, sample] {
-      openActions->open(
-          {.file = sample.path, .preset = sample.preset, .pipeline = sample.pipeline});
-    });
+    sampleMenu->addAction(toQt(sample.title), this,
+                          [this, sample] { openActions->openSample(sample); });
   file->addActions({openActions->importOptions, ownDocument->reload});
   file->addSeparator();
   file->addActions({ownDocument->save, ownDocument->saveAs, ownDocument->recover});
@@ -270,7 +203,7 @@ void MainWindow::addMenus() {
 void MainWindow::addViewMenu() {
   QMenu *view = menuBar()->addMenu(tr("&View"));
   view->addAction(tr("&Command Palette…"), tr("Ctrl+Shift+P"), this,
-                  [this] { (new CommandPalette(this))->open(); });
+                  [this] { openDialog(new CommandPalette(this)); });
   view->addSeparator();
   view->addAction(tr("&Diff"), tr("Ctrl+1"), this,
                   [this] { stepPage->showView(StepPage::DiffView); });
@@ -288,7 +221,7 @@ void MainWindow::addViewMenu() {
   view->addSeparator();
   view->addActions({steps->hideUnchanged, steps->showText});
   view->addSeparator();
-  for (const QDockWidget *dock : std::as_const(docks))
+  for (const QDockWidget *dock : docks->all())
     view->addAction(dock->toggleViewAction());
   view->addSeparator();
   QAction *dark = view->addAction(tr("Dar&k Theme"), this, [](bool on) {
@@ -306,16 +239,7 @@ void MainWindow::showModel() {
   pages->setCurrentWidget(stepPage);
   tools->show();
   validation->setEnabled(true);
-  for (QDockWidget *dock : std::as_const(docks)) {
-    dock->toggleViewAction()->setEnabled(true);
-    dock->show();
-  }
-  findChild<QDockWidget *>(tr("Problems"))->raise();
-  resizeDocks({findChild<QDockWidget *>(tr("Problems"))}, {height() / 4}, Qt::Vertical);
-  resizeDocks({findChild<QDockWidget *>(tr("Steps")), findChild<QDockWidget *>(tr("Inspector"))},
-              {std::max(320, width() / 6), std::max(272, width() / 6)}, Qt::Horizontal);
-  restoreState(savedDocks);
-  docks.front()->widget()->setFocus();
+  docks->show(savedDocks);
 }
 
 void MainWindow::showValidation() {
@@ -344,8 +268,6 @@ void MainWindow::dragEnterEvent(QDragEnterEvent *event) {
     event->acceptProposedAction();
 }
 
-void MainWindow::dropEvent(QDropEvent *event) {
-  openActions->open({.file = droppedPath(*event).toStdString()});
-}
+void MainWindow::dropEvent(QDropEvent *event) { openActions->openPath(droppedPath(*event)); }
 
 } // namespace stepwell

@@ -11,6 +11,7 @@ class QStackedWidget;
 namespace stepwell {
 
 class BranchActions;
+class Docks;
 class Document;
 class ExportActions;
 class MessageBar;
@@ -44,7 +45,7 @@ protected:
 private:
   void addPages();
   void addDocks();
-  void addDock(const QString &title, QWidget *view, Qt::DockWidgetArea area);
+
   void addTools();
   void addMenus();
   void addViewMenu();
@@ -67,7 +68,7 @@ private:
   QStackedWidget *pages = nullptr;
   StepPage *stepPage = nullptr;
   QToolBar *tools = nullptr;
-  QList<QDockWidget *> docks;
+  Docks *docks = nullptr;
   /// Applied when the first model opens, as the welcome page has no docks.
   QByteArray savedDocks;
 };

@@ -1,18 +1,23 @@
 // Takes a model from a path to an open session with a pipeline, asking only what it must.
 #include "app/window/Opener.h"
 
+#include "app/window/Actions.h"
+#include "core/base/PlainText.h"
 #include "core/import/Foreign.h"
+#include "core/import/Recognize.h"
 #include "core/import/SplitFile.h"
+#include "core/workspace/InputSteps.h"
 #include "core/workspace/IrEdit.h"
 #include "core/workspace/OpenDump.h"
 #include "core/workspace/Presets.h"
+#include "core/workspace/Samples.h"
 #include "views/common/MessageBar.h"
-#include "views/common/Theme.h"
 #include "views/common/Words.h"
+#include "views/dialogs/Dialogs.h"
 #include "views/dialogs/ImportDialog.h"
+#include "views/dialogs/Question.h"
 
-#include <QFileDialog>
-#include <QInputDialog>
+#include <QDir>
 #include <QMenu>
 #include <QSettings>
 
@@ -33,29 +38,55 @@ bool namesRealPreset(const WindowRequest &request) {
          (request.target.empty() || findTarget(request.target));
 }
 
+QString lastFolder() { return QFileInfo(Opener::recentFiles().value(0)).path(); }
+
+/// None unless the file is MLIR text that `// -----` splits.
+std::vector<FilePart> partsOfFile(const std::string &path) {
+  const Result<proto::ModelFile> file = recognize(path);
+  if (!file || file->format() != proto::MLIR || !file->text())
+    return {};
+  const Result<std::string> text = readText(file->path());
+  return text ? partsOfSplitFile(*text) : std::vector<FilePart>();
+}
+
+std::vector<Choice> choicesOf(const std::vector<FilePart> &parts) {
+  std::vector<Choice> choices;
+  for (const FilePart &part : parts) {
+    QString detail = QObject::tr("from line %1").arg(part.line);
+    if (!part.functions.empty())
+      detail += ": @" + toQtList(part.functions).join(", @");
+    choices.push_back({toQt(part.name), detail});
+  }
+  return choices;
+}
+
 } // namespace
 
 Opener::Opener(Session &session, MessageBar &messages, QWidget *window)
-    : QObject(window),
-      openFile(new QAction(icon("open"), tr("&Open a Model or a Workspace…"), this)),
-      openFolder(new QAction(tr("Open a Model or Dump &Folder…"), this)),
-      compareFiles(new QAction(tr("&Compare Two Files…"), this)),
-      importOptions(new QAction(tr("&Import Options…"), this)),
+    : QObject(window), openFile(makeAction(
+                           this, "openFile", tr("&Open a Model or a Workspace…"), "Ctrl+O",
+                           [this] {
+                             chooseFile(this->window, tr("Open a Model or a Workspace"),
+                                        lastFolder(), std::bind_front(&Opener::openPath, this));
+                           },
+                           "open")),
+      openFolder(makeAction(this, "openFolder", tr("Open a Model or Dump &Folder…"), "Ctrl+Shift+O",
+                            [this] {
+                              chooseFolder(this->window,
+                                           tr("Open a Model's Folder or a Folder of Dumps"),
+                                           lastFolder(), std::bind_front(&Opener::openPath, this));
+                            })),
+      compareFiles(makeAction(this, "compareFiles", tr("&Compare Two Files…"), {},
+                              [this] { browseToCompare(); })),
+      importOptions(
+          makeAction(this, "importOptions", tr("&Import Options…"), "Ctrl+I",
+                     [this] { askForOptions(currentRequest(), this->session.model()->info, {}); })),
       recentMenu(new QMenu(tr("Open &Recent"), window)), session(session), messages(messages),
       window(window) {
   openFile->setIconText(tr("Open"));
-  openFile->setShortcut(QKeySequence::Open);
-  openFolder->setShortcut(tr("Ctrl+Shift+O"));
-  importOptions->setShortcut(tr("Ctrl+I"));
   importOptions->setEnabled(false);
   recentMenu->setEnabled(!recentFiles().isEmpty());
 
-  connect(openFile, &QAction::triggered, this, [this] { browse(false); });
-  connect(openFolder, &QAction::triggered, this, [this] { browse(true); });
-  compareFiles->setObjectName("compareFiles");
-  connect(compareFiles, &QAction::triggered, this, [this] { browseToCompare({}); });
-  connect(importOptions, &QAction::triggered, this,
-          [this] { askForOptions(currentRequest(), this->session.model()->info, {}); });
   connect(&session, &Session::modelChanged, this,
           [this] { importOptions->setEnabled(!this->session.model()->info.signatures().empty()); });
   connect(&session, &Session::routeChanged, this, [this] { untouchedPreset.reset(); });
@@ -63,7 +94,7 @@ Opener::Opener(Session &session, MessageBar &messages, QWidget *window)
     recentMenu->clear();
     for (const QString &path : recentFiles())
       recentMenu->addAction(QString(path).replace('&', "&&"), this,
-                            [this, path] { open({.file = path.toStdString()}); });
+                            [this, path] { openPath(path); });
   });
 }
 
@@ -77,32 +108,20 @@ void Opener::remember(const QString &path) {
   recentMenu->setEnabled(true);
 }
 
-void Opener::browse(bool folder) {
-  auto *dialog = new QFileDialog(window,
-                                 folder ? tr("Open a Model's Folder or a Folder of Dumps")
-                                        : tr("Open a Model or a Workspace"),
-                                 QFileInfo(recentFiles().value(0)).path());
-  dialog->setAttribute(Qt::WA_DeleteOnClose);
-  dialog->setFileMode(folder ? QFileDialog::Directory : QFileDialog::ExistingFile);
-  connect(dialog, &QFileDialog::fileSelected, this,
-          [this](const QString &path) { open({.file = path.toStdString()}); });
-  dialog->open();
+void Opener::openPath(const QString &path) { open({.file = path.toStdString()}); }
+
+void Opener::openSample(const Sample &sample) {
+  open({.file = sample.path, .preset = sample.preset, .pipeline = sample.pipeline});
 }
 
-void Opener::browseToCompare(const QString &first) {
-  auto *dialog =
-      new QFileDialog(window,
-                      first.isEmpty() ? tr("Compare: the File Before")
-                                      : tr("Compare %1 With").arg(QFileInfo(first).fileName()),
-                      QFileInfo(first.isEmpty() ? recentFiles().value(0) : first).path());
-  dialog->setAttribute(Qt::WA_DeleteOnClose);
-  dialog->setFileMode(QFileDialog::ExistingFile);
-  connect(dialog, &QFileDialog::fileSelected, this, [this, first](const QString &path) {
-    if (first.isEmpty())
-      return browseToCompare(path);
-    open({.file = comparison(first.toStdString(), path.toStdString())});
-  });
-  dialog->open();
+void Opener::browseToCompare() {
+  chooseFile(window, tr("Compare Two Files: Choose the First"), lastFolder(),
+             [this](const QString &first) {
+               chooseFile(window, tr("Compare %1 With").arg(QFileInfo(first).fileName()),
+                          QFileInfo(first).path(), [this, first](const QString &second) {
+                            open({.file = comparison(first.toStdString(), second.toStdString())});
+                          });
+             });
 }
 
 bool Opener::openedAsWorkspace(const WindowRequest &request, bool attended,
@@ -119,7 +138,7 @@ bool Opener::openedAsWorkspace(const WindowRequest &request, bool attended,
 
 void Opener::open(const WindowRequest &request) {
   messages.clear();
-  if (openedAsWorkspace(request, true, [this](const Status &status) { messages.report(status); }))
+  if (openedAsWorkspace(request, true, messages.reporter()))
     return;
   session.open(request.file, request.options, [this, request](const Status &opened) {
     if (!opened)
@@ -192,41 +211,57 @@ void Opener::importFailed(const WindowRequest &request, const Error &error) {
 
 void Opener::askForOptions(const WindowRequest &request, const proto::ModelInfo &info,
                            const QString &reason) {
-  // Until a part of a split file is chosen, there is nothing else to ask for.
-  if (isDump(request.file) || (listsOnlyParts(info) && request.options.inputs().empty()))
-    return askForModule(request, info, reason);
+  if (isDump(request.file)) {
+    std::vector<Choice> modules;
+    for (const proto::Signature &module : info.signatures())
+      modules.push_back({toQt(module.name()), {}});
+    return askForModule(request, modules,
+                        reason.isEmpty() ? tr("The module to open") : withoutFlags(reason));
+  }
+  session.jobs().submit(
+      tr("Reading the model's signatures"),
+      [path = request.file](Workspace &, const Cancellation &) { return partsOfFile(path); },
+      [=, this](const std::vector<FilePart> &parts) {
+        // Until a part of a split file is chosen, there is nothing else to ask for.
+        if (listsOnlyParts(info) && request.options.inputs().empty())
+          return askForModule(
+              request, choicesOf(parts),
+              request.options.signature().empty()
+                  ? tr("Lines of “// -----” split this file into parts. Choose the one to open.")
+                  : withoutFlags(reason));
+        // Parts that were read as one module can each be opened alone too.
+        proto::ModelInfo offered = info;
+        for (const FilePart &part : parts)
+          if (std::ranges::none_of(info.signatures(), [&](const proto::Signature &signature) {
+                return signature.name() == part.name ||
+                       signature.name().starts_with(part.name + '/');
+              }))
+            offered.add_signatures()->set_name(part.name);
+        askForInputs(request, offered, reason);
+      });
+}
+
+void Opener::askForInputs(const WindowRequest &request, const proto::ModelInfo &info,
+                          const QString &reason) {
   auto *dialog = new ImportDialog(info, request.options, reason, window);
-  dialog->setAttribute(Qt::WA_DeleteOnClose);
   connect(dialog, &ImportDialog::chosen, this,
           [this, request](const proto::ImportOptions &options) {
             WindowRequest again = request;
             again.options = options;
             open(again);
           });
-  dialog->open();
+  openDialog(dialog);
 }
 
-void Opener::askForModule(const WindowRequest &request, const proto::ModelInfo &info,
-                          const QString &reason) {
-  QStringList names;
-  for (const proto::Signature &module : info.signatures())
-    names << toQt(module.name());
-  auto *dialog = new QInputDialog(window);
-  dialog->setAttribute(Qt::WA_DeleteOnClose);
-  dialog->setWindowTitle(tr("Import Options"));
-  dialog->setLabelText(
-      plainTip(reason.isEmpty() ? tr("The module to open") : withoutFlags(reason)));
-  dialog->setOption(QInputDialog::UseListViewForComboBoxItems);
-  dialog->setComboBoxItems(names);
-  dialog->setTextValue(toQt(request.options.signature()));
-  dialog->resize(640, 320);
-  connect(dialog, &QInputDialog::textValueSelected, this, [this, request](const QString &name) {
-    WindowRequest again = request;
-    again.options.Clear();
-    again.options.set_signature(name.toStdString());
-    open(again);
-  });
-  dialog->open();
+void Opener::askForModule(const WindowRequest &request, const std::vector<Choice> &modules,
+                          const QString &question) {
+  askWhich(window, tr("Import Options"), question, modules, toQt(request.options.signature()),
+           [this, request](const QString &name) {
+             WindowRequest again = request;
+             again.options.Clear();
+             again.options.set_signature(name.toStdString());
+             open(again);
+           });
 }
 
 WindowRequest Opener::currentRequest() const {
@@ -240,7 +275,7 @@ WindowRequest Opener::currentRequest() const {
   if (!untouchedPreset) {
     // The shapes are about to be chosen anew, so the step that pins them is planned anew too.
     Pipeline passes = route.pipeline;
-    std::erase_if(passes, [](const PassSpec &pass) { return pass.name == "stepwell-pin-shapes"; });
+    std::erase_if(passes, pinsShapes);
     // An edit of the IR would not fit the new import.
     passes.erase(std::ranges::find_if(passes, isEdit), passes.end());
     request.pipeline = toText(passes);

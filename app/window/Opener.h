@@ -12,6 +12,8 @@ class QMenu;
 namespace stepwell {
 
 class MessageBar;
+struct Choice;
+struct Sample;
 
 class Opener : public QObject {
   Q_OBJECT
@@ -21,7 +23,9 @@ public:
   /// The file may be a saved workspace. With no preset, pipeline or target, loads the recommended
   /// preset. Runs nothing.
   void open(const WindowRequest &request);
-  /// The same, but it asks nothing and leaves the recent files alone.
+  void openPath(const QString &path);
+  void openSample(const Sample &sample);
+  /// As open(), but it asks nothing and leaves the recent files alone.
   void openUnattended(const WindowRequest &request, const Session::Then &then);
   /// Replaces the pipeline. If the preset needs a dimension, it asks and imports again.
   void loadPreset(const proto::Preset &preset);
@@ -44,17 +48,17 @@ signals:
 private:
   /// Passes the request on if its file is a workspace.
   bool openedAsWorkspace(const WindowRequest &request, bool attended, const Session::Then &then);
-  void browse(bool folder);
-  /// Asks for the first file, or, given that, for the second.
-  void browseToCompare(const QString &first);
+  void browseToCompare();
   void plan(const WindowRequest &request, const Session::Then &then);
   void planned(const WindowRequest &request, const Status &status);
   /// Shows the import dialog if the file offers choices, and else the error.
   void importFailed(const WindowRequest &request, const Error &error);
   void askForOptions(const WindowRequest &request, const proto::ModelInfo &info,
                      const QString &reason);
-  void askForModule(const WindowRequest &request, const proto::ModelInfo &info,
+  void askForInputs(const WindowRequest &request, const proto::ModelInfo &info,
                     const QString &reason);
+  void askForModule(const WindowRequest &request, const std::vector<Choice> &modules,
+                    const QString &question);
   /// What opens the present model again, with its pipeline.
   WindowRequest currentRequest() const;
 

@@ -11,6 +11,7 @@
 #include "views/common/Theme.h"
 #include "views/common/Words.h"
 #include "views/dialogs/CommandDialog.h"
+#include "views/dialogs/Dialogs.h"
 #include "views/dialogs/PassDialog.h"
 
 #include <QClipboard>
@@ -77,8 +78,7 @@ void PipelineActions::addPresetsAndTargets(Opener &opener) {
                                        [&opener, &preset] { opener.loadPreset(preset); });
     load->setObjectName(toQt(preset.name()));
     continuations->addAction(toQt(preset.title()), this, [this, &preset] {
-      session.continueWith(preset, selection.row(),
-                           [this](const Status &status) { messages.report(status); });
+      session.continueWith(preset, selection.row(), messages.reporter());
     });
   }
 
@@ -123,6 +123,18 @@ void PipelineActions::updateEnabled() {
   targets->setEnabled(ready);
 }
 
+/// Shows a plan's error in the dialog that it came from, or else closes that. True if it is good.
+template <typename Dialog>
+static bool settle(const QPointer<Dialog> &dialog, const Status &planned, MessageBar &messages) {
+  if (!dialog)
+    messages.report(planned);
+  else if (planned)
+    dialog->accept();
+  else
+    dialog->showError(toQt(planned.error().message));
+  return static_cast<bool>(planned);
+}
+
 void PipelineActions::choosePass() {
   if (!session.catalogue())
     return session.loadCatalogue(
@@ -134,7 +146,7 @@ void PipelineActions::choosePass() {
     --after;
   const StepRow &row = session.rows()[after];
   const QPointer dialog = new PassDialog(session, row, window);
-  dialog->setAttribute(Qt::WA_DeleteOnClose);
+
   connect(dialog, &PassDialog::submitted, this,
           [this, dialog, at = row.entriesDone()](const QString &text) {
             // A branch off a dump leaves the dump's later steps behind.
@@ -142,15 +154,11 @@ void PipelineActions::choosePass() {
             const size_t following = passes.size() - std::max(at, dumpedCount(passes));
             messages.clear();
             session.insertPasses(text.toStdString(), at, [=, this](const Status &status) {
-              if (!status)
-                return dialog ? dialog->showError(toQt(status.error().message))
-                              : messages.report(status);
-              if (dialog)
-                dialog->accept();
-              runOn(session.route().pipeline.size() - following);
+              if (settle(dialog, status, messages))
+                runOn(session.route().pipeline.size() - following);
             });
           });
-  dialog->open();
+  openDialog(dialog);
 }
 
 void PipelineActions::askForCommand(const QString &text) {
@@ -160,22 +168,18 @@ void PipelineActions::askForCommand(const QString &text) {
     });
 
   const QPointer dialog = new CommandDialog(session.catalogue(), text, window);
-  dialog->setAttribute(Qt::WA_DeleteOnClose);
+
   connect(dialog, &CommandDialog::submitted, this,
           [this, dialog](const QString &command, const QString &target) {
             messages.clear();
             const PlanRequest request{.pipeline = command.toStdString(),
                                       .target = target.toStdString()};
             session.plan(request, [this, dialog](const Status &status) {
-              if (!status)
-                return dialog ? dialog->showError(toQt(status.error().message))
-                              : messages.report(status);
-              if (dialog)
-                dialog->accept();
-              runOn(SIZE_MAX);
+              if (settle(dialog, status, messages))
+                runOn(SIZE_MAX);
             });
           });
-  dialog->open();
+  openDialog(dialog);
 }
 
 void PipelineActions::searchRoute() {
@@ -227,8 +231,7 @@ void PipelineActions::removeSelectedPass() {
 }
 
 void PipelineActions::runOn(size_t end, const std::function<void()> &then) {
-  session.run(end, [this, then](const Status &status) {
-    selection.selectRow(session.lastRun());
+  selection.runTo(end, [this, then](const Status &status) {
     if (then)
       then();
     messages.report(status);

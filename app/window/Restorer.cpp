@@ -5,9 +5,10 @@
 #include "core/workspace/SideEffects.h"
 #include "core/workspace/session/ModelHash.h"
 #include "views/common/Words.h"
+#include "views/dialogs/Dialogs.h"
 #include "views/dialogs/Question.h"
 
-#include <QFileDialog>
+#include <QWidget>
 
 namespace stepwell {
 
@@ -78,15 +79,12 @@ void Restorer::checkModel(const Request &request) {
 }
 
 void Restorer::locateModel(const Request &request) {
-  auto *dialog = new QFileDialog(window, tr("Locate the Model, or a SavedModel's saved_model.pb"));
-  dialog->setAttribute(Qt::WA_DeleteOnClose);
-  dialog->setFileMode(QFileDialog::ExistingFile);
-  connect(dialog, &QFileDialog::fileSelected, this, [this, request](const QString &path) {
-    Request located = request;
-    located.saved.modelPath = path.toStdString();
-    checkModel(located);
-  });
-  dialog->open();
+  chooseFile(window, tr("Locate the Model, or a SavedModel's saved_model.pb"), {},
+             [this, request](const QString &path) {
+               Request located = request;
+               located.saved.modelPath = path.toStdString();
+               checkModel(located);
+             });
 }
 
 void Restorer::restore(const SavedWorkspace &saved, const Session::Then &then) {

@@ -9,6 +9,7 @@
 #include "views/common/MessageBar.h"
 #include "views/common/Selection.h"
 #include "views/common/Words.h"
+#include "views/dialogs/Dialogs.h"
 #include "views/dialogs/IrDialog.h"
 #include "views/dialogs/OptionsDialog.h"
 #include "views/steps/PipelineEditor.h"
@@ -128,7 +129,7 @@ void StepActions::askForOptions() {
   const PassSpec pass = session.route().pipeline[entry];
   const QPointer dialog =
       new OptionsDialog(*session.catalogue()->find(pass.name), pass.options, window);
-  dialog->setAttribute(Qt::WA_DeleteOnClose);
+
   connect(dialog, &OptionsDialog::submitted, this, [=, this](const QString &options) {
     if (!session.ready())
       return;
@@ -150,7 +151,7 @@ void StepActions::askForOptions() {
           change(std::move(route), entry);
         });
   });
-  dialog->open();
+  openDialog(dialog);
 }
 
 void StepActions::askForIr() {
@@ -165,7 +166,7 @@ void StepActions::askForIr() {
   const QPointer dialog = new IrDialog(
       toQt(text), op == noIndex ? 0 : static_cast<int>(opAt(*row.step->snapshot, op).first_line()),
       stepTitle(session, session.rows()[selection.rowIndex() - (again ? 1 : 0)]), window);
-  dialog->setAttribute(Qt::WA_DeleteOnClose);
+
   connect(dialog, &IrDialog::submitted, this, [=, this](const QString &typed) {
     if (!session.ready())
       return;
@@ -188,7 +189,7 @@ void StepActions::askForIr() {
           change(std::move(route), entry, entry + 1);
         });
   });
-  dialog->open();
+  openDialog(dialog);
 }
 
 void StepActions::applyText(const QString &text) {

@@ -4,6 +4,7 @@
 #include "core/workspace/tool/Tools.h"
 #include "views/common/MessageBar.h"
 #include "views/common/Selection.h"
+#include "views/dialogs/Dialogs.h"
 #include "views/dialogs/ToolsDialog.h"
 
 #include <QApplication>
@@ -18,12 +19,12 @@ ToolsAction::ToolsAction(Selection &selection, MessageBar &messages, QWidget *wi
   setStatusTip(tr("Registers opt programs of your own, with their dialects and passes."));
   connect(this, &QAction::triggered, this, [this, window] {
     auto *dialog = new ToolsDialog(this->selection.session().jobs(), window);
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
+
     connect(dialog, &QDialog::finished, this, [this] {
       seen = buildOfTools();
       checkBuilds();
     });
-    dialog->open();
+    openDialog(dialog);
   });
   // A linker replaces the file, and a clean build its folder too, which a file watcher would lose.
   constexpr int period = 500;

@@ -5,12 +5,11 @@
 #include "views/code/FindBar.h"
 #include "views/code/IrPanel.h"
 #include "views/common/MessageBar.h"
+#include "views/dialogs/Dialogs.h"
 #include "views/graph/GraphPanel.h"
 #include "views/panels/StepPage.h"
 
-#include <QFileDialog>
 #include <QMenuBar>
-#include <QSettings>
 
 namespace stepwell {
 namespace {
@@ -25,9 +24,8 @@ public:
     connect(&graph, &GraphPanel::exported, &messages,
             [&messages](const Status &status, const QString &path) {
               messages.clear();
-              if (status)
-                messages.addNotes({"Wrote " + path.toStdString() + "."});
-              messages.report(status);
+              status ? messages.reportWritten(std::vector{path.toStdString()})
+                     : messages.report(status);
             });
     page.installEventFilter(this);
     enable(false);
@@ -113,17 +111,8 @@ private:
 
   void exportGraph(PictureFormat format, const QString &suffix) {
     page.showView(StepPage::GraphView);
-    auto *dialog = new QFileDialog(page.window(), tr("Export the Graph"),
-                                   QSettings().value("exportFolder").toString());
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setAcceptMode(QFileDialog::AcceptSave);
-    dialog->setDefaultSuffix(suffix);
-    dialog->selectFile("graph." + suffix);
-    connect(dialog, &QFileDialog::fileSelected, this, [this, format](const QString &path) {
-      QSettings().setValue("exportFolder", QFileInfo(path).path());
-      graph.exportPicture(format, path);
-    });
-    dialog->open();
+    chooseExportFile(page.window(), tr("Export the Graph"), "graph", suffix,
+                     [this, format](const QString &path) { graph.exportPicture(format, path); });
   }
 
   StepPage &page;

@@ -5,25 +5,18 @@
 #include "app/window/MainWindow.h"
 #include "app/window/Opener.h"
 #include "core/base/Files.h"
-#include "views/common/Words.h"
 #include "views/problems/RuntimePanel.h"
 
 #include <QApplication>
+#include <QBuffer>
 #include <QLocale>
-#include <QSaveFile>
 #include <QStandardPaths>
 #include <QTimer>
 
 #include <clocale>
-#include <iostream>
 
 namespace stepwell {
 namespace {
-
-int complain(const Error &error) {
-  std::cerr << "stepwell: " << error.message << '\n';
-  return error.kind == Error::Kind::BadInput ? 2 : 1;
-}
 
 /// The libraries look for their data in the environment that they were built in, which a packaged
 /// Stepwell does not have.
@@ -35,20 +28,21 @@ void useBundledData() {
       setenv(variable, (installRoot() / name).c_str(), /*overwrite=*/0);
 }
 
-int saveScreenshot(QWidget &window, const std::string &path) {
-  QSaveFile file(toQt(path));
-  if (file.open(QIODevice::WriteOnly) && window.grab().save(&file, "PNG") && file.commit())
-    return 0;
-  return complain({"Cannot write " + path + ": " + file.errorString().toStdString() + "."});
+Status saveScreenshot(QWidget &window, const std::string &path) {
+  QBuffer png;
+  if (!window.grab().save(&png, "PNG"))
+    return Error{"There is not enough memory for the screenshot.", Error::Kind::Failed};
+  return writeFile(path, png.data().toStdString());
 }
 
-void takeScreenshot(MainWindow &window, const WindowRequest &request) {
+/// Quits the application, with how that went in `outcome`.
+void takeScreenshot(MainWindow &window, const WindowRequest &request, Status &outcome) {
   // From the event loop, so that the views have laid themselves out.
   auto finish = [&](const Status &status) {
     QTimer::singleShot(0, &window, [&, status] {
       QApplication::sendPostedEvents();
-      QApplication::exit(status ? saveScreenshot(window, request.screenshot)
-                                : complain(status.error()));
+      outcome = status ? saveScreenshot(window, request.screenshot) : status;
+      QApplication::exit();
     });
   };
   if (request.file.empty())
@@ -56,8 +50,7 @@ void takeScreenshot(MainWindow &window, const WindowRequest &request) {
   window.opener().openUnattended(request, [&, finish](const Status &opened) {
     if (!opened)
       return finish(opened);
-    window.session().run(SIZE_MAX, [&, finish](const Status &ran) {
-      window.selection().selectRow(window.session().lastRun());
+    window.selection().runTo(SIZE_MAX, [&, finish](const Status &ran) {
       if (!window.advisor().advice().atWork())
         return finish(ran);
       QObject::connect(&window.advisor(), &Advisor::changed, &window, [&, finish, ran] {
@@ -70,9 +63,21 @@ void takeScreenshot(MainWindow &window, const WindowRequest &request) {
 
 } // namespace
 
-int runWindow(int argc, char **argv, const WindowRequest &request) {
+void muteOffscreenWarnings() {
+  static QtMessageHandler next = nullptr;
+  next = qInstallMessageHandler(
+      [](QtMsgType type, const QMessageLogContext &context, const QString &text) {
+        if (!text.startsWith("This plugin does not support"))
+          next(type, context, text);
+      });
+}
+
+Status runWindow(char *program, const WindowRequest &request) {
   useBundledData();
-  const QApplication application(argc, argv);
+  muteOffscreenWarnings();
+  int argc = 1;
+  std::array<char *, 2> argv{program, nullptr};
+  const QApplication application(argc, argv.data());
   // Qt has just adopted the user's locale. IR has decimal points, and so has all that we show.
   std::setlocale(LC_NUMERIC, "C");
   QLocale::setDefault(QLocale::English);
@@ -89,11 +94,13 @@ int runWindow(int argc, char **argv, const WindowRequest &request) {
     QObject::connect(&application, &QApplication::aboutToQuit, &window, &MainWindow::saveLayout);
   }
   window.show();
+  Status outcome = Done{};
   if (!request.screenshot.empty())
-    takeScreenshot(window, request);
+    takeScreenshot(window, request, outcome);
   else if (!request.file.empty())
     window.opener().open(request);
-  return QApplication::exec();
+  QApplication::exec();
+  return outcome;
 }
 
 } // namespace stepwell

@@ -1,6 +1,7 @@
 // The way into the window from the command line.
 #pragma once
 
+#include "core/base/Result.h"
 #include "core/protocol/Model.pb.h"
 
 #include <string>
@@ -20,7 +21,11 @@ struct WindowRequest {
   std::string screenshot;
 };
 
-/// Creates the QApplication, and returns the program's exit code.
-int runWindow(int argc, char **argv, const WindowRequest &request);
+/// Creates the QApplication, and runs it until it quits. Only a screenshot can fail.
+Status runWindow(char *program, const WindowRequest &request);
+
+/// The offscreen platform warns of its own limits at every change of layout. This drops those
+/// warnings, and passes all others to the message handler that was in place.
+void muteOffscreenWarnings();
 
 } // namespace stepwell

@@ -18,6 +18,9 @@ struct OpenDump : OpenModel {
 const OpenDump *asDump(const OpenModel &model);
 /// What opens the model again: its path, or the comparison of its two files.
 std::string pathToReopen(const OpenModel &model);
+inline bool comparesFiles(const OpenModel &model) {
+  return pathsOf(pathToReopen(model)).size() > 1;
+}
 
 proto::ModelInfo describeDump(const Dump &dump);
 /// Indexes the dump and chooses its module. The root is left for the caller to read.

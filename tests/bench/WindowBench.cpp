@@ -1,8 +1,8 @@
 // Times the real window on one model: `window_bench MODEL PIPELINE`. bench_window.py runs it.
 //
-// It prints one "name value" a line. After "opened" and "ran" it waits for a line of input, so that
-// its memory and CPU time can be read. Times on the UI thread are that thread's CPU time, in
-// milliseconds.
+// An empty PIPELINE stands for the preset that a user gets. It prints one "name value" a line.
+// After "opened" and "ran" it waits for a line of input, so that its memory and CPU time can be
+// read. Times on the UI thread are that thread's CPU time, in milliseconds.
 #include "app/window/MainWindow.h"
 #include "app/window/Opener.h"
 #include "views/code/DiffPanel.h"
@@ -16,6 +16,7 @@
 #include <QSettings>
 #include <QTemporaryDir>
 #include <QThread>
+#include <QThreadPool>
 #include <QWheelEvent>
 
 #include <ctime>
@@ -35,6 +36,8 @@ void report(const std::string &name, double value) {
 }
 
 void pauseAt(const std::string &name, double value) {
+  // What the views began in the background belongs to the phase that ends here.
+  QThreadPool::globalInstance()->waitForDone();
   report(name, value);
   std::cin.ignore();
 }
@@ -48,8 +51,7 @@ public:
   }
 
   void run(const std::string &model, const std::string &pipeline) {
-    window.opener().open(
-        {.file = model, .preset = pipeline.empty() ? "to-llvm" : "", .pipeline = pipeline});
+    window.opener().open({.file = model, .pipeline = pipeline});
     waitFor([&] { return !session.jobs().busy(); });
     if (!session.model())
       throw std::runtime_error("The model did not open.");

@@ -42,12 +42,8 @@ QByteArray twoFunctions() {
     })";
 }
 
-void press(Qt::Key key, Qt::KeyboardModifiers modifiers = {}) {
-  QTest::keyClick(QApplication::focusWidget(), key, modifiers);
-}
-
 void find(const QString &words) {
-  press(Qt::Key_F, Qt::ControlModifier);
+  pressKey(Qt::Key_F, Qt::ControlModifier);
   QTest::keyClicks(QApplication::focusWidget(), words);
 }
 
@@ -87,19 +83,19 @@ private slots:
     QVERIFY(user.find<QLabel>("came").isHidden());
     QCOMPARE(rowsOf(diff, DiffRow::Kind::Removed), 4);
 
-    press(Qt::Key_Backslash, Qt::ControlModifier);
+    pressKey(Qt::Key_Backslash, Qt::ControlModifier);
     QCOMPARE(rowsOf(diff, DiffRow::Kind::Removed), 2);
     QCOMPARE(rowsOf(diff, DiffRow::Kind::Changed), 2);
     for (const char *changed : {"arith.mulf", "arith.divf", "arith.mulf"}) {
-      press(Qt::Key_F7);
+      pressKey(Qt::Key_F7);
       QVERIFY2(currentText(diff).contains(changed), qPrintable(currentText(diff)));
     }
-    press(Qt::Key_F7, Qt::ShiftModifier);
-    press(Qt::Key_Down);
-    press(Qt::Key_C, Qt::ControlModifier);
+    pressKey(Qt::Key_F7, Qt::ShiftModifier);
+    pressKey(Qt::Key_Down);
+    pressKey(Qt::Key_C, Qt::ControlModifier);
     QCOMPARE(QApplication::clipboard()->text().simplified(),
              "- %45 = arith.divf %43, %44 : f32 + %43 = arith.divf %42, %42 : f32");
-    press(Qt::Key_Backslash, Qt::ControlModifier);
+    pressKey(Qt::Key_Backslash, Qt::ControlModifier);
 
     const long folds = rowsOf(diff, DiffRow::Kind::Folded);
     find("%21 =");
@@ -115,11 +111,11 @@ private slots:
     const size_t row = ir.rows().rowOfLine(ir.currentLine());
     auto shown = [&] { return toQt(ir.rows().wrapped(ir.rows().mainCell(row)).line.text()); };
     QVERIFY2(shown().contains(", ...+"), qPrintable(shown()));
-    press(Qt::Key_Return, Qt::ShiftModifier);
+    pressKey(Qt::Key_Return, Qt::ShiftModifier);
     QCOMPARE(user.find<QLabel>("irFindCount").text(), "41 of 41 lines");
     find("<b>needle");
     QVERIFY(shown().contains("<b>needle"));
-    press(Qt::Key_Escape);
+    pressKey(Qt::Key_Escape);
     QVERIFY(ir.hasFocus());
     QCOMPARE(ir.highlights().words, "");
   }
@@ -128,12 +124,12 @@ private slots:
     Driver user;
     const CodeView &ir = openIn(user, StepPage::IrView);
     find("call");
-    press(Qt::Key_Escape);
+    pressKey(Qt::Key_Escape);
     QTest::mouseClick(ir.viewport(), Qt::LeftButton, Qt::ControlModifier, pointOn(ir, "@helper"));
     QVERIFY(currentText(ir).startsWith("func.func private @helper"));
-    press(Qt::Key_Left, Qt::AltModifier);
-    press(Qt::Key_Right);
-    press(Qt::Key_F12);
+    pressKey(Qt::Key_Left, Qt::AltModifier);
+    pressKey(Qt::Key_Right);
+    pressKey(Qt::Key_F12);
     QCOMPARE(user.selectedOpName(), "arith.divf");
 
     const QPoint name = pointOn(ir, "divf");
@@ -142,12 +138,12 @@ private slots:
     QVERIFY2(QToolTip::text().contains("arith"), qPrintable(QToolTip::text()));
 
     // Both functions have an %arg0, and main's has two lines of users.
-    press(Qt::Key_Up);
-    press(Qt::Key_Left);
-    press(Qt::Key_F12, Qt::ShiftModifier);
+    pressKey(Qt::Key_Up);
+    pressKey(Qt::Key_Left);
+    pressKey(Qt::Key_F12, Qt::ShiftModifier);
     QCOMPARE(user.find<QLabel>("irFindCount").text(), "1 of 2 lines");
     QCOMPARE(user.selectedOpName(), "arith.addf");
-    press(Qt::Key_F3);
+    pressKey(Qt::Key_F3);
     QCOMPARE(user.selectedOpName(), "arith.subf");
   }
 
@@ -184,12 +180,12 @@ private slots:
     QCOMPARE(outline.count(), 2);
     QTest::keyClicks(&outline, "@m");
     QVERIFY(currentText(ir).startsWith("func.func @main"));
-    press(Qt::Key_Down);
-    press(Qt::Key_F9);
+    pressKey(Qt::Key_Down);
+    pressKey(Qt::Key_F9);
     QCOMPARE(ir.rows().rows().size(), lines - 45);
-    press(Qt::Key_F9);
+    pressKey(Qt::Key_F9);
     QCOMPARE(ir.rows().rows().size(), lines);
-    press(Qt::Key_F9, Qt::ShiftModifier);
+    pressKey(Qt::Key_F9, Qt::ShiftModifier);
     QCOMPARE(rowsOf(ir, DiffRow::Kind::Folded), 2);
     find("divf");
     QCOMPARE(user.selectedOpName(), "arith.divf");

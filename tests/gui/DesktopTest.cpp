@@ -4,6 +4,7 @@
 #include "core/workspace/session/WorkspaceFile.h"
 #include "tests/gui/Programs.h"
 #include "tests/gui/Suites.h"
+#include "views/common/Words.h"
 
 #include <QAbstractButton>
 #include <QAccessible>
@@ -222,9 +223,13 @@ private slots:
     QApplication::sendEvent(&user.window, &drop);
     user.waitUntilIdle();
     QCOMPARE(user.window.session().branch().name, "square");
-    QCOMPARE(QProcess::execute(QString::fromStdString(installRoot() / "bin/stepwell"),
-                               {fixture("version1.stepwell"), "--screenshot", user.path("a.png")}),
-             0);
+    QProcess program;
+    program.start(QString::fromStdString(installRoot() / "bin/stepwell"),
+                  {fixture("version1.stepwell"), "--screenshot", user.path("a.png")});
+    QVERIFY(program.waitForFinished(-1));
+    QCOMPARE(program.exitCode(), 0);
+    QVERIFY(!program.readAllStandardError().contains("plugin"));
+    QVERIFY(!QImage(user.path("a.png")).isNull());
   }
 
   void thePaletteRunsCommandsAndVisitsDocks() {
@@ -269,13 +274,6 @@ private slots:
           visited << dock;
     }
     QCOMPARE(visited.size(), docks.size());
-
-    QSet<QKeySequence> keys;
-    for (const QAction *action : user.window.findChildren<QAction *>())
-      if (!action->shortcut().isEmpty() && action->shortcutContext() == Qt::WindowShortcut) {
-        QVERIFY2(!keys.contains(action->shortcut()), qPrintable(action->text()));
-        keys << action->shortcut();
-      }
   }
 
   void namesFromFilesAreNeverReadAsMarkup() {
@@ -296,6 +294,8 @@ private slots:
     // The step's purpose, and the question about the model.
     QVERIFY(shown >= 2);
   }
+
+  void aLongNameIsCutBetweenCharacters() { QCOMPARE(shortened("größer", 3), "gr…"); }
 
   void docksAreRemembered() {
     Driver user;

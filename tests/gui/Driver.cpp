@@ -10,7 +10,8 @@
 
 #include <QAbstractItemModelTester>
 #include <QAction>
-#include <QFileDialog>
+#include <QApplication>
+#include <QDir>
 #include <QLineEdit>
 #include <QPushButton>
 #include <QTest>
@@ -134,6 +135,10 @@ QString Driver::selectedOpName() {
   const Selection &selection = window.selection();
   return selection.op() == noIndex ? QString()
                                    : toQt(opName(selection.facts()->snapshot(), selection.op()));
+}
+
+void pressKey(Qt::Key key, Qt::KeyboardModifiers modifiers) {
+  QTest::keyClick(QApplication::focusWidget(), key, modifiers);
 }
 
 QByteArray contentOf(const QString &path) {

@@ -55,6 +55,8 @@ private:
   [[noreturn]] static void missing(const QString &what);
 };
 
+/// Goes to the widget that has the focus.
+void pressKey(Qt::Key key, Qt::KeyboardModifiers modifiers = {});
 QByteArray contentOf(const QString &path);
 /// The engine processes that this very process started.
 QList<int> ownEngines();

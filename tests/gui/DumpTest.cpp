@@ -62,7 +62,7 @@ private slots:
     user.saveAs(user.write("after.mlir", once));
     QTRY_COMPARE(user.steps(), QStringList("after.mlir: changed"));
     user.waitUntilIdle();
-    user.clickStep(1);
+    QCOMPARE(user.window.selection().rowIndex(), 1);
     QVERIFY(user.window.selection().facts()->snapshot().inferred());
     user.exportAs("save", user.path("pair.stepwell"));
 

@@ -27,10 +27,6 @@ QByteArray layers() {
 
 QString layer(int number) { return "<b>&\"}layer" + QString::number(number); }
 
-void press(Qt::Key key, Qt::KeyboardModifiers modifiers = {}) {
-  QTest::keyClick(QApplication::focusWidget(), key, modifiers);
-}
-
 GraphCanvas &openGraph(Driver &user) {
   user.open(user.write("layers.mlir", layers()), "convert-arith-to-llvm");
   user.find<StepPage>().showView(StepPage::GraphView);
@@ -58,10 +54,10 @@ private slots:
     GraphCanvas &graph = openGraph(user);
     QCOMPARE(nodesOf(graph), 22U);
     QCOMPARE(graph.scene()->edges.at(0).label, "vector<7xf32>");
-    press(Qt::Key_Down);
-    press(Qt::Key_Down);
+    pressKey(Qt::Key_Down);
+    pressKey(Qt::Key_Down);
     QCOMPARE(selectedTitle(graph), layer(0));
-    press(Qt::Key_Space);
+    pressKey(Qt::Key_Space);
     QTRY_COMPARE(nodesOf(graph), 25U);
     const QRectF frame = graph.nodeBox(graph.selectedNode());
     QVERIFY(frame.contains(graph.nodeBox(23)));
@@ -70,23 +66,23 @@ private slots:
     QTest::mouseClick(&graph, Qt::LeftButton, {}, (frame.topRight() + QPointF(-13, 13)).toPoint());
     QTRY_COMPARE(nodesOf(graph), 22U);
 
-    press(Qt::Key_Return);
+    pressKey(Qt::Key_Return);
     QTRY_COMPARE(nodesOf(graph), 4U);
-    press(Qt::Key_Backspace);
+    pressKey(Qt::Key_Backspace);
     QTRY_COMPARE(nodesOf(graph), 22U);
-    press(Qt::Key_L, Qt::AltModifier);
+    pressKey(Qt::Key_L, Qt::AltModifier);
     QTRY_COMPARE(nodesOf(graph), 62U);
   }
 
   void findsAnOpAndKeepsItInViewAtTheNextStep() {
     Driver user;
     const GraphCanvas &graph = openGraph(user);
-    press(Qt::Key_F, Qt::ControlModifier);
+    pressKey(Qt::Key_F, Qt::ControlModifier);
     QTest::keyClicks(QApplication::focusWidget(), "layer12/");
-    press(Qt::Key_Return);
+    pressKey(Qt::Key_Return);
     QCOMPARE(user.find<QLabel>("graphFindCount").text(), "2 of 3 ops");
     QTRY_COMPARE(selectedTitle(graph), "arith.negf");
-    press(Qt::Key_Escape);
+    pressKey(Qt::Key_Escape);
     QApplication::processEvents();
     const double top = graph.nodeBox(graph.selectedNode()).top();
 
@@ -95,12 +91,12 @@ private slots:
     QCOMPARE(std::lround(graph.nodeBox(graph.selectedNode()).top() - top), 0);
     QVERIFY(QRectF(graph.rect()).contains(graph.nodeBox(graph.selectedNode())));
     const QImage byDialect = user.find<GraphCanvas>().grab().toImage();
-    press(Qt::Key_C, Qt::AltModifier);
+    pressKey(Qt::Key_C, Qt::AltModifier);
     QCOMPARE(graph.scene()->nodes[graph.selectedNode()].change, OpChange::Added);
     QVERIFY(user.find<GraphCanvas>().grab().toImage() != byDialect);
 
     // Three ops on each side, and where the first takes its operand from.
-    press(Qt::Key_A, Qt::AltModifier);
+    pressKey(Qt::Key_A, Qt::AltModifier);
     QTRY_COMPARE(nodesOf(graph), 8U);
     QCOMPARE(selectedTitle(graph), "llvm.fneg");
   }
@@ -113,9 +109,9 @@ private slots:
     QVERIFY(map.isVisible() && !lastShows());
     QTest::mouseClick(&map, Qt::LeftButton, {}, {map.width() / 2, map.height() - 5});
     QVERIFY(lastShows());
-    press(Qt::Key_PageUp);
+    pressKey(Qt::Key_PageUp);
     QVERIFY(!lastShows());
-    press(Qt::Key_0);
+    pressKey(Qt::Key_0);
     QVERIFY(lastShows() && !map.isVisible());
   }
 

@@ -1,6 +1,8 @@
 // The suites of window tests, which share one program.
 #pragma once
 
+#include "app/window/Window.h"
+
 #include <QObject>
 #include <QTest>
 
@@ -22,13 +24,7 @@ template <typename Suite> struct Registration {
 /// For a suite's initTestCase: a failure ends its test at once, even within a helper.
 inline void setUpSuite() {
   QTest::setThrowOnFail(true);
-  // The offscreen platform warns of its own limits at every change of layout.
-  static QtMessageHandler next = nullptr;
-  next = qInstallMessageHandler(
-      [](QtMsgType type, const QMessageLogContext &context, const QString &text) {
-        if (!text.startsWith("This plugin does not support"))
-          next(type, context, text);
-      });
+  muteOffscreenWarnings();
 }
 
 } // namespace stepwell

@@ -17,7 +17,7 @@
 #include <QLabel>
 #include <QLineEdit>
 #include <QTest>
-#include <QTreeView>
+#include <QTreeWidget>
 
 #include <csignal>
 #include <elf.h>
@@ -242,6 +242,31 @@ private slots:
     user.waitUntilIdle();
     user.trigger("runStep");
     QVERIFY(toQt(user.window.selection().facts()->snapshot().text()).contains("tensor<2x5xf32>"));
+  }
+
+  void aPartOfASplitFileCanBeChosen() {
+    Driver user;
+    auto text = [&] { return toQt(user.window.selection().facts()->snapshot().text()); };
+    const QByteArray marker = "\n// -----\n";
+    user.open(
+        user.write("clash.mlir", twoSums + marker + QByteArray(twoSums).replace("mulf", "divf")));
+    auto &parts = user.find<QTreeWidget>("choices");
+    QCOMPARE(parts.topLevelItem(1)->text(1), "from line 8: @main");
+    QTest::keyClick(&parts, Qt::Key_Down);
+    QTest::keyClick(&parts, Qt::Key_Return);
+    user.waitUntilIdle();
+    QVERIFY(text().contains("divf") && !text().contains("mulf"));
+
+    user.open(
+        user.write("whole.mlir", twoSums + marker + QByteArray(twoSums).replace("main", "other")));
+    QVERIFY2(user.message().contains("File > Import Options opens the first alone."),
+             qPrintable(user.message()));
+    user.trigger("importOptions");
+    auto &dialog = user.find<ImportDialog>();
+    dialog.findChild<QComboBox *>()->setCurrentText("part2");
+    QTest::keyClick(&dialog, Qt::Key_Return);
+    user.waitUntilIdle();
+    QVERIFY(text().contains("@other") && !text().contains("@main"));
   }
 
   void badInputGetsAMessageAndCostsNothing() {

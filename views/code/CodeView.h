@@ -67,7 +67,6 @@ protected:
   void mousePressEvent(QMouseEvent *event) override;
   void mouseMoveEvent(QMouseEvent *event) override;
   void keyPressEvent(QKeyEvent *event) override;
-  bool viewportEvent(QEvent *event) override;
 
 private:
   void refresh();

@@ -2,13 +2,11 @@
 #include "views/code/DiffPanel.h"
 
 #include "views/code/FindBar.h"
-#include "views/common/Theme.h"
 #include "views/common/Widgets.h"
 #include "views/common/Words.h"
 
 #include <QBoxLayout>
 #include <QMenu>
-#include <QSettings>
 #include <QToolButton>
 
 namespace stepwell {
@@ -31,7 +29,7 @@ void showKindsIn(QLabel &label, const QString &lead, const std::vector<NameCount
 
 DiffPanel::DiffPanel(Selection &selection, QWidget *parent)
     : CodePanel(selection, CodeView::Mode::Diff, parent),
-      twoSides(new QAction(icon("columns"), tr("Diff Side by Side"), this)),
+      twoSides(makeSwitch(this, "sideBySide", "columns", tr("Diff Side by Side"), "Ctrl+\\")),
       counts(new ElidedLabel), came(new ElidedLabel("muted")), went(new ElidedLabel("muted")),
       kinds(iconButton("list", tr("Op kinds that came and went (Ctrl+F7)"), [] {})) {
   came->setObjectName("came");
@@ -45,21 +43,13 @@ DiffPanel::DiffPanel(Selection &selection, QWidget *parent)
   connect(menu, &QMenu::aboutToShow, this, [this, menu] { listKinds(*menu); });
   kinds->setMenu(menu);
   kinds->setPopupMode(QToolButton::InstantPopup);
-  twoSides->setObjectName("sideBySide");
-  twoSides->setShortcut(tr("Ctrl+\\"));
-  twoSides->setToolTip(tr("Side by side (Ctrl+\\)"));
-  twoSides->setCheckable(true);
-  connect(twoSides, &QAction::toggled, this, [this](bool on) {
-    QSettings().setValue("sideBySide", on);
-    view().setSideBySide(on);
-  });
-  twoSides->setChecked(QSettings().value("sideBySide").toBool());
-  auto *columns = new QToolButton;
-  columns->setDefaultAction(twoSides);
+  connect(twoSides, &QAction::toggled, &view(), &CodeView::setSideBySide);
+  rememberSwitch(twoSides);
 
   strip().addLayout(words, 1);
   for (QToolButton *button :
-       {kinds, columns, iconButton("find", tr("Find (Ctrl+F)"), [this] { findBar().open(); }),
+       {kinds, toolButton(twoSides),
+        iconButton("find", tr("Find (Ctrl+F)"), [this] { findBar().open(); }),
         iconButton("up", tr("Previous change (Shift+F7)"), [this] { view().goToChange(-1); }),
         iconButton("down", tr("Next change (F7)"), [this] { view().goToChange(1); })})
     strip().addWidget(button, 0, Qt::AlignTop);

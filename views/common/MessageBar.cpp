@@ -8,7 +8,6 @@
 #include <QAction>
 #include <QBoxLayout>
 #include <QPushButton>
-#include <QStyle>
 #include <QToolButton>
 
 namespace stepwell {
@@ -36,6 +35,12 @@ void MessageBar::report(const Status &status) {
   constexpr size_t longest = 900;
   if (!status && status.error().kind != Error::Kind::Cancelled)
     present(inWindowTerms(shortened(status.error().message, longest)), true);
+}
+
+void MessageBar::reportWritten(const Result<std::vector<std::string>> &files) {
+  if (!files)
+    return report(files.error());
+  addNotes({tr("Wrote %1").arg(toQtList(*files).join(", ")).toStdString()});
 }
 
 void MessageBar::addNotes(const std::vector<std::string> &notes) {
@@ -69,9 +74,7 @@ void MessageBar::present(const QString &text, bool error) {
   label->setText(text);
   symbol->setPixmap((error ? icon("failed", &Theme::error) : icon("info", &Theme::accent))
                         .pixmap(QSize(18, 18), devicePixelRatio()));
-  setProperty("role", error ? "error" : "note");
-  style()->unpolish(this);
-  style()->polish(this);
+  setRole(this, error ? "error" : "note");
   show();
 }
 

@@ -20,6 +20,12 @@ public:
 
   /// Shows the error, if there is one and the user did not cause it by cancelling.
   void report(const Status &status);
+  /// Calls report(), for when some work has ended.
+  auto reporter() {
+    return [this](const Status &status) { report(status); };
+  }
+  /// Names the files that were written, or else the error.
+  void reportWritten(const Result<std::vector<std::string>> &files);
   /// Adds to the notes that are showing.
   void addNotes(const std::vector<std::string> &notes);
   /// Puts a button beside the notes that are showing, until the next message.

@@ -37,6 +37,13 @@ void Selection::selectEntry(size_t entry) {
   emit entryChanged();
 }
 
+void Selection::runTo(size_t end, const Session::Then &then) {
+  owner.run(end, [this, then](const Status &status) {
+    selectRow(owner.lastRun());
+    then(status);
+  });
+}
+
 void Selection::pin(StepFactsPtr facts) {
   disconnect(&owner, nullptr, this, nullptr);
   chosen = {.step = facts->step};

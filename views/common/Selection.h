@@ -36,6 +36,8 @@ public:
   /// The selected op carries over, as what it was or became.
   void selectRow(size_t row);
   void selectEntry(size_t entry);
+  /// Has the session run up to entry `end`, and selects the last step that ran.
+  void runTo(size_t end, const Session::Then &then);
   /// Shows a step that is none of the session's rows, and stops following those.
   void pin(StepFactsPtr facts);
   void selectOp(uint32_t op);

@@ -2,16 +2,44 @@
 #include "views/common/Widgets.h"
 
 #include "views/common/Theme.h"
+#include "views/common/Words.h"
 
 #include <QAction>
 #include <QBoxLayout>
 #include <QDockWidget>
-#include <QEvent>
+#include <QHelpEvent>
 #include <QPainter>
 #include <QPushButton>
+#include <QSettings>
+#include <QSplitter>
+#include <QStyle>
 #include <QToolButton>
+#include <QToolTip>
 
 namespace stepwell {
+
+namespace {
+
+class TipSource : public QObject {
+public:
+  TipSource(QWidget *widget, std::function<QString(const QPoint &)> tipAt)
+      : QObject(widget), tipAt(std::move(tipAt)) {}
+
+protected:
+  bool eventFilter(QObject *watched, QEvent *event) override {
+    if (event->type() != QEvent::ToolTip)
+      return false;
+    const auto *help = static_cast<QHelpEvent *>(event);
+    QToolTip::showText(help->globalPos(), plainTip(tipAt(help->pos())),
+                       qobject_cast<QWidget *>(watched));
+    return true;
+  }
+
+private:
+  std::function<QString(const QPoint &)> tipAt;
+};
+
+} // namespace
 
 QLabel *plainLabel(const QString &text, const char *role) {
   auto *label = new QLabel;
@@ -27,6 +55,39 @@ QLabel *wrappedLabel(const QString &text, const char *role) {
   label->setMinimumWidth(60);
   label->setTextInteractionFlags(Qt::TextSelectableByMouse);
   return label;
+}
+
+void setRole(QWidget *widget, const char *role) {
+  widget->setProperty("role", role);
+  widget->style()->unpolish(widget);
+  widget->style()->polish(widget);
+}
+
+void setTipSource(QWidget *widget, std::function<QString(const QPoint &)> tipAt) {
+  widget->installEventFilter(new TipSource(widget, std::move(tipAt)));
+}
+
+QAction *makeSwitch(QObject *owner, const char *name, const QString &iconName, const QString &text,
+                    const QString &keys) {
+  auto *action = new QAction(icon(iconName), text, owner);
+  action->setObjectName(name);
+  action->setShortcut(keys);
+  action->setToolTip(action->toolTip() + " (" + keys + ')');
+  action->setCheckable(true);
+  return action;
+}
+
+void rememberSwitch(QAction *action) {
+  const QString name = action->objectName();
+  action->setChecked(QSettings().value(name).toBool());
+  QObject::connect(action, &QAction::toggled, [name](bool on) { QSettings().setValue(name, on); });
+}
+
+QToolButton *toolButton(QAction *action) {
+  auto *button = new QToolButton;
+  button->setDefaultAction(action);
+  button->setAccessibleName(action->iconText());
+  return button;
 }
 
 QPushButton *buttonFor(QAction *action, const char *role) {
@@ -64,6 +125,25 @@ QBoxLayout *addStrip(QBoxLayout *column) {
   row->setContentsMargins(12, 2, 6, 3);
   row->setSpacing(2);
   return row;
+}
+
+QSplitter *splitPanes(Qt::Orientation orientation, const QWidgetList &panes, QList<int> shares) {
+  auto *splitter = new QSplitter(orientation);
+  splitter->setHandleWidth(1);
+  splitter->setChildrenCollapsible(false);
+  for (QWidget *pane : panes)
+    splitter->addWidget(pane);
+  // Sizes that cannot fit are cut down in proportion.
+  for (int &share : shares)
+    share *= 100;
+  if (!shares.isEmpty())
+    splitter->setSizes(shares);
+  return splitter;
+}
+
+void clearLayout(QLayout &layout) {
+  while (const std::unique_ptr<QLayoutItem> item{layout.takeAt(0)})
+    delete item->widget();
 }
 
 ElidedLabel::ElidedLabel(const char *role, Qt::TextElideMode mode) : mode(mode) {

@@ -1,6 +1,7 @@
 // How the views word numbers, times and steps.
 #include "views/common/Words.h"
 
+#include "core/base/Text.h"
 #include "core/workspace/IrEdit.h"
 #include "core/workspace/OpenDump.h"
 #include "core/workspace/session/StepFacts.h"
@@ -16,7 +17,7 @@ constexpr QLatin1StringView importFlag(R"(--(input|output|control-output|signatu
 } // namespace
 
 QString inWindowTerms(QString message) {
-  static const QString one = importFlag + R"(( \S+=\S*[\w?])?)";
+  static const QString one = importFlag + R"(( \S+=\S*[\w?]| part\d+)?)";
   static const QRegularExpression flags(one + "(,? (and|or)( with)? " + one + ")*");
   return message.replace(flags, QObject::tr("File > Import Options"))
       .replace("`stepwell passes WORD`", QObject::tr("Add Pass"));
@@ -29,7 +30,7 @@ QString withoutFlags(QString message) {
 }
 
 QString shortened(std::string_view text, size_t limit) {
-  return text.size() <= limit ? toQt(text) : toQt(text.substr(0, limit)) + u'…';
+  return text.size() <= limit ? toQt(text) : toQt(leading(text, limit)) + u'…';
 }
 
 QString plainTip(const QString &text) {
@@ -76,7 +77,8 @@ QString stepTitle(const Session &session, const StepRow &row) {
 QString stepPurpose(const Session &session, const StepRow &row) {
   if (const OpenDump *dump = asDump(*session.model());
       dump != nullptr && row.kind == StepKind::Import)
-    return QObject::tr("The earliest IR there is. ") + toQt(dump->module->steps[0].account);
+    return (comparesFiles(*dump) ? QString() : QObject::tr("The earliest IR there is. ")) +
+           toQt(dump->module->steps[0].account);
   if (row.kind == StepKind::Import)
     return QObject::tr("%1, as it was read: no pass has run yet.")
         .arg(toQt(session.model()->info.format()));

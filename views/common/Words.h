@@ -3,7 +3,7 @@
 
 #include "core/workspace/session/Session.h"
 
-#include <QString>
+#include <QStringList>
 
 #include <string_view>
 
@@ -14,7 +14,14 @@ struct StepFacts;
 inline QString toQt(std::string_view text) {
   return QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size()));
 }
-/// At most `limit` characters, and then an ellipsis.
+template <typename Range> QStringList toQtList(const Range &texts) {
+  QStringList list;
+  for (const std::string &text : texts)
+    list << toQt(text);
+  return list;
+}
+
+/// At most `limit` bytes, and then an ellipsis.
 QString shortened(std::string_view text, size_t limit);
 /// Text for a tool tip, which Qt would otherwise read as markup.
 QString plainTip(const QString &text);

@@ -137,9 +137,7 @@ void CostPanel::count() {
 void CostPanel::present(const SnapshotPtr &snapshot, const Cost &cost) {
   shown = snapshot;
   model->show(snapshot, cost.layers);
-  QStringList sentences;
-  for (const std::string &note : cost.notes)
-    sentences << toQt(note);
+  const QStringList sentences = toQtList(cost.notes);
   const Figure time = cost.total.milliseconds;
   const QString measured = time.none() ? QString() : tr("Time %1  ·  ").arg(toQt(timeText(time)));
   totals->setText(!snapshot ? QString()

@@ -1,6 +1,9 @@
 // Asks for which processor a bundle or a shared library is, and for the form of its header.
 #include "views/dialogs/BundleDialog.h"
 
+#include "views/common/Widgets.h"
+#include "views/dialogs/Dialogs.h"
+
 #include <QCheckBox>
 #include <QComboBox>
 #include <QDialogButtonBox>
@@ -65,7 +68,14 @@ BundleDialog::BundleDialog(ProgramKind kind, QWidget *parent)
   buttons->button(QDialogButtonBox::Ok)->setObjectName("exportProgram");
   connect(buttons, &QDialogButtonBox::accepted, this, &QDialog::accept);
   connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
-  auto *form = new QFormLayout(this);
+  QFormLayout *form = dialogForm(this);
+  form->setSizeConstraint(QLayout::SetFixedSize);
+  QLabel *purpose = wrappedLabel(
+      bundle ? tr("An object file, a C header and the weights, to link into a program of your own.")
+             : tr("A library with the weights in it, and its C header."),
+      "muted");
+  purpose->setMinimumWidth(460);
+  form->addRow(purpose);
   form->addRow(tr("&Processor"), processor);
   form->addRow(tr("&Triple"), triple);
   form->addRow(tr("&CPU"), cpu);

@@ -28,7 +28,7 @@ QString titleOf(const QAction &action) {
 CommandPalette::CommandPalette(QMainWindow *window)
     : QDialog(window), query(new QLineEdit), list(new QTreeWidget) {
   setWindowTitle(tr("Commands"));
-  setAttribute(Qt::WA_DeleteOnClose);
+
   resize(640, 420);
   collect(window->menuBar()->actions(), {});
   QList<QAction *> named = window->findChildren<QAction *>();

@@ -5,6 +5,7 @@
 #include "views/common/Theme.h"
 #include "views/common/Widgets.h"
 #include "views/common/Words.h"
+#include "views/dialogs/Dialogs.h"
 
 #include <QComboBox>
 #include <QCompleter>
@@ -13,7 +14,6 @@
 #include <QLineEdit>
 #include <QPushButton>
 #include <QScrollArea>
-#include <QStyle>
 
 namespace stepwell {
 namespace {
@@ -38,13 +38,6 @@ private:
   QLineEdit *field;
 };
 
-template <typename Names> QStringList listOf(const Names &names) {
-  QStringList list;
-  for (const std::string &name : names)
-    list << toQt(name);
-  return list;
-}
-
 template <typename Names> void readList(const QLineEdit &field, Names &names) {
   for (const QString &name : field.text().split(','))
     if (!name.trimmed().isEmpty())
@@ -66,7 +59,7 @@ ImportDialog::ImportDialog(proto::ModelInfo modelInfo, const proto::ImportOption
     : QDialog(parent), info(std::move(modelInfo)),
       message(plainLabel(withoutFlags(reason), onlyProposes(info, options) ? "" : "error")),
       signatures(new QComboBox), inputGrid(new QGridLayout), outputs(nodeField({}, tr("Outputs"))),
-      controlOutputs(nodeField(listOf(options.control_outputs()).join(", "), tr("Also run"))) {
+      controlOutputs(nodeField(toQtList(options.control_outputs()).join(", "), tr("Also run"))) {
   setWindowTitle(tr("Import Options"));
   setMinimumWidth(640);
   message->setObjectName("reason");
@@ -98,10 +91,7 @@ ImportDialog::ImportDialog(proto::ModelInfo modelInfo, const proto::ImportOption
                             "muted");
   hint->setWordWrap(true);
 
-  auto *form = new QFormLayout(this);
-  form->setContentsMargins(18, 16, 18, 14);
-  form->setVerticalSpacing(10);
-  form->setHorizontalSpacing(14);
+  QFormLayout *form = dialogForm(this);
   form->addRow(message);
   form->addRow(tr("Format"), plainLabel(toQt(info.format())));
   form->addRow(tr("Signature"), signatures);
@@ -131,14 +121,13 @@ bool ImportDialog::freeForm() const {
 QLineEdit *ImportDialog::nodeField(const QString &text, const QString &title) {
   auto *field = new QLineEdit(text);
   field->setAccessibleName(title);
-  field->setCompleter(new ListCompleter(listOf(info.nodes()), field));
+  field->setCompleter(new ListCompleter(toQtList(info.nodes()), field));
   return field;
 }
 
 void ImportDialog::showSignature(const proto::ImportOptions &options) {
   inputs.clear();
-  while (const std::unique_ptr<QLayoutItem> item{inputGrid->takeAt(0)})
-    delete item->widget();
+  clearLayout(*inputGrid);
   const proto::Signature signature =
       info.signatures().empty() ? proto::Signature() : info.signatures(signatures->currentIndex());
 
@@ -165,7 +154,7 @@ void ImportDialog::showSignature(const proto::ImportOptions &options) {
                                             : all.join(", "));
   if (all.isEmpty())
     outputs->setFocus();
-  outputs->setText(listOf(options.outputs()).join(", "));
+  outputs->setText(toQtList(options.outputs()).join(", "));
 }
 
 void ImportDialog::addInput(const proto::TensorInfo &own, const proto::TensorInfo *given) {
@@ -212,8 +201,7 @@ void ImportDialog::accept() {
   const Result<proto::ImportOptions> options = readOptions();
   if (!options) {
     message->setText(toQt(options.error().message));
-    message->setProperty("role", "error");
-    message->style()->polish(message);
+    setRole(message, "error");
     message->show();
     return;
   }

@@ -97,7 +97,9 @@ void IrDialog::showError(const QString &message) {
 void IrDialog::keyPressEvent(QKeyEvent *event) {
   // In the search field, Enter must not apply the edit.
   const bool enter = event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter;
-  enter &&focusWidget() == search ? findNext() : QDialog::keyPressEvent(event);
+  if (enter && focusWidget() == search)
+    return findNext();
+  QDialog::keyPressEvent(event);
 }
 
 void IrDialog::reject() {

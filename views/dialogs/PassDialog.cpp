@@ -37,9 +37,7 @@ void describePass(Page &page, const proto::PassInfo &pass) {
   if (!pass.options().empty())
     page.heading(QObject::tr("Options"));
   for (const proto::PassOption &option : pass.options()) {
-    QStringList choices;
-    for (const std::string &choice : option.choices())
-      choices << toQt(choice);
+    const QStringList choices = toQtList(option.choices());
     const QString type = choices.isEmpty() ? toQt(option.type()) : choices.join('|');
     page.code(toQt(option.name()) + "=<" + type + '>');
     page.paragraph(toQt(option.description()).simplified(), theme().muted);

@@ -19,4 +19,14 @@ struct Answer {
 void ask(QWidget *parent, const QString &question, const QString &details,
          const std::vector<Answer> &answers);
 
+struct Choice {
+  QString name;
+  QString detail;
+};
+
+/// Lists the choices, with `current` or else the first selected, and gives the chosen one's name.
+void askWhich(QWidget *parent, const QString &title, const QString &question,
+              const std::vector<Choice> &choices, const QString &current,
+              const std::function<void(const QString &)> &then);
+
 } // namespace stepwell

@@ -3,6 +3,7 @@
 
 #include "views/common/Widgets.h"
 #include "views/common/Words.h"
+#include "views/dialogs/Dialogs.h"
 
 #include <QButtonGroup>
 #include <QCheckBox>
@@ -18,9 +19,7 @@ ReproducerDialog::ReproducerDialog(const QString &pass, bool reduce, QWidget *pa
       formats(new QButtonGroup(this)),
       reduction(new QCheckBox(tr("Shrink it for as long as it fails in the same way"))) {
   setWindowTitle(tr("Export a Reproducer"));
-  auto *form = new QFormLayout(this);
-  form->setContentsMargins(18, 16, 18, 14);
-  form->setHorizontalSpacing(18);
+  QFormLayout *form = dialogForm(this);
   form->setVerticalSpacing(14);
 
   auto *single = new QRadioButton(pass.isEmpty() ? tr("The selected pass alone")

@@ -6,10 +6,10 @@
 #include "core/workspace/tool/ToolClient.h"
 #include "views/common/Widgets.h"
 #include "views/common/Words.h"
+#include "views/dialogs/Dialogs.h"
 
 #include <QBoxLayout>
 #include <QDialogButtonBox>
-#include <QFileDialog>
 #include <QHeaderView>
 #include <QLineEdit>
 #include <QPointer>
@@ -70,7 +70,10 @@ ToolsDialog::ToolsDialog(JobQueue &jobs, QWidget *parent)
   column->addLayout(footer);
   add->setDefault(true);
 
-  connect(choose, &QPushButton::clicked, this, &ToolsDialog::browse);
+  connect(choose, &QPushButton::clicked, this, [this] {
+    chooseFile(this, tr("Choose an opt Program"), {},
+               [this](const QString &file) { path->setText(file); });
+  });
   connect(add, &QPushButton::clicked, this, &ToolsDialog::addTool);
   connect(remove, &QPushButton::clicked, this, [this] {
     removeTool(tools[list->currentIndex().row()]);
@@ -80,14 +83,6 @@ ToolsDialog::ToolsDialog(JobQueue &jobs, QWidget *parent)
           [this](const QTreeWidgetItem *item) { remove->setEnabled(item != nullptr); });
   connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
   showTools();
-}
-
-void ToolsDialog::browse() {
-  auto *dialog = new QFileDialog(this, tr("Choose an opt Program"));
-  dialog->setAttribute(Qt::WA_DeleteOnClose);
-  dialog->setFileMode(QFileDialog::ExistingFile);
-  connect(dialog, &QFileDialog::fileSelected, path, &QLineEdit::setText);
-  dialog->open();
 }
 
 void ToolsDialog::addTool() {
@@ -120,7 +115,7 @@ void ToolsDialog::showTools() {
   for (const Tool &tool : tools) {
     const QString name = toQt(tool.name) + (tool.saved ? "" : tr(" (from --tool)"));
     auto *item = new QTreeWidgetItem(list, {name, "…", toQt(tool.path)});
-    item->setToolTip(Program, toQt(tool.path).toHtmlEscaped());
+    item->setToolTip(Program, plainTip(toQt(tool.path)));
     jobs.submit(
         {}, [tool](Workspace &, const Cancellation &cancel) { return describeTool(tool, cancel); },
         [self = QPointer(this), name](const Result<proto::Catalogue> &described) {

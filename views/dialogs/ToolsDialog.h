@@ -21,7 +21,6 @@ public:
   ToolsDialog(JobQueue &jobs, QWidget *parent);
 
 private:
-  void browse();
   void addTool();
   void showTools();
   void showError(const std::string &message);

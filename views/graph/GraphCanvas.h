@@ -37,15 +37,14 @@ public:
   void fit();
 
 signals:
-  /// `op` is the node's own, or the folded constant that was hit. Both are noIndex off any node.
-  void picked(uint32_t node, uint32_t op);
+  /// `op` is the node's own, or the folded constant that was hit. It is noIndex off any node.
+  void picked(uint32_t op);
   void opened(uint32_t node);
   /// The node is to expand in place, or to collapse.
   void toggled(uint32_t node);
   void leaveRequested();
 
 protected:
-  bool event(QEvent *event) override;
   void paintEvent(QPaintEvent *event) override;
   void resizeEvent(QResizeEvent *event) override;
   void mousePressEvent(QMouseEvent *event) override;

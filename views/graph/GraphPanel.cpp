@@ -5,7 +5,6 @@
 #include "core/analysis/Search.h"
 #include "views/code/FindBar.h"
 #include "views/common/Selection.h"
-#include "views/common/Theme.h"
 #include "views/common/Widgets.h"
 #include "views/common/Words.h"
 #include "views/graph/GraphCanvas.h"
@@ -46,7 +45,7 @@ GraphPanel::GraphPanel(Selection &selection, QWidget *parent)
     expanded.clear();
     levelTitle.clear();
   });
-  connect(canvas, &GraphCanvas::picked, this, [this](uint32_t /*node*/, uint32_t op) {
+  connect(canvas, &GraphCanvas::picked, this, [this](uint32_t op) {
     const QScopedValueRollback guard(picking, true);
     this->selection.selectOp(op);
   });
@@ -70,29 +69,21 @@ void GraphPanel::addTools(QBoxLayout &strip) {
   strip.setContentsMargins(6, 2, 6, 3);
   strip.addLayout(breadcrumbs);
   strip.addStretch();
-  auto addSwitch = [&](const char *name, const char *iconName, const QString &text,
-                       const QString &key) {
-    auto *action = new QAction(icon(iconName), text, this);
-    action->setObjectName(name);
-    action->setShortcut(key);
-    action->setToolTip(text + " (" + key + ')');
-    action->setCheckable(true);
-    auto *button = new QToolButton;
-    button->setDefaultAction(action);
-    strip.addWidget(button);
-    return action;
-  };
-  byLayer = addSwitch("groupByLayer", "layers", tr("Group by Layer"), "Alt+L");
-  neighbourhood = addSwitch("neighbourhood", "around", tr("Neighbourhood of the Op"), "Alt+A");
-  byChange = addSwitch("colourByChange", "delta", tr("Colour by Change"), "Alt+C");
-  byCost = addSwitch("colourByCost", "cost", tr("Colour by Cost"), "Alt+M");
+  byLayer = makeSwitch(this, "groupByLayer", "layers", tr("Group by Layer"), "Alt+L");
+  neighbourhood =
+      makeSwitch(this, "neighbourhood", "around", tr("Neighbourhood of the Op"), "Alt+A");
+  byChange = makeSwitch(this, "colourByChange", "delta", tr("Colour by Change"), "Alt+C");
+  byCost = makeSwitch(this, "colourByCost", "cost", tr("Colour by Cost"), "Alt+M");
+  for (QAction *action : switches())
+    strip.addWidget(toolButton(action));
   byLayer->setChecked(true);
+  auto showAgain = [this] {
+    // A hidden panel may be behind the selection, and catches up when it is shown.
+    if (facts && facts == selection.facts() && !facts->snapshot().text_only())
+      showSelection();
+  };
   for (const QAction *action : {byLayer, neighbourhood, byCost})
-    connect(action, &QAction::toggled, this, [this] {
-      // A hidden panel may be behind the selection, and catches up when it is shown.
-      if (facts && facts == selection.facts() && !facts->snapshot().text_only())
-        showSelection();
-    });
+    connect(action, &QAction::toggled, this, showAgain);
   auto colourBy = [this](QAction *action, QAction *other, Colouring colouring) {
     connect(action, &QAction::toggled, this, [=, this](bool on) {
       if (on)
@@ -102,12 +93,11 @@ void GraphPanel::addTools(QBoxLayout &strip) {
   };
   colourBy(byChange, byCost, Colouring::Change);
   colourBy(byCost, byChange, Colouring::Cost);
-  connect(&selection, &Selection::timesChanged, this, [this] {
+  connect(&selection, &Selection::timesChanged, this, [this, showAgain] {
     if (!selection.times().empty() && !byCost->isChecked())
       byCost->setChecked(true);
-    else if (byCost->isChecked() && facts && facts == selection.facts() &&
-             !facts->snapshot().text_only())
-      showSelection();
+    else if (byCost->isChecked())
+      showAgain();
   });
   strip.addWidget(iconButton("find", tr("Find (Ctrl+F)"), [this] { bar->open(); }));
   strip.addWidget(iconButton("minus", tr("Zoom out (-)"), [this] { canvas->zoomBy(0.8); }));
@@ -285,8 +275,7 @@ void GraphPanel::exportPicture(PictureFormat format, const QString &path) {
 }
 
 void GraphPanel::showBreadcrumbs() {
-  while (const std::unique_ptr<QLayoutItem> item{breadcrumbs->takeAt(0)})
-    delete item->widget();
+  clearLayout(*breadcrumbs);
   const size_t depth = canvas->scene() ? canvas->scene()->graphs.size() : 0;
   for (size_t level = 0; level < depth; ++level) {
     if (level > 0)

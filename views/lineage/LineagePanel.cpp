@@ -82,10 +82,7 @@ LineagePanel::LineagePanel(Selection &selection, QWidget *parent)
 
   Session &session = selection.session();
   connect(&session, &Session::modelChanged, this, [this, &session] {
-    QStringList names;
-    for (const std::string &name : layerNames(*session.model()->root->snapshot))
-      names << toQt(name);
-    layers->setStringList(names);
+    layers->setStringList(toQtList(layerNames(*session.model()->root->snapshot)));
     layer->clear();
   });
   connect(&selection, &Selection::opChanged, this, [this] {
@@ -108,10 +105,7 @@ LineagePanel::LineagePanel(Selection &selection, QWidget *parent)
 }
 
 void LineagePanel::trace() {
-  std::vector<StepPtr> chain;
-  for (const StepRow &row : selection.session().rows())
-    if (row.step && (chain.empty() || row.step->parent == chain.back()))
-      chain.push_back(row.step);
+  const std::vector<StepPtr> chain = selection.session().steps();
   const std::string name = layer->text().trimmed().toStdString();
   const size_t at = std::ranges::find(chain, pickedStep) - chain.begin();
   if (!name.empty())

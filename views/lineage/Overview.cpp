@@ -9,7 +9,6 @@
 
 #include <QMouseEvent>
 #include <QPainter>
-#include <QToolTip>
 
 #include <cmath>
 
@@ -21,6 +20,7 @@ Overview::Overview(Selection &selection, QWidget *parent)
     : QWidget(parent), selection(selection), background(new Background(this)) {
   setAccessibleName(tr("Overview of ops and time by step"));
   setFocusPolicy(Qt::StrongFocus);
+  setTipSource(this, [this](const QPoint &point) { return describe(rowAt(point.x())); });
   auto *refresher = new Refresher(this, [this] { count(); });
   connect(&selection.session(), &Session::rowsChanged, refresher, &Refresher::request);
   connect(&selection, &Selection::stepChanged, this, [this] {
@@ -31,12 +31,10 @@ Overview::Overview(Selection &selection, QWidget *parent)
 
 void Overview::count() {
   std::vector<Column> next;
-  for (const StepRow &row : selection.session().rows())
-    if (row.step) {
-      const size_t at = next.size();
-      next.push_back(at < shown.size() && shown[at].step == row.step ? shown[at]
-                                                                     : Column{.step = row.step});
-    }
+  for (const StepPtr &step : selection.session().steps()) {
+    const size_t at = next.size();
+    next.push_back(at < shown.size() && shown[at].step == step ? shown[at] : Column{.step = step});
+  }
   background->run(
       [next] {
         std::vector<Column> counted = next;
@@ -161,14 +159,6 @@ void Overview::paintEvent(QPaintEvent *) {
   label(area.top(), countText(mostOps, tr("op")) + tr("\n√ scale"));
   label(area.bottom() - timeHeight, timeText(longest));
   paintLegend(painter);
-}
-
-bool Overview::event(QEvent *event) {
-  if (event->type() != QEvent::ToolTip)
-    return QWidget::event(event);
-  const auto *help = static_cast<QHelpEvent *>(event);
-  QToolTip::showText(help->globalPos(), plainTip(describe(rowAt(help->x()))), this);
-  return true;
 }
 
 void Overview::mouseMoveEvent(QMouseEvent *event) {

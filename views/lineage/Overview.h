@@ -28,7 +28,6 @@ public:
   QSize minimumSizeHint() const override { return {240, 110}; }
 
 protected:
-  bool event(QEvent *event) override;
   void paintEvent(QPaintEvent *event) override;
   void mousePressEvent(QMouseEvent *event) override { mouseMoveEvent(event); }
   void mouseMoveEvent(QMouseEvent *event) override;

@@ -36,10 +36,10 @@ QVariant ShareModel::data(const QModelIndex &index, int role) const {
   const StepAudit &audit = (*audits)[step];
   if (role == Qt::TextAlignmentRole && index.column() != Pass)
     return QVariant::fromValue(Qt::AlignRight | Qt::AlignVCenter);
-  if (index.column() == Pass)
-    return role == Qt::DisplayRole || role == Qt::ToolTipRole
-               ? QString("%1  %2").arg(step).arg(toQt(audit.step->pass.name))
-               : QVariant();
+  if (index.column() == Pass) {
+    const QString title = QString("%1  %2").arg(step).arg(toQt(audit.step->pass.name));
+    return role == Qt::DisplayRole ? title : role == Qt::ToolTipRole ? plainTip(title) : QVariant();
+  }
   if (index.column() == Ops || index.column() == Apart)
     return role == Qt::DisplayRole ? numberText(index.column() == Ops ? audit.counted : audit.apart)
                                    : QVariant();

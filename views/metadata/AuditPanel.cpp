@@ -39,19 +39,17 @@ AuditPanel::AuditPanel(Selection &selection, QWidget *parent)
   shareTable->header()->setStretchLastSection(false);
   shareTable->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
   shareTable->header()->setSectionResizeMode(ShareModel::Pass, QHeaderView::Stretch);
-  gapTable->header()->resizeSection(GapModel::Op, 22 * letter);
-  gapTable->header()->resizeSection(GapModel::Why, 52 * letter);
+  gapTable->header()->resizeSection(GapModel::Op, 30 * letter);
+  gapTable->header()->resizeSection(GapModel::Why, 48 * letter);
+  // An op's line is at the end of its label.
+  gapTable->setTextElideMode(Qt::ElideMiddle);
 
-  auto *tables = new QSplitter;
-  tables->addWidget(shareTable);
-  tables->addWidget(gapTable);
-  tables->setSizes({4500, 5500});
   QBoxLayout *column = tightColumn(this);
   QBoxLayout *strip = addStrip(column);
   strip->setSpacing(12);
   strip->addWidget(fields);
   strip->addWidget(summary, 1);
-  column->addWidget(tables, 1);
+  column->addWidget(splitPanes(Qt::Horizontal, {shareTable, gapTable}, {42, 58}), 1);
 
   connect(&selection.session(), &Session::rowsChanged, this, &AuditPanel::audit);
   connect(&selection, &Selection::entryChanged, this, &AuditPanel::listGaps);
@@ -83,12 +81,10 @@ void AuditPanel::setInSight(bool seen) {
 void AuditPanel::audit() {
   if (!inSight)
     return;
-  std::vector<StepPtr> chain;
-  for (const StepRow &row : selection.session().rows())
-    if (row.step)
-      chain.push_back(row.step);
   background->run(
-      [chain] { return std::make_shared<const std::vector<StepAudit>>(auditSteps(chain)); },
+      [chain = selection.session().steps()] {
+        return std::make_shared<const std::vector<StepAudit>>(auditSteps(chain));
+      },
       [this](const Audits &audited) {
         shares->show(audits = audited);
         shareTable->setColumnHidden(ShareModel::OpType,

@@ -121,7 +121,7 @@ void describeModel(Page &page, const OpenModel &model) {
   if (const OpenDump *dump = asDump(model))
     page.fact(QObject::tr("Module"), toQt(dump->module->name));
   for (const std::string &warning : model.info.warnings())
-    page.paragraph(toQt(warning), theme().warning);
+    page.paragraph(inWindowTerms(toQt(warning)), theme().warning);
   addList(page, QObject::tr("Inputs"), model.inputs.size(), [&](int i) {
     page.entry(toQt(model.inputs[i].name()),
                toQt(shapeText(model.inputs[i]) + " " + model.inputs[i].type()));

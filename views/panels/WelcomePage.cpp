@@ -66,8 +66,9 @@ QLayout *masthead() {
 
 } // namespace
 
-WelcomePage::WelcomePage(QAction *openFile, QAction *openFolder, QAction *tour, QWidget *parent)
-    : QScrollArea(parent), recentSection(new QWidget), recentList(new QVBoxLayout) {
+WelcomePage::WelcomePage(QAction *openFile, QAction *openFolder, QAction *tour,
+                         const QStringList &recentFiles, QWidget *parent)
+    : QScrollArea(parent) {
   setAccessibleName(tr("Welcome"));
   auto *content = new QWidget;
   content->setMaximumWidth(pageWidth);
@@ -90,12 +91,7 @@ WelcomePage::WelcomePage(QAction *openFile, QAction *openFolder, QAction *tour, 
                  "muted"));
   addSamples(column);
 
-  QBoxLayout *recent = tightColumn(recentSection);
-  recent->setSpacing(10);
-  recent->addWidget(sectionTitle(tr("Recent")));
-  recent->addLayout(recentList);
-  recentList->setSpacing(5);
-  column->addWidget(recentSection);
+  addRecent(column, recentFiles);
   column->addStretch(3);
 
   auto *page = new QWidget;
@@ -126,17 +122,20 @@ void WelcomePage::addSamples(QBoxLayout *column) {
   column->addLayout(grid);
 }
 
-void WelcomePage::setRecentFiles(const QStringList &paths) {
-  while (const std::unique_ptr<QLayoutItem> item{recentList->takeAt(0)})
-    item->widget()->deleteLater();
+void WelcomePage::addRecent(QBoxLayout *column, const QStringList &paths) {
+  if (paths.isEmpty())
+    return;
+  auto *list = new QVBoxLayout;
+  list->setSpacing(5);
+  column->addWidget(sectionTitle(tr("Recent")));
+  column->addLayout(list);
   for (const QString &path : paths.mid(0, recentShown)) {
     auto *place = new ElidedLabel("muted", Qt::ElideMiddle);
     place->setText(QFileInfo(path).path());
     auto *card = new Card(QFileInfo(path).fileName(), place, QBoxLayout::LeftToRight);
     connect(card, &QPushButton::clicked, this, [this, path] { emit fileChosen(path); });
-    recentList->addWidget(card);
+    list->addWidget(card);
   }
-  recentSection->setVisible(!paths.isEmpty());
 }
 
 } // namespace stepwell

@@ -12,9 +12,8 @@ namespace stepwell {
 class WelcomePage : public QScrollArea {
   Q_OBJECT
 public:
-  WelcomePage(QAction *openFile, QAction *openFolder, QAction *tour, QWidget *parent = nullptr);
-
-  void setRecentFiles(const QStringList &paths);
+  WelcomePage(QAction *openFile, QAction *openFolder, QAction *tour, const QStringList &recentFiles,
+              QWidget *parent = nullptr);
 
 signals:
   void sampleChosen(const stepwell::Sample &sample);
@@ -22,9 +21,7 @@ signals:
 
 private:
   void addSamples(QBoxLayout *column);
-
-  QWidget *recentSection;
-  QBoxLayout *recentList;
+  void addRecent(QBoxLayout *column, const QStringList &paths);
 };
 
 } // namespace stepwell

@@ -81,14 +81,7 @@ ProblemsPanel::ProblemsPanel(Selection &selection, Advisor &advisor, QAction *fi
   strip->addWidget(symbol);
   strip->addWidget(summary, 1);
   strip->addWidget(showStuck);
-  auto *splitter = new QSplitter;
-  splitter->setHandleWidth(1);
-  splitter->setChildrenCollapsible(false);
-  splitter->addWidget(tree);
-  splitter->addWidget(cause);
-  splitter->addWidget(fixes);
-  splitter->setSizes({3100, 3600, 3300});
-  column->addWidget(splitter, 1);
+  column->addWidget(splitPanes(Qt::Horizontal, {tree, cause, fixes}, {31, 36, 33}), 1);
 
   connect(&selection, &Selection::stepChanged, this, &ProblemsPanel::refresh);
   connect(&selection, &Selection::opChanged, this, &ProblemsPanel::showOp);

@@ -46,13 +46,7 @@ RuntimePanel::RuntimePanel(Selection &selection, QWidget *parent)
   strip->addWidget(picker);
   strip->addWidget(symbol);
   strip->addWidget(verdict, 1);
-  auto *splitter = new QSplitter;
-  splitter->setHandleWidth(1);
-  splitter->setChildrenCollapsible(false);
-  splitter->addWidget(table);
-  splitter->addWidget(advice);
-  splitter->setSizes({4700, 5300});
-  column->addWidget(splitter, 1);
+  column->addWidget(splitPanes(Qt::Horizontal, {table, advice}, {47, 53}), 1);
 
   connect(&selection.session(), &Session::modelChanged, this, &RuntimePanel::readModel);
   connect(picker, &QComboBox::currentIndexChanged, this, &RuntimePanel::check);

@@ -2,7 +2,6 @@
 #include "views/steps/StepsPanel.h"
 
 #include "views/common/Selection.h"
-#include "views/common/Theme.h"
 #include "views/common/Widgets.h"
 #include "views/common/Words.h"
 #include "views/steps/PipelineEditor.h"
@@ -11,46 +10,23 @@
 #include <QAction>
 #include <QBoxLayout>
 #include <QComboBox>
-#include <QSettings>
 #include <QSplitter>
 #include <QToolButton>
 
 namespace stepwell {
-namespace {
-
-QToolButton *toolButton(QAction *action) {
-  auto *button = new QToolButton;
-  button->setDefaultAction(action);
-  button->setAccessibleName(action->iconText());
-  return button;
-}
-
-void makeToggle(QAction *action, const QString &name, const QString &keys) {
-  action->setObjectName(name);
-  action->setShortcut(keys);
-  action->setToolTip(action->toolTip() + " (" + keys + ')');
-  action->setCheckable(true);
-  action->setChecked(QSettings().value(name).toBool());
-  QObject::connect(action, &QAction::toggled, [name](bool on) { QSettings().setValue(name, on); });
-}
-
-} // namespace
 
 StepsPanel::StepsPanel(Selection &selection, QWidget *parent)
     : QWidget(parent), list(new StepsView(selection)),
       text(new PipelineEditor(selection.session())),
-      hideUnchanged(new QAction(icon("filter"), tr("&Hide Steps that Changed Nothing"), this)),
-      showText(new QAction(icon("lines"), tr("Pipeline as &Text"), this)), branches(new QComboBox),
-      buttons(new QHBoxLayout) {
+      hideUnchanged(makeSwitch(this, "hideUnchanged", "filter",
+                               tr("&Hide Steps that Changed Nothing"), "Ctrl+H")),
+      showText(makeSwitch(this, "showPipelineText", "lines", tr("Pipeline as &Text"), "Ctrl+T")),
+      branches(new QComboBox), buttons(new QHBoxLayout) {
   branches->setObjectName("branches");
   branches->setAccessibleName(tr("Branch"));
   branches->setToolTip(tr("The branch whose steps are listed"));
   branches->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-  auto *splitter = new QSplitter(Qt::Vertical);
-  splitter->setChildrenCollapsible(false);
-  splitter->setHandleWidth(1);
-  splitter->addWidget(list);
-  splitter->addWidget(text);
+  QSplitter *splitter = splitPanes(Qt::Vertical, {list, text});
   text->hide();
   QBoxLayout *column = tightColumn(this);
   QBoxLayout *strip = addStrip(column);
@@ -66,8 +42,8 @@ StepsPanel::StepsPanel(Selection &selection, QWidget *parent)
   connect(showText, &QAction::toggled, text, &QWidget::setVisible);
   connect(showText, &QAction::triggered, this,
           [this](bool on) { (on ? static_cast<QWidget *>(text) : list)->setFocus(); });
-  makeToggle(hideUnchanged, "hideUnchanged", "Ctrl+H");
-  makeToggle(showText, "showPipelineText", "Ctrl+T");
+  rememberSwitch(hideUnchanged);
+  rememberSwitch(showText);
 
   Session &session = selection.session();
   // Queued, as the selection hears of a new pipeline before the text does.

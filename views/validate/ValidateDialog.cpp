@@ -5,9 +5,9 @@
 #include "views/common/Theme.h"
 #include "views/common/Widgets.h"
 #include "views/common/Words.h"
+#include "views/dialogs/Dialogs.h"
 #include "views/validate/ErrorPlot.h"
 
-#include <QFileDialog>
 #include <QFormLayout>
 #include <QHeaderView>
 #include <QLineEdit>
@@ -33,13 +33,8 @@ void offerFiles(QLineEdit *edit) {
   QAction *browse = edit->addAction(icon("open"), QLineEdit::TrailingPosition);
   browse->setToolTip(QObject::tr("Choose files"));
   QObject::connect(browse, &QAction::triggered, edit, [edit] {
-    auto *dialog = new QFileDialog(edit->window(), edit->accessibleName(), {},
-                                   QObject::tr("NumPy arrays (*.npy *.npz)"));
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setFileMode(QFileDialog::ExistingFiles);
-    QObject::connect(dialog, &QFileDialog::filesSelected, edit,
-                     [edit](const QStringList &files) { edit->setText(files.join("; ")); });
-    dialog->open();
+    chooseFiles(edit->window(), edit->accessibleName(), QObject::tr("NumPy arrays (*.npy *.npz)"),
+                [edit](const QStringList &files) { edit->setText(files.join("; ")); });
   });
 }
 
@@ -187,32 +182,31 @@ void ValidateDialog::start() {
   say(tr("Validating…"), "muted");
   working = true;
   Session &session = selection.session();
-  session.run(SIZE_MAX, [self = QPointer(this), &session, chosen = *chosen](const Status &status) {
-    if (!self)
-      return;
-    self->selection.selectRow(session.lastRun());
-    if (!status)
-      return self->present(status.error());
-    const Outcome outcome = session.outcomeAt(session.lastRun());
-    if (!outcome.reached())
-      return self->present(Error{"The pipeline stops short. Fix what Problems lists first."});
-    session.jobs().submit(
-        tr("Validating"),
-        [chosen, step = session.lastStep()](Workspace &workspace, const Cancellation &cancel) {
-          return validate(workspace, step, chosen, cancel);
-        },
-        [self](const Result<Validation> &result) {
-          if (self)
-            self->present(result);
-        });
-  });
+  selection.runTo(
+      SIZE_MAX, [self = QPointer(this), &session, chosen = *chosen](const Status &status) {
+        if (!self)
+          return;
+
+        if (!status)
+          return self->present(status.error());
+        const Outcome outcome = session.outcomeAt(session.lastRun());
+        if (!outcome.reached())
+          return self->present(Error{"The pipeline stops short. Fix what Problems lists first."});
+        session.jobs().submit(
+            tr("Validating"),
+            [chosen, step = session.lastStep()](Workspace &workspace, const Cancellation &cancel) {
+              return validate(workspace, step, chosen, cancel);
+            },
+            [self](const Result<Validation> &result) {
+              if (self)
+                self->present(result);
+            });
+      });
 }
 
 void ValidateDialog::say(const QString &words, const char *role) {
   verdict->setText(words);
-  verdict->setProperty("role", role);
-  verdict->style()->unpolish(verdict);
-  verdict->style()->polish(verdict);
+  setRole(verdict, role);
   outputs->clear();
   details->clear();
   plot->setErrors({}, 0);

@@ -1,0 +1,132 @@
+// The commands that write a reproducer, whole or reduced.
+#include "app/window/ReproducerActions.h"
+
+#include "app/window/Actions.h"
+#include "core/explain/reduce/Reduce.h"
+#include "core/workspace/IrEdit.h"
+#include "views/common/MessageBar.h"
+#include "views/common/Selection.h"
+#include "views/common/Words.h"
+#include "views/dialogs/Dialogs.h"
+#include "views/dialogs/ReproducerDialog.h"
+
+#include <QFileInfo>
+#include <QMenu>
+
+#include <format>
+
+namespace stepwell {
+namespace {
+
+/// No pass text says what an edit does, so the scenario starts from the last one's IR.
+Result<Scenario> wholeScenario(const Session &session) {
+  const Route &route = session.route();
+  Scenario scenario{session.model()->root, route.pipeline, route.target};
+  for (const StepRow &row : session.rows()) {
+    if (row.kind != StepKind::Edit)
+      continue;
+    if (!row.step || !row.step->succeeded())
+      return Error{"Run the pipeline past its edits of the IR first."};
+    scenario.from = row.step;
+    scenario.pipeline.assign(route.pipeline.begin() + static_cast<ptrdiff_t>(row.entriesDone()),
+                             route.pipeline.end());
+  }
+  std::erase_if(scenario.pipeline, isEdit);
+  return scenario;
+}
+
+Scenario selectedScenario(const Selection &selection) {
+  const Session &session = selection.session();
+  Scenario scenario = scenarioOf(selection.row().step);
+  // Only the last pass is to blame for what is left.
+  scenario.target =
+      selection.rowIndex() + 1 == session.rows().size() ? session.route().target : nullptr;
+  return scenario;
+}
+
+/// It keeps the selected op's kind, if that is one of those left at the end.
+ReduceOptions reductionFor(const Selection &selection) {
+  ReduceOptions options;
+  if (const uint32_t op = selection.op(); op != noIndex &&
+                                          selection.rowIndex() == selection.session().lastRun() &&
+                                          selection.facts()->marks[op] == OpMark::Illegal)
+    options.op = opName(selection.facts()->snapshot(), op);
+  return options;
+}
+
+Result<WrittenReproducer> reduceAndExport(Workspace &workspace, const Scenario &scenario,
+                                          const ReduceOptions &options, ReproducerKind kind,
+                                          const std::string &path, JobQueue &jobs,
+                                          const Cancellation &cancel) {
+  auto progressed = [&](const ReduceProgress &now) {
+    jobs.retitle(
+        QObject::tr("Reducing %1: %2 and %3 are left")
+            .arg(toQt(now.reduction), countText(now.ops, "op"), countText(now.passes, "pass")));
+  };
+  STEPWELL_TRY(reduced, reduce(workspace, scenario, options, cancel, progressed));
+  STEPWELL_TRY(written, exportReproducer(workspace, reduced.scenario, kind, path, cancel));
+  written.notes.insert(written.notes.begin(), reduced.notes.begin(), reduced.notes.end());
+  written.notes.insert(
+      written.notes.begin(),
+      std::format("Reduced to {} and {}. {}",
+                  countText(opCount(*reduced.scenario.from->snapshot) - 1, "op").toStdString(),
+                  countText(reduced.scenario.pipeline.size(), "pass").toStdString(),
+                  reduced.failure));
+  return written;
+}
+
+void write(JobQueue &jobs, MessageBar &messages, const Scenario &scenario, ReproducerKind kind,
+           const std::optional<ReduceOptions> &reduction, const QString &path) {
+  messages.clear();
+  jobs.submit(
+      reduction ? QObject::tr("Reducing")
+                : QObject::tr("Writing %1").arg(QFileInfo(path).fileName()),
+      [=, &jobs, file = path.toStdString()](Workspace &workspace, const Cancellation &cancel) {
+        return reduction
+                   ? reduceAndExport(workspace, scenario, *reduction, kind, file, jobs, cancel)
+                   : exportReproducer(workspace, scenario, kind, file, cancel);
+      },
+      [&messages](const Result<WrittenReproducer> &written) {
+        if (!written)
+          return messages.report(written.error());
+        messages.reportWritten(written->files);
+        messages.addNotes(written->notes);
+      });
+}
+
+void askAndWrite(Selection &selection, MessageBar &messages, QWidget *window, bool reduce) {
+  const StepRow &row = selection.row();
+  auto *dialog = new ReproducerDialog(
+      row.kind == StepKind::Pass && row.step ? toQt(row.step->pass.name) : QString(), reduce,
+      window);
+  QObject::connect(dialog, &QDialog::accepted, window, [=, &selection, &messages] {
+    const Result<Scenario> scenario =
+        dialog->wholePipeline() ? wholeScenario(selection.session()) : selectedScenario(selection);
+    if (!scenario)
+      return messages.report(scenario.error());
+    const auto reduction =
+        dialog->reduces() ? std::optional(reductionFor(selection)) : std::nullopt;
+    chooseExportFile(window, QObject::tr("Export the Reproducer"), "reproducer",
+                     toQt(dialog->format().suffix).mid(1),
+                     [=, &selection, &messages, kind = dialog->format().kind](const QString &path) {
+                       write(selection.session().jobs(), messages, *scenario, kind, reduction,
+                             path);
+                     });
+  });
+  openDialog(dialog);
+}
+
+} // namespace
+
+void addReproducerActions(QMenu &menu, Selection &selection, MessageBar &messages,
+                          QWidget *window) {
+  auto add = [&](const char *name, const QString &text, bool reduce) {
+    menu.addAction(makeAction(&menu, name, text, {}, [=, &selection, &messages] {
+      askAndWrite(selection, messages, window, reduce);
+    }));
+  };
+  add("exportReproducer", QObject::tr("&Reproducer…"), false);
+  add("exportReduced", QObject::tr("Re&duced Reproducer…"), true);
+}
+
+} // namespace stepwell

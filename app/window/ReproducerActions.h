@@ -1,0 +1,14 @@
+// The commands that write a reproducer, whole or reduced.
+#pragma once
+
+class QMenu;
+class QWidget;
+
+namespace stepwell {
+
+class MessageBar;
+class Selection;
+
+void addReproducerActions(QMenu &menu, Selection &selection, MessageBar &messages, QWidget *window);
+
+} // namespace stepwell
