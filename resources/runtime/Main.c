@@ -151,8 +151,6 @@ static void *startThreads(long most) {
 }
 
 int main(int argc, char **argv) {
-  // A failed cf.assert prints its message and aborts, which would lose buffered text.
-  setvbuf(stdout, NULL, _IOLBF, 0);
   Options options = parseOptions(argc, argv);
   requireInstructions(program->features);
   Memory memory = {allocateRegion(program->mutableSize), allocateRegion(program->activationsSize)};

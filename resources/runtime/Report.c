@@ -19,6 +19,8 @@ void fail(int code, const char *format, ...) {
   exit(code);
 }
 
+void stepwell_fail_check(const char *message) { fail(ExitFailed, "%s", message); }
+
 void *allocate(size_t bytes) {
   void *memory = NULL;
   if (posix_memalign(&memory, 64, bytes + 1) != 0)

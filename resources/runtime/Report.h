@@ -10,6 +10,9 @@ enum { ExitFailed = 1, ExitBadInput = 2 };
 /// Prints one line to stderr and exits.
 _Noreturn void fail(int code, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
+/// The model calls this when a cf.assert fails.
+_Noreturn void stepwell_fail_check(const char *message);
+
 /// Memory aligned to 64 bytes and filled with zeros. Exits if there is none.
 void *allocate(size_t bytes);
 

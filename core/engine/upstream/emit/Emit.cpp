@@ -61,6 +61,7 @@ public:
     const llvm::FileRemover removeObject(object);
     // The runtime reaches the entry by a pointer, so the file's name cannot clash with a symbol.
     STEPWELL_TRY(entry, exposeEntry(module, plan, "stepwell_entry"));
+    reportAssertions(module);
     const auto layers = numberLayers(module);
     STEPWELL_TRY(parallel, addParallelEntry(*entry));
     entry->setLinkage(llvm::GlobalValue::InternalLinkage);

@@ -18,6 +18,26 @@ bool calls(const Instruction *instruction, StringRef name) {
   return call && call->getCalledOperand()->getName() == name && call->use_empty();
 }
 
+/// How cf.assert ends a block.
+struct FailedAssertion {
+  /// The call of puts. It may be null.
+  CallInst *print;
+  Instruction *abort, *unreachable;
+};
+
+std::vector<FailedAssertion> failedAssertionsIn(Module &module) {
+  std::vector<FailedAssertion> found;
+  for (Function &function : module)
+    for (BasicBlock &block : function) {
+      Instruction *end = block.getTerminator(), *stop = end->getPrevNode();
+      if (isa<UnreachableInst>(end) && calls(stop, "abort"))
+        found.push_back(
+            {calls(stop->getPrevNode(), "puts") ? cast<CallInst>(stop->getPrevNode()) : nullptr,
+             stop, end});
+    }
+  return found;
+}
+
 } // namespace
 
 Result<Function *> exposeEntry(Module &module, const BundlePlan &plan, const std::string &symbol) {
@@ -47,24 +67,25 @@ Result<Function *> exposeEntry(Module &module, const BundlePlan &plan, const std
 }
 
 void silenceAssertions(Function &entry) {
-  for (Function &function : *entry.getParent()) {
-    for (BasicBlock &block : function) {
-      Instruction *end = block.getTerminator();
-      Instruction *stop = end->getPrevNode();
-      if (!isa<UnreachableInst>(end) || !calls(stop, "abort"))
-        continue;
-      if (calls(stop->getPrevNode(), "puts"))
-        stop->getPrevNode()->eraseFromParent();
-      stop->eraseFromParent();
-      IRBuilder<> builder(end);
-      if (&function == &entry) {
-        builder.CreateRet(builder.getInt32(1));
-        end->eraseFromParent();
-      } else {
-        builder.CreateIntrinsic(Intrinsic::trap, {});
-      }
+  for (const FailedAssertion &assertion : failedAssertionsIn(*entry.getParent())) {
+    if (assertion.print)
+      assertion.print->eraseFromParent();
+    assertion.abort->eraseFromParent();
+    IRBuilder<> builder(assertion.unreachable);
+    if (assertion.unreachable->getFunction() == &entry) {
+      builder.CreateRet(builder.getInt32(1));
+      assertion.unreachable->eraseFromParent();
+    } else {
+      builder.CreateIntrinsic(Intrinsic::trap, {});
     }
   }
+}
+
+void reportAssertions(Module &module) {
+  for (const FailedAssertion &assertion : failedAssertionsIn(module))
+    if (CallInst *print = assertion.print)
+      print->setCalledFunction(
+          module.getOrInsertFunction("stepwell_fail_check", print->getFunctionType()));
 }
 
 } // namespace stepwell

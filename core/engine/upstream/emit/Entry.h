@@ -19,5 +19,7 @@ Result<llvm::Function *> exposeEntry(llvm::Module &module, const BundlePlan &pla
 /// A failed assertion prints and aborts, which code inside another's program must not. After this
 /// the entry returns 1, and any other function traps.
 void silenceAssertions(llvm::Function &entry);
+/// For a program: the runtime prints the message as an error, and exits.
+void reportAssertions(llvm::Module &module);
 
 } // namespace stepwell
