@@ -58,6 +58,10 @@ def PlanBundle : Pass<"stepwell-plan-bundle", "mlir::ModuleOp"> {
     The entry function becomes `(constants, mutables, activations) -> i32`, and each buffer a view
     of a region. The plan and the weights move to the module's attributes.
   }];
+  let options = [
+    Option<"mostLoops", "most-loops", "unsigned", "300",
+           "With more loop nests than this, each gets a function, which LLVM compiles faster">
+  ];
   let dependentDialects = ["mlir::arith::ArithDialect", "mlir::LLVM::LLVMDialect",
                            "mlir::memref::MemRefDialect"];
 }

@@ -172,6 +172,14 @@ class GraphsTest(OnnxTest):
         )
         self.check(model, {"ids": self.random.integers(-9, 9, (2, 5))}, "--input", "ids=2x5")
 
+    def test_a_long_graph_on_plain_loops(self) -> None:
+        # A product is two loop nests. Past 300 of them, each gets a function.
+        layers = "\n".join(f"v{i + 1} = MatMul(v{i}, w)" for i in range(160))
+        text = f"g (float[2, 3] v0) => (float[2, 3] v160) {{ {layers} }}"
+        rotation = np.linalg.qr(self.floats(3, 3))[0]
+        self.check(parse(text, w=rotation), {"v0": self.floats(2, 3)}, "--preset", "to-llvm")
+        self.assertGreaterEqual(self.program.read_bytes().count(b"model.loops_"), 320)
+
     def test_branches_and_loops(self) -> None:
         model = parse(
             """g (float[3] x, bool flag, int64 limit) => (float[3] a, float[3] b, float[4, 3] all) {

@@ -4,6 +4,7 @@
 #include "pipelines/passes/bundle/Activations.h"
 #include "pipelines/passes/bundle/BundlePlan.h"
 #include "pipelines/passes/bundle/Entry.h"
+#include "pipelines/passes/bundle/LoopFunctions.h"
 
 #include "mlir/Dialect/Bufferization/Transforms/BufferViewFlowAnalysis.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -233,6 +234,8 @@ private:
 };
 
 struct PlanBundle : impl::PlanBundleBase<PlanBundle> {
+  using Base::Base;
+
   void runOnOperation() override {
     ModuleOp module = getOperation();
     if (hasPlan(module))
@@ -245,7 +248,8 @@ struct PlanBundle : impl::PlanBundleBase<PlanBundle> {
     if (!plan)
       return signalPassFailure();
     for (auto global : llvm::make_early_inc_range(module.getOps<memref::GlobalOp>()))
-      global.erase();
+      symbols.erase(global);
+    outlineLoops(entry, symbols, mostLoops);
     attachPlan(module, *plan);
   }
 };
