@@ -192,29 +192,31 @@ def InlineOnnxDefinitions : Pass<"stepwell-inline-onnx-definitions", "mlir::Modu
   let summary = "Replace the ONNX operators that the standard defines as functions with their bodies";
 }
 
+defvar onnxDialects = !listconcat(arrayDialects, ["mlir::cf::ControlFlowDialect"]);
+
 def InferOnnxShapes : Pass<"stepwell-infer-onnx-shapes", "mlir::func::FuncOp"> {
   let summary = "Give each ONNX operator its shape, and compute what depends only on shapes";
-  let dependentDialects = arrayDialects;
+  let dependentDialects = onnxDialects;
 }
 
 def LowerOnnxLayers : Pass<"stepwell-lower-onnx-layers", "mlir::func::FuncOp"> {
   let summary = "Lower ONNX's convolutions, products, pooling, reductions and recurrences to linalg";
-  let dependentDialects = arrayDialects;
+  let dependentDialects = onnxDialects;
 }
 
 def LowerOnnxElementwise : Pass<"stepwell-lower-onnx-elementwise", "mlir::func::FuncOp"> {
   let summary = "Lower ONNX's element-wise operators, activations and quantization to linalg";
-  let dependentDialects = arrayDialects;
+  let dependentDialects = onnxDialects;
 }
 
 def LowerOnnxShapeOps : Pass<"stepwell-lower-onnx-shape-ops", "mlir::func::FuncOp"> {
   let summary = "Lower ONNX's operators that reshape, slice, join, gather and resize";
-  let dependentDialects = arrayDialects;
+  let dependentDialects = onnxDialects;
 }
 
 def LowerOnnxControlFlow : Pass<"stepwell-lower-onnx-control-flow", "mlir::func::FuncOp"> {
   let summary = "Lower onnx.If, onnx.Loop and onnx.Scan to the scf dialect";
-  let dependentDialects = arrayDialects;
+  let dependentDialects = onnxDialects;
 }
 
 def LowerOnnxTypes : Pass<"stepwell-lower-onnx-types", "mlir::ModuleOp"> {

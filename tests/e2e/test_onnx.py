@@ -90,6 +90,7 @@ class ImportTest(OnnxTest):
         self.assert_refused(["inspect", path], "'w'", "ends before")
         self.assert_refused(["inspect", self.store(self.with_external_weight("no.bin"))], "no.bin")
         self.write("weights.bin", "version https://git-lfs.github.com/spec/v1\noid sha256:0\n")
+        path = self.store(self.with_external_weight("weights.bin"))
         self.assert_refused(["inspect", path], "weights.bin", "git lfs pull")
 
     def test_external_data_stays_inside_the_folder(self) -> None:

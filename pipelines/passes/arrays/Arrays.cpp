@@ -11,21 +11,7 @@ using namespace mlir;
 
 namespace stepwell {
 
-using Indices = SmallVector<Scalar, 6>;
-
-std::optional<Sizes> broadcastShape(ArrayRef<SizesRef> shapes) {
-  Sizes result;
-  for (SizesRef shape : shapes) {
-    if (shape.size() > result.size())
-      result.insert(result.begin(), shape.size() - result.size(), 1);
-    for (auto [size, own] : llvm::zip(llvm::reverse(result), llvm::reverse(shape))) {
-      if (size != own && size != 1 && own != 1)
-        return std::nullopt;
-      size = size == 1 ? own : size;
-    }
-  }
-  return result;
-}
+Scalar Arrays::index(int64_t value) { return {*this, create<arith::ConstantIndexOp>(value)}; }
 
 Value Arrays::constant(DenseElementsAttr value) { return create<arith::ConstantOp>(value); }
 
@@ -34,6 +20,11 @@ Value Arrays::filled(SizesRef shape, Scalar value) {
     return unrolled(shape, [&](Scalars) { return value; });
   return create<linalg::FillOp>(value.value, Value(create<tensor::EmptyOp>(shape, value.type())))
       .getResult(0);
+}
+
+Value Arrays::positionsAlong(Value tensor, int64_t axis) {
+  return along(generate(shapeOf(tensor)[axis], [](Scalars i) { return i[0].toInt(64); }), axis,
+               rankOf(tensor));
 }
 
 Scalar Arrays::at(Value tensor, Scalars index) {
@@ -98,7 +89,7 @@ Value Arrays::generate(SizesRef shape, Body element) {
 }
 
 Value Arrays::map(ValueRange inputs, Body element) {
-  const Sizes shape = *broadcastShape(llvm::map_to_vector(inputs, shapeOf));
+  const Sizes shape = commonShape(llvm::map_to_vector(inputs, shapeOf));
   SmallVector<AffineMap> maps;
   for (Value input : inputs) {
     SmallVector<AffineExpr> index;
@@ -147,11 +138,13 @@ Value Arrays::reduce(Value input, SizesRef axes, Scalar start, Body next) {
     return reshape(contract(input, {all, outer}, kept, start, next), shape);
   const Value flat = reshape(input, countOf(shapeOf(input)));
   for (int64_t i = 0; i < shapeOf(flat)[0]; ++i)
-    start = next({at(flat, number(getIndexType(), static_cast<double>(i))), start});
+    start = next({at(flat, index(i)), start});
   return filled(shape, start);
 }
 
 Value Arrays::reshape(Value input, SizesRef shape) {
+  if (countOf(checkedShape(shape)) != countOf(shapeOf(input)))
+    decline("the shape " + spelled(shapeOf(input)) + " cannot become " + spelled(shape));
   const auto type = RankedTensorType::get(shape, elementOf(input));
   if (shape == shapeOf(input))
     return input;
@@ -164,6 +157,16 @@ Value Arrays::reshape(Value input, SizesRef shape) {
                ? Value(create<tensor::CollapseShapeOp>(type, input, *groups))
                : create<tensor::ExpandShapeOp>(type, input, *groups);
   return reshape(reshape(input, countOf(shape)), shape);
+}
+
+Value Arrays::broadcast(Value input, SizesRef shape) {
+  if (SizesRef(commonShape({shapeOf(input), checkedShape(shape)})) != shape)
+    decline("the shape " + spelled(shapeOf(input)) + " does not broadcast to " + spelled(shape));
+  if (countOf(shape) == countOf(shapeOf(input)))
+    return reshape(input, shape);
+  // linalg takes the bounds of its loops from operands, so the shape is one.
+  const Value bounds = create<tensor::EmptyOp>(shape, elementOf(input));
+  return map({input, bounds}, [](Scalars x) { return x[0]; });
 }
 
 Value Arrays::along(Value vector, int64_t axis, int64_t rank) {
@@ -185,9 +188,13 @@ Value Arrays::transpose(Value input, SizesRef permutation) {
 }
 
 Value Arrays::slice(Value input, SizesRef starts, SizesRef sizes, SizesRef strides) {
-  if (countOf(sizes) == 0)
+  if (countOf(checkedShape(sizes)) == 0)
     return constant(DenseElementsAttr::get(RankedTensorType::get(sizes, elementOf(input)),
                                            ArrayRef<Attribute>()));
+  for (auto [whole, start, size, stride] : llvm::zip(shapeOf(input), starts, sizes, strides))
+    for (const int64_t end : {start, start + (size - 1) * stride})
+      if (end < 0 || end >= whole)
+        decline("it reaches beyond its input");
   if (!folds(sizes) && llvm::all_of(strides, [](int64_t stride) { return stride > 0; }))
     return createOrFold<tensor::ExtractSliceOp>(input, getAsIndexOpFoldResult(getContext(), starts),
                                                 getAsIndexOpFoldResult(getContext(), sizes),
@@ -218,6 +225,8 @@ Value Arrays::insert(Value part, Value whole, SizesRef starts, SizesRef strides)
 Value Arrays::pad(Value input, SizesRef before, SizesRef after, Scalar value, SizesRef gaps) {
   Sizes shape(shapeOf(input)), strides(shape.size(), 1);
   for (size_t axis = 0; axis < shape.size(); ++axis) {
+    if (before[axis] < 0 || after[axis] < 0)
+      decline("its padding is negative");
     strides[axis] += gaps.empty() ? 0 : gaps[axis];
     shape[axis] = before[axis] + (shape[axis] - 1) * strides[axis] + 1 + after[axis];
   }
@@ -228,8 +237,14 @@ Value Arrays::pad(Value input, SizesRef before, SizesRef after, Scalar value, Si
 Value Arrays::concatenate(ValueRange parts, int64_t axis) {
   Sizes shape(shapeOf(parts[0])), starts(shape.size(), 0);
   shape[axis] = 0;
-  for (Value part : parts)
-    shape[axis] += shapeOf(part)[axis];
+  for (Value part : parts) {
+    const SizesRef own = shapeOf(part), first = shapeOf(parts[0]);
+    if (own.size() != first.size() || own.take_front(axis) != first.take_front(axis) ||
+        own.drop_front(axis + 1) != first.drop_front(axis + 1))
+      decline("the shapes " + spelled(first) + " and " + spelled(own) + " do not join along axis " +
+              Twine(axis));
+    shape[axis] += own[axis];
+  }
   if (folds(shape) && countOf(shape) > 0)
     return unrolled(shape, [&](Scalars index) {
       int64_t position = *getConstantIntValue(index[axis].value);

@@ -1,25 +1,13 @@
 // Builds operations on tensors of fixed shape, as linalg and tensor ops. Lowerings from any format
-// share these.
+// share these. An operation declines operands whose shapes do not fit it.
 #pragma once
 
 #include "pipelines/passes/arrays/Scalar.h"
+#include "pipelines/passes/arrays/Shapes.h"
 
 #include "mlir/IR/BuiltinAttributes.h"
-#include "mlir/IR/BuiltinTypes.h"
 
 namespace stepwell {
-
-using Sizes = llvm::SmallVector<int64_t, 6>;
-using SizesRef = llvm::ArrayRef<int64_t>;
-
-inline SizesRef shapeOf(mlir::Value tensor) {
-  return mlir::cast<mlir::ShapedType>(tensor.getType()).getShape();
-}
-inline int64_t rankOf(mlir::Value tensor) { return static_cast<int64_t>(shapeOf(tensor).size()); }
-inline int64_t countOf(SizesRef shape) { return mlir::ShapedType::getNumElements(shape); }
-inline mlir::Type elementOf(mlir::Value tensor) {
-  return mlir::cast<mlir::ShapedType>(tensor.getType()).getElementType();
-}
 
 class Arrays : public mlir::ImplicitLocOpBuilder {
 public:
@@ -27,6 +15,8 @@ public:
   using Body = llvm::function_ref<Scalar(Scalars)>;
 
   Scalar number(mlir::Type type, double value) { return Scalar::constant(*this, type, value); }
+  Scalar index(int64_t value);
+  Scalar truth(bool value) { return number(getI1Type(), value ? 1 : 0); }
   mlir::Value constant(mlir::DenseElementsAttr value);
   /// A vector of constants.
   template <typename Number> mlir::Value table(const std::vector<Number> &values) {
@@ -37,7 +27,14 @@ public:
         llvm::ArrayRef(values)));
   }
   mlir::Value filled(SizesRef shape, Scalar value);
+  mlir::Value zeros(SizesRef shape, mlir::Type element) {
+    return filled(shape, number(element, 0));
+  }
+  /// 0, 1, ... as i64, shaped so that they broadcast along one axis of the tensor.
+  mlir::Value positionsAlong(mlir::Value tensor, int64_t axis);
   Scalar at(mlir::Value tensor, Scalars index);
+  /// The one element of a tensor.
+  Scalar only(mlir::Value tensor) { return at(reshape(tensor, {}), {}); }
 
   /// Each element from its index.
   mlir::Value generate(SizesRef shape, Body element);
@@ -52,6 +49,7 @@ public:
                        Scalar start, Body next);
 
   mlir::Value reshape(mlir::Value input, SizesRef shape);
+  mlir::Value broadcast(mlir::Value input, SizesRef shape);
   /// A vector, shaped so that it broadcasts along one axis of a tensor of that rank.
   mlir::Value along(mlir::Value vector, int64_t axis, int64_t rank);
   mlir::Value transpose(mlir::Value input, SizesRef permutation);
@@ -75,8 +73,5 @@ private:
                       mlir::Value start, Body body);
   mlir::Value insert(mlir::Value part, mlir::Value whole, SizesRef starts, SizesRef strides);
 };
-
-/// Nothing if the shapes do not broadcast.
-std::optional<Sizes> broadcastShape(llvm::ArrayRef<SizesRef> shapes);
 
 } // namespace stepwell

@@ -1,5 +1,7 @@
-// What the lowerings of every format share.
+// One try at lowering an op of a format whose dialect this engine lacks.
 #include "pipelines/passes/arrays/Draft.h"
+
+#include "pipelines/passes/Retyping.h"
 
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
@@ -8,43 +10,144 @@ using namespace mlir;
 
 namespace stepwell {
 
-Draft::Draft(Operation *source, int64_t foldLimit)
-    : arrays(source->getLoc(), source->getContext()), source(source) {
+DenseElementsAttr constantOf(Value value) {
+  static constexpr StringLiteral makers[]{"arith.constant", "onnx.Constant", "tfl.pseudo_const",
+                                          "tfl.pseudo_qconst"};
+  Operation *maker = value.getDefiningOp();
+  if (isa_and_present<UnrealizedConversionCastOp>(maker) && maker->getNumOperands() == 1)
+    return constantOf(maker->getOperand(0));
+  if (!maker || !llvm::is_contained(makers, maker->getName().getStringRef()))
+    return nullptr;
+  auto elements = maker->getAttrOfType<DenseIntOrFPElementsAttr>("value");
+  if (!elements || !elements.getElementType().isIntOrFloat())
+    return nullptr;
+  return elements.bitcast(withoutSign(elements.getElementType()));
+}
+
+Draft::Draft(Operation *op, int64_t foldLimit) : op(op), arrays(op->getLoc(), op->getContext()) {
   arrays.setInsertionPointToEnd(&scratch);
   arrays.foldLimit = foldLimit;
 }
 
-void Draft::adopt(ArrayRef<Value> results) {
-  for (auto [own, made] : llvm::zip(source->getResults(), results)) {
-    if (own.use_empty())
-      continue;
-    const Type type = cast<TensorType>(own.getType()).clone(shapeOf(made));
-    own.replaceAllUsesWith(
-        type == made.getType()
-            ? made
-            : arrays.create<UnrealizedConversionCastOp>(type, made).getResult(0));
+bool Draft::attempt(function_ref<Results()> build) {
+  try {
+    results = build();
+  } catch (const Declined &declined) {
+    reason = declined.reason;
   }
+  return !reason;
+}
+
+bool Draft::gaveConstants() const {
+  const auto made = llvm::make_filter_range(results, [](Value value) { return value != nullptr; });
+  return !made.empty() && llvm::all_of(made, constantOf);
+}
+
+void Draft::adopt() {
+  for (auto [own, made] : llvm::zip(op->getResults(), results))
+    if (!own.use_empty())
+      own.replaceAllUsesWith(
+          castTo(arrays, made, cast<TensorType>(own.getType()).clone(shapeOf(made))));
   // Folding leaves constants behind, and not every operand was needed.
   for (Operation &built : llvm::make_early_inc_range(llvm::reverse(scratch)))
     if (isOpTriviallyDead(&built))
       built.erase();
-  source->getBlock()->getOperations().splice(source->getIterator(), scratch.getOperations());
-  source->erase();
+  op->getBlock()->getOperations().splice(op->getIterator(), scratch.getOperations());
+  op->erase();
 }
 
-void retypeValues(Operation *root, function_ref<Type(Type)> change) {
-  auto retype = [&](Value value) { value.setType(change(value.getType())); };
-  root->walk([&](Block *block) {
-    llvm::for_each(block->getArguments(), retype);
-    for (Operation &op : *block)
-      llvm::for_each(op.getResults(), retype);
-  });
-  root->walk([](UnrealizedConversionCastOp cast) {
-    if (llvm::equal(cast.getOperandTypes(), cast.getResultTypes())) {
-      cast->replaceAllUsesWith(cast.getOperands());
-      cast.erase();
-    }
-  });
+void Draft::report() const {
+  if (reason)
+    emitWarning(op->getLoc()) << op->getName() << " is not lowered: " << *reason;
+  else if (!remark.empty())
+    emitRemark(op->getLoc()) << op->getName() << " " << remark;
+}
+
+void Draft::require(bool holds, const Twine &why) const {
+  if (!holds)
+    decline(why);
+}
+
+bool Draft::has(unsigned operand) const {
+  return operand < count() && !isa<NoneType>(op->getOperand(operand).getType());
+}
+
+Value Draft::own(unsigned operand) const {
+  require(has(operand), "it lacks operand " + Twine(operand));
+  return op->getOperand(operand);
+}
+
+void Draft::requireShape(unsigned operand, SizesRef expected) const {
+  if (shape(operand) != expected)
+    decline("operand " + Twine(operand) + " has the shape " + spelled(shape(operand)) + ", not " +
+            spelled(expected));
+}
+
+void Draft::requireRank(unsigned operand, int64_t expected) const {
+  require(rank(operand) == expected,
+          "operand " + Twine(operand) + " must have the rank " + Twine(expected));
+}
+
+Value Draft::storedAs(unsigned operand, Type type) {
+  if (DenseElementsAttr value = constantOf(own(operand)))
+    return arrays.constant(value);
+  return castTo(arrays, own(operand), type);
+}
+
+bool Draft::isConstant(unsigned operand) const {
+  return countOf(shape(operand)) == 0 || constantOf(own(operand));
+}
+
+DenseElementsAttr Draft::elements(unsigned operand) const {
+  require(isConstant(operand),
+          "operand " + Twine(operand) + " decides a shape, and is not a constant");
+  return countOf(shape(operand)) == 0 ? nullptr : constantOf(own(operand));
+}
+
+Sizes Draft::integers(unsigned operand) const {
+  require(element(operand).isInteger(), "operand " + Twine(operand) + " must hold integers");
+  const bool isSigned = !element(operand).isUnsignedInteger() && !element(operand).isInteger(1);
+  Sizes values;
+  if (DenseElementsAttr all = elements(operand))
+    for (const APInt &value : all.getValues<APInt>())
+      values.push_back(isSigned ? value.getSExtValue()
+                                : static_cast<int64_t>(value.getZExtValue()));
+  return values;
+}
+
+SmallVector<double> Draft::floats(unsigned operand) const {
+  if (!isa<FloatType>(element(operand)))
+    return llvm::to_vector_of<double>(integers(operand));
+  SmallVector<double> values;
+  if (DenseElementsAttr all = elements(operand))
+    for (const APFloat &value : all.getValues<APFloat>())
+      values.push_back(value.convertToDouble());
+  return values;
+}
+
+int64_t Draft::integer(StringRef name, int64_t usual) const {
+  const auto value = attribute<IntegerAttr>(name);
+  return value ? value.getValue().getSExtValue() : usual;
+}
+
+double Draft::number(StringRef name, double usual) const {
+  const auto value = attribute<FloatAttr>(name);
+  return value ? value.getValueAsDouble() : usual;
+}
+
+int64_t Draft::axis(int64_t given, int64_t rank) const {
+  require(given >= -rank && given < rank,
+          "a tensor of rank " + Twine(rank) + " has no axis " + Twine(given));
+  return given < 0 ? given + rank : given;
+}
+
+Sizes Draft::axes(SizesRef given, int64_t rank) const {
+  Sizes all;
+  for (int64_t one : given) {
+    require(!llvm::is_contained(all, axis(one, rank)), "it names an axis twice");
+    all.push_back(axis(one, rank));
+  }
+  return all;
 }
 
 } // namespace stepwell

@@ -1,32 +1,85 @@
-// What the lowerings of every format share: trying one outside the module, and ending with plain
-// types.
+// One try at lowering an op of a format whose dialect this engine lacks.
+//
+// Nothing has verified the op against the shapes that it now has, so each accessor checks what it
+// hands out, and declines if it finds a fault.
 #pragma once
 
 #include "pipelines/passes/arrays/Arrays.h"
 
 namespace stepwell {
 
-/// A shape has few elements. Results of up to this many are worth computing at compile time.
-inline constexpr int64_t longestShape = 64;
+/// Tensors of signless numbers, one for each result. One that nothing uses may be null, or missing
+/// from the end.
+using Results = llvm::SmallVector<mlir::Value, 1>;
 
-/// One try at an op. What `arrays` builds stays outside the module until it is adopted.
+/// Null if the value is not a constant of integers or floats. The elements are as they are stored:
+/// without sign or scale.
+mlir::DenseElementsAttr constantOf(mlir::Value value);
+
+/// What `arrays` builds stays outside the module until it is adopted.
 class Draft {
 public:
-  Draft(mlir::Operation *source, int64_t foldLimit);
+  explicit Draft(mlir::Operation *op, int64_t foldLimit = 0);
 
+  /// Keeps the results, or the reason for which `build` declines. False in the latter case.
+  bool attempt(llvm::function_ref<Results()> build);
+  /// Whether the attempt gave constants and nothing else.
+  bool gaveConstants() const;
   /// Puts the results in the op's place, and erases it. Its users go on seeing the element types
-  /// that they know. A result that nothing uses may be null, or missing from the end.
-  void adopt(llvm::ArrayRef<mlir::Value> results);
+  /// that they know.
+  void adopt();
+  /// Emits the reason as a warning, or else any remark.
+  void report() const;
 
+  void require(bool holds, const llvm::Twine &why) const;
+
+  unsigned count() const { return op->getNumOperands(); }
+  /// Whether an optional operand is there.
+  bool has(unsigned operand) const;
+  SizesRef shape(unsigned operand) const { return shapeOf(own(operand)); }
+  int64_t rank(unsigned operand) const { return rankOf(own(operand)); }
+  /// With its sign or scale.
+  mlir::Type element(unsigned operand) const { return elementOf(own(operand)); }
+  void requireShape(unsigned operand, SizesRef expected) const;
+  void requireRank(unsigned operand, int64_t expected) const;
+
+  bool isConstant(unsigned operand) const;
+  /// The elements of an operand that must be a constant.
+  Sizes integers(unsigned operand) const;
+  llvm::SmallVector<double> floats(unsigned operand) const;
+
+  bool hasAttribute(llvm::StringRef name) const { return op->hasAttr(name); }
+  int64_t integer(llvm::StringRef attribute, int64_t usual = 0) const;
+  double number(llvm::StringRef attribute, double usual = 0) const;
+  bool flag(llvm::StringRef attribute) const { return integer(attribute) != 0; }
+
+  /// Counted from the front.
+  int64_t axis(int64_t given, int64_t rank) const;
+  /// No axis may come twice.
+  Sizes axes(SizesRef given, int64_t rank) const;
+
+  mlir::Operation *const op;
   Arrays arrays;
+  Results results;
+  /// What a user should know of the results, in words that follow the op's name.
+  std::string remark;
+
+protected:
+  mlir::Value own(unsigned operand) const;
+  /// The operand in the type that stores it.
+  mlir::Value storedAs(unsigned operand, mlir::Type type);
+  /// Null if it is absent.
+  template <typename Kind> Kind attribute(llvm::StringRef name) const {
+    const mlir::Attribute value = op->getAttr(name);
+    require(!value || mlir::isa<Kind>(value), "its attribute " + name + " is of the wrong kind");
+    return mlir::cast_or_null<Kind>(value);
+  }
 
 private:
-  mlir::Operation *source;
+  mlir::DenseElementsAttr elements(unsigned operand) const;
+
+  std::optional<std::string> reason;
   mlir::Block scratch;
 };
-
-/// Changes the type of every value, and removes the casts that then do nothing. The types of
-/// functions are the caller's to change.
-void retypeValues(mlir::Operation *root, llvm::function_ref<mlir::Type(mlir::Type)> change);
 
 } // namespace stepwell

@@ -15,6 +15,9 @@ struct Windows {
   Windows(Arrays &arrays, Value input, ArrayRef<Slide> slides, Scalar padding,
           size_t channelLoops) {
     const size_t axes = slides.size();
+    for (auto [slide, size] : llvm::zip(slides, shapeOf(input).drop_front()))
+      if (size + slide.before + slide.after < slide.span())
+        decline("its input is smaller than its window");
     Sizes before(axes + 2, 0), after = before;
     read = written = {arrays.getAffineDimExpr(0)};
     shape = {shapeOf(input)[0]};
@@ -57,7 +60,9 @@ void Slide::padSame(int64_t input) {
 Value convolve(Arrays &arrays, Value input, Value filter, ArrayRef<Slide> slides, Scalar padding,
                const Summation &sum) {
   const int64_t outputs = shapeOf(filter).front(), depth = shapeOf(filter).back();
-  const int64_t groups = shapeOf(input).back() / depth;
+  const int64_t groups = shapeOf(input).back() / std::max<int64_t>(depth, 1);
+  if (groups == 0 || groups * depth != shapeOf(input).back() || outputs % groups != 0)
+    decline("the channels of its input and its filter do not fit");
   Windows w(arrays, input, slides, padding, groups == 1 ? 1 : 2);
   const Index weight = joined<AffineExpr>(w.channels, w.taps, w.nextLoop);
   const auto shape = joined<int64_t>(w.shape, outputs);
@@ -79,6 +84,8 @@ Value convolve(Arrays &arrays, Value input, Value filter, ArrayRef<Slide> slides
 Value convolveDepthwise(Arrays &arrays, Value input, Value filter, ArrayRef<Slide> slides,
                         Scalar padding, const Summation &sum) {
   const int64_t depth = shapeOf(input).back(), outputs = shapeOf(filter).back();
+  if (depth == 0 || outputs % depth != 0)
+    decline("the channels of its input and its filter do not fit");
   const Sizes channels = depth == outputs ? Sizes{depth} : Sizes{depth, outputs / depth};
   Windows w(arrays, input, slides, padding, channels.size());
   filter = arrays.reshape(filter, joined<int64_t>(shapeOf(filter).drop_back(), channels));
@@ -124,7 +131,13 @@ Value windowCounts(Arrays &arrays, SizesRef input, ArrayRef<Slide> slides) {
 
 Value multiplyMatrices(Arrays &arrays, Value left, bool transposeLeft, Value right,
                        bool transposeRight, const Summation &sum) {
-  Sizes shape = *broadcastShape({shapeOf(left).drop_back(2), shapeOf(right).drop_back(2)});
+  if (rankOf(left) < 2 || rankOf(right) < 2)
+    decline("its operands must be matrices");
+  Sizes shape = commonShape({shapeOf(left).drop_back(2), shapeOf(right).drop_back(2)});
+  const int64_t columns = shapeOf(left).take_back(2)[transposeLeft ? 0 : 1],
+                rows = shapeOf(right).take_back(2)[transposeRight ? 1 : 0];
+  if (columns != rows)
+    decline("it multiplies " + Twine(columns) + " columns with " + Twine(rows) + " rows");
   const size_t batches = shape.size();
   auto loop = [&](size_t number) { return arrays.getAffineDimExpr(number); };
   auto indexOf = [&](Value matrix, AffineExpr row, AffineExpr column, bool transposed) {
@@ -155,8 +168,7 @@ Value softmax(Arrays &arrays, Value input, int64_t axis, double beta, bool logar
                                    [](Scalars x) { return max(x[0], x[1]); });
   const Value shifted = arrays.map({input, peak}, [&](Scalars x) { return (x[0] - x[1]) * beta; });
   const Value powers = arrays.map(shifted, [](Scalars x) { return x[0].math("exp"); });
-  const Value total =
-      arrays.reduce(powers, axis, arrays.number(type, 0), [](Scalars x) { return x[0] + x[1]; });
+  const Value total = arrays.reduce(powers, axis, arrays.number(type, 0), plus);
   if (logarithm)
     return arrays.map({shifted, total}, [](Scalars x) { return x[0] - x[1].math("log"); });
   return arrays.map({powers, total}, [](Scalars x) { return x[0] / x[1]; });
@@ -167,10 +179,8 @@ Value positionOfExtreme(Arrays &arrays, Value input, int64_t axis, bool greatest
       input, axis, Scalar::extreme(arrays, elementOf(input), !greatest),
       [&](Scalars x) { return select(greatest ? x[0] > x[1] : x[0] < x[1], x[0], x[1]); });
   const int64_t last = shapeOf(input)[axis] - 1;
-  const Value positions =
-      arrays.generate(last + 1, [](Scalars index) { return index[0].toInt(64); });
   const Value matches =
-      arrays.map({input, extreme, arrays.along(positions, axis, rankOf(input))},
+      arrays.map({input, extreme, arrays.positionsAlong(input, axis)},
                  [&](Scalars x) { return select(equal(x[0], x[1]), x[2], last); });
   return arrays.reduce(matches, axis, arrays.number(arrays.getI64Type(), static_cast<double>(last)),
                        [](Scalars x) { return min(x[0], x[1]); });

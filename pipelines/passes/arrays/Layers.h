@@ -1,4 +1,5 @@
-// The loop nests of the usual layers, on channels-last tensors.
+// The loop nests of the usual layers, on channels-last tensors. Each declines operands whose shapes
+// do not fit it.
 #pragma once
 
 #include "pipelines/passes/arrays/Arrays.h"

@@ -4,6 +4,8 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/Matchers.h"
 
+#include <numbers>
+
 using namespace mlir;
 using namespace mlir::arith;
 
@@ -97,6 +99,10 @@ Scalar operator/(Scalar left, Term right) {
 Scalar operator%(Scalar left, Term right) {
   return binary<RemFOp, RemSIOp>(left, safeDivisor(left, right.beside(left)));
 }
+Scalar floorMod(Scalar left, Scalar right) {
+  const Scalar rest = left % right;
+  return select(((rest < 0) & (right > 0)) | ((rest > 0) & (right < 0)), rest + right, rest);
+}
 Scalar operator&(Scalar left, Term right) { return binary<AndIOp, AndIOp>(left, right); }
 Scalar operator|(Scalar left, Term right) { return binary<OrIOp, OrIOp>(left, right); }
 Scalar operator<<(Scalar left, Term right) { return binary<ShLIOp, ShLIOp>(left, right); }
@@ -123,6 +129,13 @@ Scalar operator-(Scalar number) {
 Scalar abs(Scalar number) { return number.isFloat() ? number.math("absf") : max(number, -number); }
 Scalar select(Scalar condition, Scalar yes, Term no) {
   return make<SelectOp>(yes, condition.value, yes.value, no.beside(yes).value);
+}
+
+Scalar gelu(Scalar x, bool approximate) {
+  if (!approximate)
+    return x * 0.5 * ((x * (1 / std::numbers::sqrt2)).math("erf") + 1);
+  const Scalar inner = (x + x * x * x * 0.044715) * std::sqrt(2 / std::numbers::pi);
+  return x * 0.5 * (inner.math("tanh") + 1);
 }
 
 } // namespace stepwell

@@ -30,6 +30,8 @@ public:
   mlir::Value value;
 };
 using Scalars = llvm::ArrayRef<Scalar>;
+/// A position in a tensor.
+using Indices = llvm::SmallVector<Scalar, 6>;
 
 /// A right-hand side. A plain number takes the type of the left.
 class Term {
@@ -50,6 +52,8 @@ Scalar operator*(Scalar left, Term right);
 /// Integers round toward zero. Dividing one by zero gives no particular value, and does not trap.
 Scalar operator/(Scalar left, Term right);
 Scalar operator%(Scalar left, Term right);
+/// The remainder with the sign of the divisor.
+Scalar floorMod(Scalar left, Scalar right);
 Scalar operator&(Scalar left, Term right);
 Scalar operator|(Scalar left, Term right);
 Scalar operator<<(Scalar left, Term right);
@@ -67,5 +71,10 @@ Scalar abs(Scalar number);
 Scalar select(Scalar condition, Scalar yes, Term no);
 inline Scalar clamp(Scalar number, Term low, Term high) { return min(max(number, low), high); }
 inline Scalar logistic(Scalar x) { return x.like(1) / ((-x).math("exp") + 1); }
+Scalar gelu(Scalar x, bool approximate);
+
+// The usual bodies of loop nests.
+inline Scalar plus(Scalars x) { return x[0] + x[1]; }
+inline Scalar multiplyAdd(Scalars x) { return x[2] + x[0] * x[1]; }
 
 } // namespace stepwell

@@ -14,9 +14,7 @@ namespace stepwell {
 namespace {
 
 bool isFilledEmpty(Operation *op) {
-  // By name, since linalg's header alone would triple this file's compile time.
-  return op->getName().getStringRef() == "linalg.fill" &&
-         op->getOperand(1).getDefiningOp<tensor::EmptyOp>();
+  return isa<linalg::FillOp>(op) && op->getOperand(1).getDefiningOp<tensor::EmptyOp>();
 }
 
 bool isDestination(OpOperand &use) {

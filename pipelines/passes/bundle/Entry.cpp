@@ -1,7 +1,7 @@
 // Finds and checks the entry function.
 #include "pipelines/passes/bundle/Entry.h"
 
-#include "pipelines/passes/Signedness.h"
+#include "pipelines/passes/Retyping.h"
 #include "pipelines/passes/bundle/BundlePlan.h"
 
 #include "mlir/IR/TypeUtilities.h"
@@ -91,6 +91,15 @@ func::FuncOp findEntry(ModuleOp module) {
 RankedTensorType portType(Type type, DictionaryAttr attributes) {
   auto original = cast_or_null<TypeAttr>(lookUp(attributes, typeAttribute));
   return asTensor(original ? original.getValue() : type);
+}
+
+void recordSigns(func::FuncOp function, function_ref<Type(Type)> seen) {
+  for (auto [index, type] : llvm::enumerate(llvm::map_range(function.getArgumentTypes(), seen)))
+    if (type != withoutSign(type))
+      function.setArgAttr(index, typeAttribute, TypeAttr::get(type));
+  for (auto [index, type] : llvm::enumerate(llvm::map_range(function.getResultTypes(), seen)))
+    if (type != withoutSign(type))
+      function.setResultAttr(index, typeAttribute, TypeAttr::get(type));
 }
 
 } // namespace stepwell

@@ -19,4 +19,8 @@ mlir::func::FuncOp findEntry(mlir::ModuleOp module);
 /// may be null. Scalars have rank 0, and `index` is i64.
 mlir::RankedTensorType portType(mlir::Type type, mlir::DictionaryAttr attributes);
 
+/// Before signs are dropped: gives each argument and result that has one its typeAttribute.
+/// `seen` gives the type that a program's user is to see for that of a port.
+void recordSigns(mlir::func::FuncOp function, llvm::function_ref<mlir::Type(mlir::Type)> seen);
+
 } // namespace stepwell

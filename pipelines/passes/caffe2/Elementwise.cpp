@@ -1,8 +1,6 @@
 // Caffe2's arithmetic, comparisons and activations.
 #include "pipelines/passes/caffe2/Node.h"
 
-#include "mlir/Dialect/Traits.h"
-
 using namespace mlir;
 
 namespace stepwell::caffe2 {
@@ -13,10 +11,10 @@ Result<Value> linedUp(Node &node) {
   const Value right = node.in(1);
   if (node.integer("broadcast", 0) == 0)
     return right;
-  Sizes shape = shapeOf(right);
-  if (product(shape) == 1)
+  Sizes shape(shapeOf(right));
+  if (countOf(shape) == 1)
     return node.reshape(right, {});
-  const Sizes whole = shapeOf(node.in(0));
+  const SizesRef whole = shapeOf(node.in(0));
   const int64_t last = std::ssize(whole) - std::ssize(shape);
   int64_t axis = node.integer("axis", -1);
   if (const StringRef letter = node.text("axis_str", ""); axis == -1 && !letter.empty())
@@ -34,12 +32,12 @@ Result<Value> linedUp(Node &node) {
 
 Result<Values> binary(Node &node, StringRef type, bool compares) {
   STEPWELL_TRY(right, linedUp(node));
-  Sizes shape;
-  if (!OpTrait::util::getBroadcastedShape(shapeOf(node.in(0)), shapeOf(right), shape))
+  const std::optional<Sizes> shape = broadcastShape({shapeOf(node.in(0)), shapeOf(right)});
+  if (!shape)
     return misfit("second operand", node.in(1), node.in(0));
   if (elementOf(right) != elementOf(node.in(0)))
     return Error{"its operands differ in type"};
-  return Values{node.onnx(type, {node.in(0), right}, shape, {},
+  return Values{node.onnx(type, {node.in(0), right}, *shape, {},
                           compares ? elementType(Bool, *node.op->getContext()) : Type())};
 }
 

@@ -7,9 +7,10 @@ namespace stepwell::caffe2 {
 namespace {
 
 Result<Sizes> filledShape(Node &node) {
-  std::optional<Sizes> shape = node.inputCount() == 0                   ? node.integers("shape")
-                               : node.integer("input_as_shape", 0) != 0 ? node.known(node.in(0))
-                                                                        : shapeOf(node.in(0));
+  std::optional<Sizes> shape = node.inputCount() == 0 ? node.integers("shape")
+                               : node.integer("input_as_shape", 0) != 0
+                                   ? node.known(node.in(0))
+                                   : Sizes(shapeOf(node.in(0)));
   if (!shape)
     return Error{"its shape is not known before it runs"};
   shape->append(node.integers("extra_shape"));
@@ -23,7 +24,7 @@ Result<Values> givenFill(Node &node) {
   if (!values)
     return Error{"its values are not numbers"};
   STEPWELL_TRY(shape, filledShape(node));
-  if (product(shape) != values.getNumElements())
+  if (countOf(shape) != values.getNumElements())
     return Error{"its values do not fill its shape, " + shapeWords(shape)};
   return Values{node.constant(values.reshape(values.getType().clone(shape)))};
 }

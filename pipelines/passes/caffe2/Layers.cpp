@@ -1,8 +1,6 @@
 // Caffe2's matrix products, normalizations, Softmax and Dropout.
 #include "pipelines/passes/caffe2/Node.h"
 
-#include "mlir/Dialect/Traits.h"
-
 using namespace mlir;
 
 namespace stepwell::caffe2 {
@@ -14,9 +12,8 @@ constexpr const char *inTraining =
 /// As a matrix, whose columns are the axes from the one that the argument names.
 Result<Value> asMatrix(Node &node, Value value, StringRef argument) {
   STEPWELL_TRY(axis, axisWithin(node.integer(argument, 1), rankOf(value)));
-  const Sizes shape = shapeOf(value);
-  return node.reshape(value, {product(ArrayRef(shape).take_front(axis)),
-                              product(ArrayRef(shape).drop_front(axis))});
+  const SizesRef shape = shapeOf(value);
+  return node.reshape(value, {countOf(shape.take_front(axis)), countOf(shape.drop_front(axis))});
 }
 
 Result<Values> fullyConnected(Node &node, bool rowPerOutput) {
@@ -26,9 +23,9 @@ Result<Values> fullyConnected(Node &node, bool rowPerOutput) {
   const int64_t outputs = shapeOf(weight)[rowPerOutput ? 0 : 1];
   if (shapeOf(weight)[rowPerOutput ? 1 : 0] != shapeOf(input)[1])
     return misfit("weight", node.in(1), node.in(0));
-  if (product(shapeOf(node.in(2))) != outputs)
+  if (countOf(shapeOf(node.in(2))) != outputs)
     return Error{"its bias does not have one value for each output"};
-  Sizes shape = shapeOf(node.in(0));
+  Sizes shape(shapeOf(node.in(0)));
   shape.truncate(axis);
   shape.push_back(outputs);
   return Values{
@@ -47,13 +44,12 @@ Result<Values> multiply(Node &node, Value left, Value right) {
       std::swap(axes.end()[-1], axes.end()[-2]);
     *value = node.transpose(*value, axes);
   }
-  const Sizes a = shapeOf(left), b = shapeOf(right);
-  Sizes shape;
-  if (a.back() != b.end()[-2] || !OpTrait::util::getBroadcastedShape(
-                                     ArrayRef(a).drop_back(2), ArrayRef(b).drop_back(2), shape))
+  const SizesRef a = shapeOf(left), b = shapeOf(right);
+  std::optional<Sizes> shape = broadcastShape({a.drop_back(2), b.drop_back(2)});
+  if (!shape || a.back() != b.end()[-2])
     return misfit("second factor", node.in(1), node.in(0));
-  shape.append({a.end()[-2], b.back()});
-  return Values{node.onnx("MatMul", {left, right}, shape)};
+  shape->append({a.end()[-2], b.back()});
+  return Values{node.onnx("MatMul", {left, right}, *shape)};
 }
 
 Result<Values> matMul(Node &node) {
@@ -64,16 +60,17 @@ Result<Values> matMul(Node &node) {
 
 /// Whether each input after the first has one value for each channel.
 Status checkPerChannel(Node &node) {
-  const Sizes shape = shapeOf(node.in(0));
+  const SizesRef shape = shapeOf(node.in(0));
   for (const Value values : node.op->getOperands().drop_front())
-    if (shape.size() < 2 || shapeOf(values) != Sizes{node.channelsLast() ? shape.back() : shape[1]})
+    if (shape.size() < 2 ||
+        shapeOf(values) != SizesRef(node.channelsLast() ? shape.back() : shape[1]))
       return misfit("list of values by channel", values, node.in(0));
   return Done{};
 }
 
 /// A list of values by channel, in a shape that broadcasts over the input.
 Value alongChannels(Node &node, Value values) {
-  Sizes shape = shapeOf(values);
+  Sizes shape(shapeOf(values));
   if (!node.channelsLast())
     shape.resize(rankOf(node.in(0)) - 1, 1);
   return node.reshape(values, shape);
@@ -100,7 +97,7 @@ Result<Values> affineChannel(Node &node) {
 }
 
 Result<Values> pRelu(Node &node) {
-  if (product(shapeOf(node.in(1))) == 1)
+  if (countOf(shapeOf(node.in(1))) == 1)
     return Values{node.map("PRelu", {node.in(0), node.reshape(node.in(1), {})})};
   STEPWELL_CHECK(checkPerChannel(node));
   return Values{node.map("PRelu", {node.in(0), alongChannels(node, node.in(1))})};

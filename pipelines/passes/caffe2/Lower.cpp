@@ -2,6 +2,9 @@
 // shapes are those of its rewrite, so there are no rules of their own to keep in step.
 #include "pipelines/passes/Coverage.h"
 #include "pipelines/passes/PassSupport.h"
+#include "pipelines/passes/Retyping.h"
+#include "pipelines/passes/Rules.h"
+#include "pipelines/passes/onnx/Dialect.h"
 #include "pipelines/passes/caffe2/Node.h"
 
 #include "mlir/IR/Matchers.h"
@@ -20,19 +23,13 @@ namespace {
 constexpr int64_t onnxOpset = 21;
 
 const Rules &allRules() {
-  static const Rules rules = [] {
-    Rules all;
-    for (auto add : {addWindowRules, addLayerRules, addElementwiseRules, addShapeRules,
-                     addPartRules, addFillRules})
-      add(all);
-    return all;
-  }();
+  static const Rules rules = tableOf<Rule>({{addWindowRules, addLayerRules, addElementwiseRules,
+                                             addShapeRules, addPartRules, addFillRules}});
   return rules;
 }
 
-const Rule *ruleFor(Operation *op) {
-  const auto found = allRules().find(op->getName().stripDialect());
-  return found == allRules().end() ? nullptr : &found->second;
+const Rule *ruleOf(Operation *op) {
+  return ruleFor(op->getName().getStringRef(), "caffe2", allRules());
 }
 
 bool isCaffe2(Operation *op) { return op->getName().getDialectNamespace() == "caffe2"; }
@@ -53,7 +50,7 @@ std::string whyNoRule(StringRef type) {
 /// The op's leading results, from ops in `node.built`.
 Result<Values> apply(Node &node) {
   Operation *op = node.op;
-  const Rule *rule = ruleFor(op);
+  const Rule *rule = ruleOf(op);
   if (!rule)
     return Error{whyNoRule(op->getName().stripDialect())};
   if (node.inputCount() < rule->fewestInputs || node.inputCount() > rule->mostInputs)
@@ -79,11 +76,6 @@ void dropCasts(func::FuncOp function) {
       cast.replaceAllUsesWith(cast.getSource());
       cast.erase();
     }
-}
-
-void updateSignature(func::FuncOp function) {
-  function.setType(FunctionType::get(function.getContext(), function.front().getArgumentTypes(),
-                                     function.front().getTerminator()->getOperandTypes()));
 }
 
 void eraseUnused(Block &block) {
@@ -124,7 +116,7 @@ Inferred inferShapes(func::FuncOp function) {
   Inferred inferred;
   Constants constants;
   for (Operation &op : function.front()) {
-    if (!isCaffe2(&op) || !ruleFor(&op) || !llvm::all_of(op.getOperandTypes(), isFixed))
+    if (!ruleOf(&op) || !llvm::all_of(op.getOperandTypes(), isFixed))
       continue;
     Node node(&op, constants);
     const Result<Values> results = apply(node);
@@ -136,7 +128,7 @@ Inferred inferShapes(func::FuncOp function) {
         constants[own] = elements;
     }
   }
-  updateSignature(function);
+  fitSignature(function);
   return inferred;
 }
 
@@ -159,8 +151,8 @@ struct LowerCaffe2ToOnnx : impl::LowerCaffe2ToOnnxBase<LowerCaffe2ToOnnx> {
         if (const Status done = caffe2::isCaffe2(&op) ? caffe2::rewrite(&op) : Done{}; !done)
           emitWarning(op.getLoc()) << op.getName() << " is not lowered: " << done.error().message;
       caffe2::eraseUnused(function.front());
-      caffe2::updateSignature(function);
-      getOperation()->setAttr("onnx.opset",
+      fitSignature(function);
+      getOperation()->setAttr(onnxOpsetAttribute,
                               Builder(&getContext()).getI64IntegerAttr(caffe2::onnxOpset));
     }
   }

@@ -4,19 +4,9 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/Matchers.h"
 
-#include <numeric>
-
 using namespace mlir;
 
 namespace stepwell::caffe2 {
-
-Sizes shapeOf(Value value) { return Sizes(cast<TensorType>(value.getType()).getShape()); }
-int64_t rankOf(Value value) { return cast<TensorType>(value.getType()).getRank(); }
-Type elementOf(Value value) { return cast<TensorType>(value.getType()).getElementType(); }
-
-int64_t product(ArrayRef<int64_t> sizes) {
-  return std::accumulate(sizes.begin(), sizes.end(), int64_t{1}, std::multiplies());
-}
 
 Result<int64_t> axisWithin(int64_t axis, int64_t rank) {
   if (axis < -rank || axis >= rank)
@@ -36,11 +26,10 @@ Node::Node(Operation *op, const Constants &constants)
 }
 
 std::optional<Sizes> Node::known(Value value) const {
-  constexpr int64_t longest = 64;
   DenseElementsAttr elements = constants.lookup(value);
   if (!elements)
     matchPattern(value, m_Constant(&elements));
-  if (!elements || elements.getNumElements() > longest ||
+  if (!elements || elements.getNumElements() > longestShape ||
       !(elements.getElementType().isSignlessInteger(32) ||
         elements.getElementType().isSignlessInteger(64)))
     return std::nullopt;
@@ -124,7 +113,7 @@ Value Node::scalar(float value) {
 }
 
 Value Node::reshape(Value value, ArrayRef<int64_t> shape) {
-  if (ArrayRef(shapeOf(value)) == shape)
+  if (shapeOf(value) == shape)
     return value;
   if (const std::optional<Sizes> values = known(value))
     return constant(integerElements(RankedTensorType::get(shape, elementOf(value)), *values));
@@ -137,24 +126,20 @@ Value Node::reshape(Value value, ArrayRef<int64_t> shape) {
 Value Node::transpose(Value value, ArrayRef<int64_t> axes) {
   if (llvm::is_sorted(axes))
     return value;
-  const Sizes shape = shapeOf(value);
+  const SizesRef shape = shapeOf(value);
   return onnx("Transpose", value,
               llvm::map_to_vector(axes, [&](int64_t axis) { return shape[axis]; }),
               {{"perm", Sizes(axes)}});
 }
 
 Value Node::toOnnxOrder(Value value) {
-  Sizes axes = llvm::to_vector(llvm::seq(rankOf(value)));
-  if (channelsLast() && axes.size() > 2)
-    std::rotate(axes.begin() + 1, axes.end() - 1, axes.end());
-  return transpose(value, axes);
+  return channelsLast() && rankOf(value) > 2 ? transpose(value, channelsFirstOrder(rankOf(value)))
+                                             : value;
 }
 
 Value Node::toOwnOrder(Value value) {
-  Sizes axes = llvm::to_vector(llvm::seq(rankOf(value)));
-  if (channelsLast() && axes.size() > 2)
-    std::rotate(axes.begin() + 1, axes.begin() + 2, axes.end());
-  return transpose(value, axes);
+  return channelsLast() && rankOf(value) > 2 ? transpose(value, channelsLastOrder(rankOf(value)))
+                                             : value;
 }
 
 } // namespace stepwell::caffe2

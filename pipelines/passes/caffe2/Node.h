@@ -2,21 +2,17 @@
 #pragma once
 
 #include "core/base/Result.h"
+#include "pipelines/passes/arrays/Shapes.h"
 #include "pipelines/passes/caffe2/Facts.h"
 
 #include "llvm/ADT/StringMap.h"
 
 namespace stepwell::caffe2 {
 
-using Sizes = llvm::SmallVector<int64_t>;
 using Values = llvm::SmallVector<mlir::Value>;
 /// Values whose elements are known before the program runs.
 using Constants = llvm::DenseMap<mlir::Value, mlir::DenseElementsAttr>;
 
-Sizes shapeOf(mlir::Value value);
-int64_t rankOf(mlir::Value value);
-mlir::Type elementOf(mlir::Value value);
-int64_t product(llvm::ArrayRef<int64_t> sizes);
 /// An axis that may count from the end, as one that counts from the start.
 Result<int64_t> axisWithin(int64_t axis, int64_t rank);
 /// "its `what`, 2x3, does not fit ...".

@@ -22,7 +22,7 @@ Result<Values> concat(Node &node) {
   Values parts;
   Sizes sizes, joined, elements;
   for (const Value input : node.op->getOperands()) {
-    Sizes shape = shapeOf(input);
+    Sizes shape(shapeOf(input));
     if (rankOf(input) != rankOf(node.in(0)) || elementOf(input) != elementOf(node.in(0)))
       return Error{"its inputs differ in rank or type"};
     if (stacks)
@@ -42,7 +42,7 @@ Result<Values> concat(Node &node) {
 }
 
 Value part(Node &node, Value whole, int64_t axis, int64_t start, int64_t end) {
-  Sizes shape = shapeOf(whole);
+  Sizes shape(shapeOf(whole));
   if (std::exchange(shape[axis], end - start) == end - start)
     return whole;
   if (const std::optional<Sizes> values = node.known(whole); values && shape.size() == 1)
@@ -67,7 +67,7 @@ Result<Values> split(Node &node) {
   int64_t start = 0;
   for (const int64_t size : *sizes) {
     const Value taken = part(node, node.in(0), axis, start, start + size);
-    Sizes shape = shapeOf(taken);
+    Sizes shape(shapeOf(taken));
     if (addsAxis(node))
       shape.erase(shape.begin() + axis);
     parts.push_back(node.reshape(taken, shape));
@@ -106,9 +106,9 @@ Result<Values> gather(Node &node) {
     return Error{"its indices are not integers. If they are an input, give it a type: NAME=8:i32"};
   if (node.integer("match_outer", 0) != 0)
     return Error{"match_outer is not supported"};
-  Sizes shape = shapeOf(table);
+  Sizes shape(shapeOf(table));
   const int64_t size = shape[axis];
-  const Sizes each = shapeOf(indices);
+  const SizesRef each = shapeOf(indices);
   shape.insert(shape.erase(shape.begin() + axis), each.begin(), each.end());
   const std::optional<Sizes> values = node.known(table);
   std::optional<Sizes> chosen = node.known(indices);

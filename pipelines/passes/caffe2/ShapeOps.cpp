@@ -10,7 +10,7 @@ namespace stepwell::caffe2 {
 namespace {
 
 Result<Values> reshape(Node &node) {
-  const Sizes old = shapeOf(node.in(0));
+  const SizesRef old = shapeOf(node.in(0));
   std::optional<Sizes> given =
       node.inputCount() > 1 ? node.known(node.in(1)) : node.integers("shape");
   if (!given)
@@ -22,23 +22,23 @@ Result<Values> reshape(Node &node) {
     size = size == 0 ? before : size;
   if (auto *open = llvm::find(shape, -1); open != shape.end()) {
     *open = 1;
-    *open = product(old) / std::max<int64_t>(1, elementCount(shape).value_or(1));
+    *open = countOf(old) / std::max<int64_t>(1, elementCount(shape).value_or(1));
   }
-  if (elementCount(shape) != product(old))
+  if (elementCount(shape) != countOf(old))
     return wrong;
   return Values{node.reshape(node.in(0), shape),
                 node.list(old, node.inputCount() > 1 ? elementOf(node.in(1)) : Type())};
 }
 
 Result<Values> flatten(Node &node) {
-  const Sizes shape = shapeOf(node.in(0));
+  const SizesRef shape = shapeOf(node.in(0));
   int64_t axis = node.integer("axis", 1);
   if (axis != std::ssize(shape)) {
     STEPWELL_TRY(within, axisWithin(axis, std::ssize(shape)));
     axis = within;
   }
-  return Values{node.reshape(node.in(0), {product(ArrayRef(shape).take_front(axis)),
-                                          product(ArrayRef(shape).drop_front(axis))})};
+  return Values{
+      node.reshape(node.in(0), {countOf(shape.take_front(axis)), countOf(shape.drop_front(axis))})};
 }
 
 Sizes sortedDims(Node &node) {
@@ -49,7 +49,7 @@ Sizes sortedDims(Node &node) {
 }
 
 Result<Values> squeeze(Node &node) {
-  Sizes shape = shapeOf(node.in(0));
+  Sizes shape(shapeOf(node.in(0)));
   const Sizes dims = sortedDims(node);
   for (const int64_t axis : llvm::reverse(dims)) {
     if (axis < 0 || axis >= std::ssize(shape) || shape[axis] != 1)
@@ -60,7 +60,7 @@ Result<Values> squeeze(Node &node) {
 }
 
 Result<Values> expandDims(Node &node) {
-  Sizes shape = shapeOf(node.in(0));
+  Sizes shape(shapeOf(node.in(0)));
   for (const int64_t axis : sortedDims(node)) {
     if (axis < 0 || axis > std::ssize(shape))
       return Error{"its result has no axis " + std::to_string(axis)};
@@ -80,31 +80,31 @@ Result<Values> transpose(Node &node) {
 }
 
 Result<Values> changeOrder(Node &node, bool toChannelsLast) {
-  Sizes axes = llvm::to_vector(llvm::seq(rankOf(node.in(0))));
-  if (axes.size() < 3)
+  const int64_t rank = rankOf(node.in(0));
+  if (rank < 3)
     return Error{"its input is not a batch of images"};
-  std::rotate(axes.begin() + 1, toChannelsLast ? axes.begin() + 2 : axes.end() - 1, axes.end());
-  return Values{node.transpose(node.in(0), axes)};
+  return Values{node.transpose(node.in(0), toChannelsLast ? channelsLastOrder(rank)
+                                                          : channelsFirstOrder(rank))};
 }
 
 Result<Values> channelShuffle(Node &node) {
-  const Sizes shape = shapeOf(node.in(0));
+  const SizesRef shape = shapeOf(node.in(0));
   const int64_t group = node.integer("group", 1);
   const size_t axis = node.channelsLast() ? shape.size() - 1 : 1;
   if (shape.size() < 2 || group < 1 || shape[axis] % group != 0)
     return Error{"its group does not divide its input's channels"};
-  const Value grouped = node.reshape(node.in(0), {product(ArrayRef(shape).take_front(axis)), group,
-                                                  shape[axis] / group,
-                                                  product(ArrayRef(shape).drop_front(axis + 1))});
+  const Value grouped =
+      node.reshape(node.in(0), {countOf(shape.take_front(axis)), group, shape[axis] / group,
+                                countOf(shape.drop_front(axis + 1))});
   return Values{node.reshape(node.transpose(grouped, {0, 2, 1, 3}), shape)};
 }
 
 /// Repeats each element along an axis, or with `whole`, the axis as a whole.
 Result<Value> repeat(Node &node, Value value, size_t axis, int64_t times, bool whole) {
-  Sizes shape = shapeOf(value);
+  Sizes shape(shapeOf(value));
   const size_t split = whole ? axis : axis + 1;
-  Sizes parts{product(ArrayRef(shape).take_front(split)), 1,
-              product(ArrayRef(shape).drop_front(split))};
+  Sizes parts{countOf(shapeOf(value).take_front(split)), 1,
+              countOf(shapeOf(value).drop_front(split))};
   const Value once = node.reshape(value, parts);
   parts[1] = times;
   if (!elementCount(parts))
@@ -133,13 +133,13 @@ Result<Values> resizeNearest(Node &node) {
 }
 
 Result<Values> shape(Node &node) {
-  const Sizes all = shapeOf(node.in(0));
+  const SizesRef all = shapeOf(node.in(0));
   Sizes sizes;
   for (const int64_t given : node.integers("axes")) {
     STEPWELL_TRY(axis, axisWithin(given, std::ssize(all)));
     sizes.push_back(all[axis]);
   }
-  return Values{node.list(sizes.empty() ? all : sizes)};
+  return Values{node.list(sizes.empty() ? all : SizesRef(sizes))};
 }
 
 } // namespace
@@ -149,7 +149,7 @@ void addShapeRules(Rules &rules) {
   rules["Flatten"] = {1, 1, flatten};
   rules["FlattenToVec"] = {
       1, 1,
-      [](Node &node) { return Values{node.reshape(node.in(0), {product(shapeOf(node.in(0)))})}; }};
+      [](Node &node) { return Values{node.reshape(node.in(0), {countOf(shapeOf(node.in(0)))})}; }};
   rules["Squeeze"] = {1, 1, squeeze};
   rules["ExpandDims"] = {1, 1, expandDims};
   rules["Transpose"] = {1, 1, transpose};

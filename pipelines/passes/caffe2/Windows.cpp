@@ -55,7 +55,7 @@ Result<Window> windowOf(Node &node) {
 
 /// The shape of the result, with the image's channels. Legacy padding becomes explicit.
 Result<Sizes> slide(Window &window, Value image) {
-  Sizes shape = shapeOf(image);
+  Sizes shape(shapeOf(image));
   const size_t count = window.kernel.size();
   if (window.dilated() && window.legacy >= Same)
     return Error{"Caffe2 does not combine this legacy_pad with dilation"};
@@ -78,7 +78,7 @@ Result<Sizes> slide(Window &window, Value image) {
       return Error{"its legacy padding would crop the image"};
     if (size + before + after < reach)
       return Error{"its kernel, " + shapeWords(window.kernel) + ", is larger than its image, " +
-                   shapeWords(ArrayRef(shapeOf(image)).drop_front(2))};
+                   shapeWords(shapeOf(image).drop_front(2))};
     shape[axis + 2] = (size + before + after - reach) / stride + 1;
   }
   return shape;
@@ -87,8 +87,8 @@ Result<Sizes> slide(Window &window, Value image) {
 /// A convolution's input, filter and bias in ONNX's order. The filter tells the kernel's size.
 Result<Values> operandsOf(Node &node, Window &window, int64_t group, bool transposed) {
   Values operands{node.toOnnxOrder(node.in(0)), node.toOnnxOrder(node.in(1))};
-  const Sizes image = shapeOf(operands[0]), filter = shapeOf(operands[1]);
-  if (filter.size() != image.size() || product(filter) == 0 || group < 1 ||
+  const SizesRef image = shapeOf(operands[0]), filter = shapeOf(operands[1]);
+  if (filter.size() != image.size() || countOf(filter) == 0 || group < 1 ||
       filter[0] % group != 0 || image[1] != (transposed ? filter[0] : filter[1] * group))
     return misfit("filter", node.in(1), node.in(0));
   const Sizes kernel(llvm::drop_begin(filter, 2));
@@ -97,7 +97,7 @@ Result<Values> operandsOf(Node &node, Window &window, int64_t group, bool transp
                  shapeWords(kernel)};
   window.kernel = kernel;
   if (node.inputCount() > 2) {
-    if (shapeOf(node.in(2)) != Sizes{transposed ? filter[1] * group : filter[0]})
+    if (shapeOf(node.in(2)) != SizesRef(transposed ? filter[1] * group : filter[0]))
       return Error{"its bias does not have one value for each output channel"};
     operands.push_back(node.in(2));
   }
@@ -130,7 +130,7 @@ Result<Values> transposedConvolution(Node &node) {
     return Error{"it has dilation, an output_shape or Caffe's padding"};
   const int64_t group = node.integer("group", 1);
   STEPWELL_TRY(operands, operandsOf(node, window, group, true));
-  Sizes shape = shapeOf(operands[0]);
+  Sizes shape(shapeOf(operands[0]));
   shape[1] = shapeOf(operands[1])[1] * group;
   for (size_t axis = 0; axis < count; ++axis) {
     int64_t &size = shape[axis + 2];
@@ -153,7 +153,7 @@ Result<Values> pool(Node &node, const std::string &type) {
   STEPWELL_TRY(window, windowOf(node));
   const Value image = node.toOnnxOrder(node.in(0));
   if (node.integer("global_pooling", 0) != 0) {
-    Sizes shape = shapeOf(image);
+    Sizes shape(shapeOf(image));
     std::fill(shape.begin() + 2, shape.end(), 1);
     return Values{node.toOwnOrder(node.onnx("Global" + type, image, shape))};
   }
@@ -176,7 +176,7 @@ Result<Values> padImage(Node &node) {
   const StringRef mode = node.text("mode", "constant");
   if (window.legacy != Explicit || !llvm::is_contained({"constant", "reflect", "edge"}, mode))
     return Error{"its mode or its legacy_pad is not one that PadImage has"};
-  Sizes shape = shapeOf(node.in(0)), pads(2 * shape.size(), 0);
+  Sizes shape(shapeOf(node.in(0))), pads(2 * shape.size(), 0);
   const size_t count = window.kernel.size(), first = node.channelsLast() ? 1 : 2;
   for (size_t axis = 0; axis < count; ++axis) {
     const int64_t before = pads[first + axis] = window.pads[axis];

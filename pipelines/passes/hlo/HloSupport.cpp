@@ -1,8 +1,6 @@
 // What the lowerings of mhlo ops share.
 #include "pipelines/passes/hlo/HloSupport.h"
 
-#include "pipelines/passes/Signedness.h"
-
 #include "mlir/IR/IRMapping.h"
 #include "mlir/Transforms/WalkPatternRewriteDriver.h"
 
@@ -58,22 +56,9 @@ bool allStaticTensors(TypeRange types) {
   });
 }
 
-Type scalarTensorOf(Value tensor) {
-  return RankedTensorType::get({}, cast<ShapedType>(tensor.getType()).getElementType());
-}
+Type scalarTensorOf(Value tensor) { return RankedTensorType::get({}, elementOf(tensor)); }
 
-Value castTo(ImplicitLocOpBuilder &builder, Value tensor, Type type) {
-  if (tensor.getType() == type)
-    return tensor;
-  return builder.create<UnrealizedConversionCastOp>(type, tensor).getResult(0);
-}
-
-Value castToSignless(ImplicitLocOpBuilder &builder, Value tensor) {
-  return castTo(builder, tensor, withoutSign(tensor.getType()));
-}
-
-SmallVector<Value> callOnScalars(ImplicitLocOpBuilder &builder, Region &region,
-                                 ValueRange scalars) {
+SmallVector<Value> callOnScalars(Arrays &builder, Region &region, ValueRange scalars) {
   IRMapping mapping;
   for (auto [argument, scalar] : llvm::zip_equal(region.getArguments(), scalars)) {
     Value tensor = builder.create<tensor::FromElementsOp>(withoutSign(argument.getType()), scalar);
@@ -86,25 +71,6 @@ SmallVector<Value> callOnScalars(ImplicitLocOpBuilder &builder, Region &region,
     Value tensor = castToSignless(builder, mapping.lookupOrDefault(result));
     return builder.create<tensor::ExtractOp>(tensor, ValueRange{});
   });
-}
-
-Value indexConstant(ImplicitLocOpBuilder &builder, int64_t value) {
-  return builder.create<arith::ConstantIndexOp>(value);
-}
-
-SmallVector<Value> forEachIndex(ImplicitLocOpBuilder &builder, ArrayRef<int64_t> shape,
-                                ValueRange carried, LoopBody body) {
-  SmallVector<Value> starts(shape.size(), indexConstant(builder, 0));
-  SmallVector<Value> steps(shape.size(), indexConstant(builder, 1));
-  auto ends =
-      llvm::map_to_vector(shape, [&](int64_t size) { return indexConstant(builder, size); });
-  // The loop nest moves the insertion point of the builder that it is given.
-  scf::LoopNest nest =
-      scf::buildLoopNest(builder, builder.getLoc(), starts, ends, steps, carried,
-                         [&](OpBuilder &, Location, ValueRange indices, ValueRange values) {
-                           return scf::ValueVector(body(indices, values));
-                         });
-  return {nest.results.begin(), nest.results.end()};
 }
 
 } // namespace stepwell

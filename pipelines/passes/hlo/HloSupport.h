@@ -3,6 +3,8 @@
 #pragma once
 
 #include "pipelines/passes/PassSupport.h"
+#include "pipelines/passes/Retyping.h"
+#include "pipelines/passes/arrays/Loops.h"
 
 namespace stepwell {
 
@@ -21,23 +23,8 @@ bool allStaticTensors(mlir::TypeRange types);
 /// The rank-0 tensor type with the elements of `tensor`.
 mlir::Type scalarTensorOf(mlir::Value tensor);
 
-/// Casts between a tensor's signless and signed or unsigned types, as hlo-legalize-to-linalg does.
-mlir::Value castTo(mlir::ImplicitLocOpBuilder &builder, mlir::Value tensor, mlir::Type type);
-mlir::Value castToSignless(mlir::ImplicitLocOpBuilder &builder, mlir::Value tensor);
-
 /// Clones a region that computes on rank-0 tensors, applied to signless scalars.
-llvm::SmallVector<mlir::Value> callOnScalars(mlir::ImplicitLocOpBuilder &builder,
-                                             mlir::Region &region, mlir::ValueRange scalars);
-
-mlir::Value indexConstant(mlir::ImplicitLocOpBuilder &builder, int64_t value);
-
-using LoopBody =
-    llvm::function_ref<llvm::SmallVector<mlir::Value>(mlir::ValueRange, mlir::ValueRange)>;
-
-/// Loops over every index of `shape`. The body gets the indices and the carried values, builds
-/// through `builder`, and returns the next carried values.
-llvm::SmallVector<mlir::Value> forEachIndex(mlir::ImplicitLocOpBuilder &builder,
-                                            llvm::ArrayRef<int64_t> shape, mlir::ValueRange carried,
-                                            LoopBody body);
+llvm::SmallVector<mlir::Value> callOnScalars(Arrays &builder, mlir::Region &region,
+                                             mlir::ValueRange scalars);
 
 } // namespace stepwell

@@ -14,10 +14,8 @@ namespace stepwell {
 
 namespace {
 
-using Dimensions = SmallVector<int64_t>;
-
 struct ScatterDimensions {
-  Dimensions updateWindow, insertedWindow, inputBatching, indicesBatching, indexed;
+  Sizes updateWindow, insertedWindow, inputBatching, indicesBatching, indexed;
   int64_t indexVector = 0;
 };
 
@@ -28,8 +26,8 @@ std::optional<ScatterDimensions> parseDimensions(Attribute attribute) {
   if (!text.consume_front("scatter<") || !text.consume_back(">"))
     return std::nullopt;
   ScatterDimensions parsed;
-  Dimensions indexVector;
-  const llvm::StringMap<Dimensions *> fields = {
+  Sizes indexVector;
+  const llvm::StringMap<Sizes *> fields = {
       {"update_window_dims", &parsed.updateWindow},
       {"inserted_window_dims", &parsed.insertedWindow},
       {"input_batching_dims", &parsed.inputBatching},
@@ -38,10 +36,10 @@ std::optional<ScatterDimensions> parseDimensions(Attribute attribute) {
       {"index_vector_dim", &indexVector}};
   SmallVector<StringRef> words;
   llvm::SplitString(text, words, " \t\r\n=,[]");
-  Dimensions *field = nullptr;
+  Sizes *field = nullptr;
   for (StringRef word : words) {
     int64_t number = 0;
-    if (Dimensions *named = fields.lookup(word))
+    if (Sizes *named = fields.lookup(word))
       field = named;
     else if (field && llvm::to_integer(word, number, 10))
       field->push_back(number);
@@ -53,8 +51,8 @@ std::optional<ScatterDimensions> parseDimensions(Attribute attribute) {
 }
 
 /// The dimensions below `rank` that are not listed, or nothing if the list repeats or exceeds them.
-std::optional<Dimensions> otherDimensions(int64_t rank, ArrayRef<int64_t> listed) {
-  Dimensions others;
+std::optional<Sizes> otherDimensions(int64_t rank, ArrayRef<int64_t> listed) {
+  Sizes others;
   for (int64_t dimension : llvm::seq(rank))
     if (!llvm::is_contained(listed, dimension))
       others.push_back(dimension);
@@ -63,7 +61,7 @@ std::optional<Dimensions> otherDimensions(int64_t rank, ArrayRef<int64_t> listed
   return others;
 }
 
-Dimensions joined(Dimensions first, ArrayRef<int64_t> second) {
+Sizes joined(Sizes first, ArrayRef<int64_t> second) {
   llvm::append_range(first, second);
   return first;
 }
@@ -71,9 +69,9 @@ Dimensions joined(Dimensions first, ArrayRef<int64_t> second) {
 /// How an index into the updates leads to an index into the operand.
 struct ScatterLayout {
   ScatterDimensions given;
-  Dimensions updateScatter; ///< The updates' dimensions that select an index vector.
-  Dimensions operandWindow; ///< The operand's dimensions that `given.updateWindow` run along.
-  Dimensions windowSizes;   ///< For each dimension of the operand.
+  Sizes updateScatter; ///< The updates' dimensions that select an index vector.
+  Sizes operandWindow; ///< The operand's dimensions that `given.updateWindow` run along.
+  Sizes windowSizes;   ///< For each dimension of the operand.
 };
 
 std::optional<ScatterLayout> layoutOf(const ScatterDimensions &given, ShapedType operand,
@@ -87,7 +85,7 @@ std::optional<ScatterLayout> layoutOf(const ScatterDimensions &given, ShapedType
     return std::nullopt;
 
   // An index vector dimension just past the last one stands for a trailing dimension of size 1.
-  Dimensions indicesShape(indices.getShape());
+  Sizes indicesShape(indices.getShape());
   if (given.indexVector == indices.getRank())
     indicesShape.push_back(1);
   if (!otherDimensions(std::ssize(indicesShape),
@@ -99,26 +97,26 @@ std::optional<ScatterLayout> layoutOf(const ScatterDimensions &given, ShapedType
   if (!llvm::equal(indicesShape, llvm::map_range(*updateScatter, sizeInUpdates)))
     return std::nullopt;
 
-  Dimensions windowSizes(operand.getRank(), 1);
+  Sizes windowSizes(operand.getRank(), 1);
   for (auto [inOperand, inUpdates] : llvm::zip_equal(*operandWindow, given.updateWindow))
     windowSizes[inOperand] = sizeInUpdates(inUpdates);
   return ScatterLayout{given, *updateScatter, *operandWindow, windowSizes};
 }
 
 /// Where in the operand the window of the update at `at` starts.
-SmallVector<Value> windowStart(ImplicitLocOpBuilder &b, const ScatterLayout &layout, Value indices,
+SmallVector<Value> windowStart(Arrays &b, const ScatterLayout &layout, Value indices,
                                bool unsignedIndices, ValueRange at) {
   const ScatterDimensions &given = layout.given;
-  Value zero = indexConstant(b, 0);
+  Value zero = b.index(0).value;
   auto inIndices = llvm::map_to_vector(layout.updateScatter, [&](int64_t d) { return at[d]; });
   inIndices.insert(inIndices.begin() + given.indexVector, zero);
-  int64_t indicesRank = cast<ShapedType>(indices.getType()).getRank();
+  int64_t indicesRank = rankOf(indices);
 
   SmallVector<Value> start(layout.windowSizes.size(), zero);
   for (auto [dimension, source] : llvm::zip_equal(given.inputBatching, given.indicesBatching))
     start[dimension] = inIndices[source];
   for (auto [component, dimension] : llvm::enumerate(given.indexed)) {
-    inIndices[given.indexVector] = indexConstant(b, static_cast<int64_t>(component));
+    inIndices[given.indexVector] = b.index(static_cast<int64_t>(component)).value;
     Value index =
         b.create<tensor::ExtractOp>(indices, ValueRange(inIndices).take_front(indicesRank));
     start[dimension] = unsignedIndices
@@ -130,21 +128,21 @@ SmallVector<Value> windowStart(ImplicitLocOpBuilder &b, const ScatterLayout &lay
 
 ShapedType typeOf(Value tensor) { return cast<ShapedType>(tensor.getType()); }
 
-SmallVector<Value> buildLoops(Operation *op, const ScatterLayout &layout, ImplicitLocOpBuilder &b) {
+SmallVector<Value> buildLoops(Operation *op, const ScatterLayout &layout, Arrays &b) {
   unsigned count = op->getNumResults();
   auto operands = llvm::map_to_vector(op->getOperands(),
                                       [&](Value operand) { return castToSignless(b, operand); });
   ValueRange inputs = ValueRange(operands).take_front(count);
   ValueRange updates = ValueRange(operands).take_back(count);
-  bool unsignedIndices = typeOf(op->getOperand(count)).getElementType().isUnsignedInteger();
-  ArrayRef<int64_t> shape = typeOf(inputs[0]).getShape();
+  bool unsignedIndices = elementOf(op->getOperand(count)).isUnsignedInteger();
+  ArrayRef<int64_t> shape = shapeOf(inputs[0]);
 
   auto update = [&](ValueRange at, ValueRange tensors) {
     SmallVector<Value> target = windowStart(b, layout, operands[count], unsignedIndices, at);
     Value inside = b.create<arith::ConstantOp>(b.getBoolAttr(true));
     for (auto [start, size, window] : llvm::zip_equal(target, shape, layout.windowSizes)) {
       // As unsigned numbers, negative starts are too large.
-      Value limit = indexConstant(b, std::max<int64_t>(size - window + 1, 0));
+      Value limit = b.index(std::max<int64_t>(size - window + 1, 0)).value;
       inside = b.createOrFold<arith::AndIOp>(
           b.createOrFold<arith::CmpIOp>(arith::CmpIPredicate::ult, start, limit), inside);
     }
@@ -168,7 +166,7 @@ SmallVector<Value> buildLoops(Operation *op, const ScatterLayout &layout, Implic
     b.create<scf::YieldOp>(next);
     return SmallVector<Value>(guard.getResults());
   };
-  return forEachIndex(b, typeOf(updates[0]).getShape(), inputs, update);
+  return forEachIndex(b, shapeOf(updates[0]), inputs, update);
 }
 
 LogicalResult lowerScatter(Operation *op, PatternRewriter &rewriter) {
@@ -180,7 +178,6 @@ LogicalResult lowerScatter(Operation *op, PatternRewriter &rewriter) {
   ValueRange inputs = op->getOperands().take_front(count);
   ValueRange updates = op->getOperands().take_back(count);
   ShapedType indices = typeOf(op->getOperand(count));
-  auto shapeOf = [](Value tensor) { return typeOf(tensor).getShape(); };
   if (!llvm::equal(inputs.getTypes(), op->getResultTypes()) ||
       !llvm::all_equal(llvm::map_to_vector(inputs, shapeOf)) ||
       !llvm::all_equal(llvm::map_to_vector(updates, shapeOf)) ||
@@ -200,7 +197,7 @@ LogicalResult lowerScatter(Operation *op, PatternRewriter &rewriter) {
   if (!layout)
     return rewriter.notifyMatchFailure(op, "scatter_dimension_numbers does not fit the shapes");
 
-  ImplicitLocOpBuilder b(op->getLoc(), rewriter);
+  Arrays b(op->getLoc(), rewriter);
   SmallVector<Value> results = buildLoops(op, *layout, b);
   for (auto [result, type] : llvm::zip_equal(results, op->getResultTypes()))
     result = castTo(b, result, type);

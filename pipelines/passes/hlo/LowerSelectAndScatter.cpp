@@ -1,9 +1,5 @@
 // Lowers mhlo.select_and_scatter, the gradient of max pooling, to loops over its source.
-#include "pipelines/passes/arrays/Arrays.h"
 #include "pipelines/passes/hlo/HloSupport.h"
-
-#include "mlir/Dialect/Linalg/IR/Linalg.h"
-#include "mlir/Dialect/Math/IR/Math.h"
 
 using namespace mlir;
 
@@ -13,8 +9,6 @@ namespace stepwell {
 #include "pipelines/passes/Passes.h.inc"
 
 namespace {
-
-using Values = SmallVector<Value>;
 
 Sizes integersOf(Operation *op, StringRef name, size_t count, int64_t usual) {
   auto given = dyn_cast_or_null<DenseIntElementsAttr>(op->getAttr(name));
@@ -29,10 +23,10 @@ struct Window {
 Values selectWithin(Arrays &arrays, Region &chooser, Value operand, const Window &window,
                     ValueRange position) {
   const SizesRef shape = shapeOf(operand);
-  Values none(shape.size() + 1, indexConstant(arrays, 0));
-  none[0] = arrays.number(arrays.getI1Type(), 0).value;
+  Values none(shape.size() + 1, arrays.index(0).value);
+  none[0] = arrays.truth(false).value;
   return forEachIndex(arrays, window.sizes, none, [&](ValueRange tap, ValueRange best) {
-    Scalar inside = arrays.number(arrays.getI1Type(), 1);
+    Scalar inside = arrays.truth(true);
     SmallVector<Scalar> index, chosen;
     for (size_t axis = 0; axis < shape.size(); ++axis) {
       const Scalar at = Scalar(arrays, position[axis]) * window.strides[axis] +

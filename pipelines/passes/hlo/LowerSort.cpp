@@ -1,6 +1,5 @@
 // Lowers mhlo.sort and mhlo.topk. Both sort the positions along one dimension with a bottom-up
 // merge sort, which is stable and ends whatever the comparator answers, and then gather.
-#include "pipelines/passes/Signedness.h"
 #include "pipelines/passes/hlo/HloSupport.h"
 
 using namespace mlir;
@@ -23,15 +22,14 @@ SmallVector<Value> withIndex(ValueRange indices, int64_t dimension, Value index)
 }
 
 /// Merges each pair of neighbouring sorted runs of `width` from one row of `rows` into the other.
-void mergeRuns(ImplicitLocOpBuilder &b, Value rows, Value from, Value width,
+void mergeRuns(Arrays &b, Value rows, Value from, Value width,
                function_ref<Value(Value, Value)> precedes) {
   OpBuilder::InsertionGuard guard(b);
   int64_t length = cast<MemRefType>(rows.getType()).getDimSize(1);
-  Value one = indexConstant(b, 1);
-  Value size = indexConstant(b, length);
+  Value one = b.index(1).value;
+  Value size = b.index(length).value;
   Value to = b.create<arith::SubIOp>(one, from);
-  auto pairs =
-      b.create<scf::ForOp>(indexConstant(b, 0), size, b.create<arith::AddIOp>(width, width));
+  auto pairs = b.create<scf::ForOp>(b.index(0).value, size, b.create<arith::AddIOp>(width, width));
   b.setInsertionPointToStart(pairs.getBody());
   Value start = pairs.getInductionVar();
   Value middle = b.create<arith::MinUIOp>(b.create<arith::AddIOp>(start, width), size);
@@ -42,7 +40,7 @@ void mergeRuns(ImplicitLocOpBuilder &b, Value rows, Value from, Value width,
   Value left = merge.getRegionIterArg(0);
   Value right = merge.getRegionIterArg(1);
   auto headOf = [&](Value cursor) -> Value {
-    Value inside = b.create<arith::MinUIOp>(cursor, indexConstant(b, length - 1));
+    Value inside = b.create<arith::MinUIOp>(cursor, b.index(length - 1).value);
     return b.create<memref::LoadOp>(rows, ValueRange{from, inside});
   };
   Value leftHead = headOf(left);
@@ -60,13 +58,12 @@ void mergeRuns(ImplicitLocOpBuilder &b, Value rows, Value from, Value width,
 }
 
 /// A tensor that holds, for each sorted element, its former position along `dimension`.
-Value sortedPositions(ImplicitLocOpBuilder &b, ArrayRef<int64_t> shape, int64_t dimension,
-                      Precedes precedes) {
+Value sortedPositions(Arrays &b, ArrayRef<int64_t> shape, int64_t dimension, Precedes precedes) {
   int64_t length = shape[dimension];
   int64_t rounds = length > 1 ? llvm::Log2_64_Ceil(length) : 0;
   Value positions = b.create<memref::AllocOp>(MemRefType::get(shape, b.getIndexType()));
   Value rows = b.create<memref::AllocOp>(MemRefType::get({2, length}, b.getIndexType()));
-  Value one = indexConstant(b, 1);
+  Value one = b.index(1).value;
   auto repeat = [&](ArrayRef<int64_t> counts, function_ref<void(ValueRange)> body) {
     forEachIndex(b, counts, {}, [&](ValueRange indices, ValueRange) {
       body(indices);
@@ -79,7 +76,7 @@ Value sortedPositions(ImplicitLocOpBuilder &b, ArrayRef<int64_t> shape, int64_t 
   repeat(slices, [&](ValueRange slice) {
     auto at = [&](Value position) { return withIndex(slice, dimension, position); };
     repeat(length, [&](ValueRange i) {
-      b.create<memref::StoreOp>(i[0], rows, ValueRange{indexConstant(b, 0), i[0]});
+      b.create<memref::StoreOp>(i[0], rows, ValueRange{b.index(0).value, i[0]});
     });
     repeat(rounds, [&](ValueRange round) {
       Value from = b.create<arith::AndIOp>(round[0], one);
@@ -87,7 +84,7 @@ Value sortedPositions(ImplicitLocOpBuilder &b, ArrayRef<int64_t> shape, int64_t 
       mergeRuns(b, rows, from, width, [&](Value x, Value y) { return precedes(at(x), at(y)); });
     });
     repeat(length, [&](ValueRange i) {
-      Value sorted = b.create<memref::LoadOp>(rows, ValueRange{indexConstant(b, rounds % 2), i[0]});
+      Value sorted = b.create<memref::LoadOp>(rows, ValueRange{b.index(rounds % 2).value, i[0]});
       b.create<memref::StoreOp>(sorted, positions, at(i[0]));
     });
   });
@@ -95,7 +92,7 @@ Value sortedPositions(ImplicitLocOpBuilder &b, ArrayRef<int64_t> shape, int64_t 
                                              positions, /*restrict=*/true, /*writable=*/false);
 }
 
-Value generate(ImplicitLocOpBuilder &b, Type type, function_ref<Value(ValueRange)> element) {
+Value generate(Arrays &b, Type type, function_ref<Value(ValueRange)> element) {
   // The op's builder moves the insertion point of `b` into its body.
   Value tensor = b.create<tensor::GenerateOp>(withoutSign(type), ValueRange{},
                                               [&](OpBuilder &, Location, ValueRange indices) {
@@ -104,14 +101,12 @@ Value generate(ImplicitLocOpBuilder &b, Type type, function_ref<Value(ValueRange
   return castTo(b, tensor, type);
 }
 
-Value gather(ImplicitLocOpBuilder &b, Type type, Value source, Value positions, int64_t dimension) {
+Value gather(Arrays &b, Type type, Value source, Value positions, int64_t dimension) {
   return generate(b, type, [&](ValueRange indices) -> Value {
     Value position = b.create<tensor::ExtractOp>(positions, indices);
     return b.create<tensor::ExtractOp>(source, withIndex(indices, dimension, position));
   });
 }
-
-ArrayRef<int64_t> shapeOf(Value tensor) { return cast<ShapedType>(tensor.getType()).getShape(); }
 
 LogicalResult lowerSort(Operation *op, PatternRewriter &rewriter) {
   if (op->getNumOperands() == 0 || !allStaticTensors(op->getOperandTypes()))
@@ -134,7 +129,7 @@ LogicalResult lowerSort(Operation *op, PatternRewriter &rewriter) {
     return rewriter.notifyMatchFailure(
         op, "mhlo.sort needs a comparator from two elements of each operand to a tensor<i1>");
 
-  ImplicitLocOpBuilder b(op->getLoc(), rewriter);
+  Arrays b(op->getLoc(), rewriter);
   auto operands = llvm::map_to_vector(op->getOperands(),
                                       [&](Value operand) { return castToSignless(b, operand); });
   Value positions = sortedPositions(b, shape, dimension, [&](ValueRange x, ValueRange y) {
@@ -152,7 +147,7 @@ LogicalResult lowerSort(Operation *op, PatternRewriter &rewriter) {
 }
 
 /// A signed integer that orders floats as XLA does: -NaN, -Inf, ..., -0, +0, ..., +Inf, +NaN.
-Value totalOrderKey(ImplicitLocOpBuilder &b, Value number) {
+Value totalOrderKey(Arrays &b, Value number) {
   unsigned width = number.getType().getIntOrFloatBitWidth();
   Type integer = b.getIntegerType(width);
   auto constant = [&](int64_t value) -> Value {
@@ -187,7 +182,7 @@ LogicalResult lowerTopK(Operation *op, PatternRewriter &rewriter) {
   if (!largest || largest.getValue())
     order = isUnsigned ? Predicate::ugt : Predicate::sgt;
 
-  ImplicitLocOpBuilder b(op->getLoc(), rewriter);
+  Arrays b(op->getLoc(), rewriter);
   Value operand = castToSignless(b, op->getOperand(0));
   auto keyAt = [&](ValueRange indices) {
     Value value = b.create<tensor::ExtractOp>(operand, indices);

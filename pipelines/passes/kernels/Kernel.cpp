@@ -1,6 +1,8 @@
 // The ops that run as one loop nest.
 #include "pipelines/passes/kernels/Kernel.h"
 
+#include "mlir/Dialect/Utils/IndexingUtils.h"
+
 using namespace mlir;
 
 namespace stepwell {
@@ -28,7 +30,7 @@ Access placed(const Nest &nest, Operation *placement) {
   auto pad = dyn_cast<tensor::PadOp>(placement);
   const SizesRef starts =
       pad ? pad.getStaticLow() : cast<tensor::InsertSliceOp>(placement).getStaticOffsets();
-  Access access{.strides = rowMajorStrides(shapeOf(placement->getResult(0)))};
+  Access access{.strides = computeSuffixProduct(shapeOf(placement->getResult(0)))};
   access.offset =
       std::inner_product(starts.begin(), starts.end(), access.strides.begin(), int64_t{0});
   access.strides.resize(nest.sizes.size(), 0);

@@ -1,6 +1,8 @@
 // A linalg op as plain loops, in which each operand is an address that moves by a stride per loop.
 #include "pipelines/passes/kernels/Nest.h"
 
+#include "mlir/Dialect/Utils/IndexingUtils.h"
+
 using namespace mlir;
 
 namespace stepwell {
@@ -30,7 +32,7 @@ bool addIndex(AffineExpr index, int64_t scale, Access &access) {
 /// P`.
 std::optional<Access> accessOf(AffineMap map, SizesRef shape, AffineExpr packable) {
   Access access{.strides = Sizes(map.getNumDims(), 0)};
-  const Sizes strides = rowMajorStrides(shape);
+  const Sizes strides = computeSuffixProduct(shape);
   if (packable && !shape.empty() && shape.back() > 1 &&
       map.getResults().back() == packable % shape.back())
     access.panel = shape.back();
@@ -44,13 +46,6 @@ std::optional<Access> accessOf(AffineMap map, SizesRef shape, AffineExpr packabl
 }
 
 } // namespace
-
-Sizes rowMajorStrides(SizesRef shape) {
-  Sizes strides(shape.size(), 1);
-  for (size_t axis = shape.size(); axis > 1; --axis)
-    strides[axis - 2] = strides[axis - 1] * shape[axis - 1];
-  return strides;
-}
 
 SmallVector<unsigned> loopOrder(GenericOp op) {
   SmallVector<unsigned> order;

@@ -35,6 +35,5 @@ struct Nest {
 llvm::SmallVector<unsigned> loopOrder(GenericOp op);
 /// Of a regular op. Nothing if an index is not linear. A loop that runs once has stride 0.
 std::optional<Nest> nestOf(GenericOp op);
-Sizes rowMajorStrides(SizesRef shape);
 
 } // namespace stepwell

@@ -67,7 +67,7 @@ private:
     addAxis(width, indexOf(vector) % width, stride);
 
     std::vector<char> bytes(countOf(shape) * value.getElementType().getIntOrFloatBitWidth() / 8);
-    Access to{.strides = rowMajorStrides(shape)};
+    Access to{.strides = computeSuffixProduct(shape)};
     Sizes part = shape;
     part[panelAxis] = columns / width;
     copyElements(value, from, bytes, to, part);

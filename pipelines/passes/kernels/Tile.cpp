@@ -2,8 +2,9 @@
 // vector of the tile, between loads that the copies share wherever their addresses are the same.
 #include "pipelines/passes/kernels/Tile.h"
 
+#include "pipelines/passes/kernels/VectorBodies.h"
+
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
-#include "mlir/IR/IRMapping.h"
 
 #include <map>
 
@@ -43,7 +44,7 @@ public:
     forEachVector([&](int64_t row, int64_t vector) {
       Value result = sums[row * vectors + vector];
       if (GenericOp finish = plan.kernel.finish)
-        result = compute(finish, lanesOf(vector), [&](unsigned operand) {
+        result = onVectors(b, finish, lanesOf(vector), [&](unsigned operand) {
           return sum && finish->getOperand(operand) == sum.getResult(0)
                      ? result
                      : element(finish, operand, plan.loops.firstOfFinish, row, vector, origin);
@@ -124,7 +125,7 @@ private:
     const Value buffer = plan.buffers[operand];
     if (!buffer) {
       const TypedAttr uniform = uniformValue(op->getOperand(number));
-      return splat(uniform ? uniform : b.getZeroAttr(type.getElementType()), lanes);
+      return splat(b, uniform ? uniform : b.getZeroAttr(type.getElementType()), lanes);
     }
     const Address start = rowAddresses[operand][row];
     const int64_t column = vector * schedule.lanes * stride;
@@ -159,49 +160,10 @@ private:
                                   place(lane));
   }
 
-  Value splat(TypedAttr number, int64_t lanes) const {
-    return b.create<arith::ConstantOp>(
-        DenseElementsAttr::get(VectorType::get(lanes, number.getType()), Attribute(number)));
-  }
-
-  Operation *onVectors(Operation &scalar, ValueRange operands, int64_t lanes) const {
-    OperationState state(scalar.getLoc(), scalar.getName());
-    state.addOperands(operands);
-    state.addAttributes(scalar.getAttrDictionary().getValue());
-    for (const Type type : scalar.getResultTypes())
-      state.addTypes(VectorType::get(lanes, type));
-    Operation *made = b.create(state);
-    // Which of two zeros is the greater takes several instructions to get right.
-    const auto leeway = isa<arith::MaximumFOp, arith::MinimumFOp>(made) ? arith::FastMathFlags::nsz
-                        : isa<arith::MulFOp, arith::AddFOp>(made) && scalar.getParentOp() == sum
-                            ? arith::FastMathFlags::contract
-                            : arith::FastMathFlags::none;
-    if (leeway != arith::FastMathFlags::none)
-      made->setAttr("fastmath", arith::FastMathFlagsAttr::get(b.getContext(), leeway));
-    return made;
-  }
-
-  /// The op's body, on vectors.
-  Value compute(GenericOp op, int64_t lanes, function_ref<Value(unsigned)> operand) const {
-    IRMapping values;
-    for (const BlockArgument argument : op.getBody()->getArguments())
-      if (!argument.use_empty())
-        values.map(argument, operand(argument.getArgNumber()));
-    auto lookUp = [&](Value scalar) {
-      return values.contains(scalar) ? values.lookup(scalar) : splat(uniformValue(scalar), lanes);
-    };
-    for (Operation &scalar : op.getBody()->without_terminator())
-      if (!isa<arith::ConstantOp>(scalar))
-        values.map(scalar.getResults(),
-                   onVectors(scalar, llvm::map_to_vector(scalar.getOperands(), lookUp), lanes)
-                       ->getResults());
-    return lookUp(op.getBody()->getTerminator()->getOperand(0));
-  }
-
   Sums addTerm(const Addresses &terms, Sums sums) {
     forEachVector([&](int64_t row, int64_t vector) {
       Value &total = sums[row * vectors + vector];
-      total = compute(sum, lanesOf(vector), [&](unsigned operand) {
+      total = onVectors(b, sum, lanesOf(vector), [&](unsigned operand) {
         return operand == sum.getNumDpsInputs() ? total
                                                 : element(sum, operand, 0, row, vector, terms);
       });
@@ -278,13 +240,12 @@ private:
 
   /// Each lane sums its own share of the terms, and the lanes are folded at the end.
   Sums sumAlongVectors(Sums starts) {
-    Operation *combiner = combinerOf(sum);
     const Addresses origin(nest.operands.size());
     const int64_t terms = nest.sizes.back(), whole = terms / schedule.lanes * schedule.lanes;
     span = {0, whole, schedule.lanes};
     const Sums neutral(
         starts.size(),
-        splat(arith::getNeutralElement(combiner).value_or(TypedAttr()), schedule.lanes));
+        splat(b, arith::getNeutralElement(combinerOf(sum)).value_or(TypedAttr()), schedule.lanes));
     const Sums partial = sumOver(nest.parallelLoops, origin, neutral);
     for (auto [start, vector] : llvm::zip(starts, partial)) {
       Value rest = vector;
@@ -293,9 +254,9 @@ private:
           return b.create<vector::ShuffleOp>(rest, rest,
                                              llvm::to_vector(llvm::seq(first, first + half)));
         };
-        rest = onVectors(*combiner, {part(0), part(half)}, half)->getResult(0);
+        rest = combine(b, sum, {part(0), part(half)});
       }
-      start = onVectors(*combiner, {start, rest}, 1)->getResult(0);
+      start = combine(b, sum, {start, rest});
     }
     span = {whole, terms};
     return whole < terms ? sumOver(nest.parallelLoops, origin, starts) : starts;
@@ -316,16 +277,6 @@ private:
 };
 
 } // namespace
-
-Operation *combinerOf(GenericOp sum) {
-  const Value total = sum.getBody()->getArguments().back();
-  Operation *last = sum.getBody()->getTerminator()->getOperand(0).getDefiningOp();
-  return total.hasOneUse() && onlyUser(total) == last && last->hasOneUse() &&
-                 isa<arith::AddFOp, arith::AddIOp, arith::MaximumFOp, arith::MinimumFOp,
-                     arith::MaxSIOp, arith::MinSIOp>(last)
-             ? last
-             : nullptr;
-}
 
 void buildTile(ImplicitLocOpBuilder &builder, const KernelPlan &plan, const Tile &tile) {
   TileBuilder(builder, plan, tile).run();

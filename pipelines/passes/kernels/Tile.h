@@ -15,9 +15,6 @@ struct KernelPlan {
   llvm::SmallVector<mlir::Value> buffers;
 };
 
-/// The op that adds a term to the sum, if the terms can be taken in any order.
-mlir::Operation *combinerOf(GenericOp sum);
-
 struct Tile {
   int64_t rows, width;
   Scalar firstRow, panel;

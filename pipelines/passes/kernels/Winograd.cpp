@@ -9,6 +9,8 @@
 #include "pipelines/passes/kernels/Evaluate.h"
 #include "pipelines/passes/kernels/Schedule.h"
 
+#include "mlir/Dialect/Utils/IndexingUtils.h"
+
 using namespace mlir;
 
 namespace stepwell {
@@ -103,7 +105,7 @@ std::optional<Convolution> asConvolution(GenericOp op) {
                     .start = dyn_cast_or_null<FloatAttr>(uniformValue(op.getOutputs()[0]))};
   const Sizes padded{found.shape[0], found.shape[1] + taps - 1, found.shape[2] + taps - 1,
                      found.depth};
-  const Sizes strides = rowMajorStrides(padded);
+  const Sizes strides = computeSuffixProduct(padded);
   if (!found.filter || !found.start || filter.panel > 0 ||
       shapeOf(found.input) != SizesRef(padded) || input.strides[3] != 0)
     return {};
@@ -142,7 +144,7 @@ int64_t bestSide(const Convolution &layer) {
   return best;
 }
 
-Value constantOf(Arrays &arrays, const std::vector<double> &numbers, SizesRef shape) {
+Value weightsOf(Arrays &arrays, const std::vector<double> &numbers, SizesRef shape) {
   const std::vector<float> rounded(numbers.begin(), numbers.end());
   return arrays.constant(
       DenseElementsAttr::get(RankedTensorType::get(shape, arrays.getF32Type()), ArrayRef(rounded)));
@@ -151,7 +153,8 @@ Value constantOf(Arrays &arrays, const std::vector<double> &numbers, SizesRef sh
 std::vector<double> transformedFilter(const Convolution &layer, const Matrix &transform) {
   const Sizes shape{taps, taps, layer.depth, layer.shape[3]};
   std::vector<char> bytes(countOf(shape) * sizeof(float));
-  copyElements(layer.filter, layer.filterAccess, bytes, {.strides = rowMajorStrides(shape)}, shape);
+  copyElements(layer.filter, layer.filterAccess, bytes, {.strides = computeSuffixProduct(shape)},
+               shape);
   std::vector<float> weights(countOf(shape));
   std::memcpy(weights.data(), bytes.data(), bytes.size());
   const size_t pairs = layer.depth * layer.shape[3], window = taps * taps;
@@ -168,22 +171,21 @@ Value rewrite(Arrays &arrays, const Convolution &layer, int64_t side) {
   const int64_t span = side + taps - 1, batch = layer.shape[0], rows = layer.shape[1] / side,
                 columns = layer.shape[2] / side, outputs = layer.shape[3];
   const Scalar zero = arrays.number(arrays.getF32Type(), 0);
-  auto multiplyAdd = [](Scalars x) { return x[0] * x[1] + x[2]; };
   // Two points, the batch, a square's row and column, a channel, and two more for each op's own
   // use.
   AffineExpr a, b, n, y, x, c, i, j;
   bindDims(arrays.getContext(), a, b, n, y, x, c, i, j);
   const Value inputs = arrays.contract(
-      {constantOf(arrays, squared(transforms.input), {span, span, span, span}), layer.input},
+      {weightsOf(arrays, squared(transforms.input), {span, span, span, span}), layer.input},
       {{a, b, i, j}, {n, y * side + i, x * side + j, c}, {a, b, n, y, x, c}},
       {span, span, batch, rows, columns, layer.depth}, zero, multiplyAdd);
   const Value products =
-      arrays.contract({inputs, constantOf(arrays, transformedFilter(layer, transforms.filter),
-                                          {span, span, layer.depth, outputs})},
+      arrays.contract({inputs, weightsOf(arrays, transformedFilter(layer, transforms.filter),
+                                         {span, span, layer.depth, outputs})},
                       {{a, b, n, y, x, i}, {a, b, i, c}, {a, b, n, y, x, c}},
                       {span, span, batch, rows, columns, outputs}, zero, multiplyAdd);
   const Value results = arrays.contract(
-      {constantOf(arrays, squared(transforms.output), {side, side, span, span}), products},
+      {weightsOf(arrays, squared(transforms.output), {side, side, span, span}), products},
       {{a, b, i, j}, {i, j, n, y, x, c}, {n, y, a, x, b, c}},
       {batch, rows, side, columns, side, outputs}, zero.like(layer.start.getValueAsDouble()),
       multiplyAdd);

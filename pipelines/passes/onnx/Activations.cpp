@@ -1,8 +1,6 @@
 // ONNX's activations, and its other functions of one real number.
 #include "pipelines/passes/onnx/Elementwise.h"
 
-#include <numbers>
-
 using namespace mlir;
 
 namespace stepwell::onnx {
@@ -14,13 +12,6 @@ constexpr StringLiteral plainFunctions[]{"Acos", "Acosh", "Asin", "Asinh", "Atan
                                          "Log",  "Sin",   "Sinh", "Sqrt",  "Tan",  "Tanh"};
 
 Scalar softplus(Scalar x) { return max(x, 0) + (-abs(x)).math("exp").math("log1p"); }
-
-Scalar gelu(const Node &node, Scalar x) {
-  if (node.choice("approximate", {"none", "tanh"}) == "none")
-    return x * 0.5 * ((x * (1 / std::numbers::sqrt2)).math("erf") + 1);
-  const Scalar inner = (x + x * x * x * 0.044715) * std::sqrt(2 / std::numbers::pi);
-  return x * 0.5 * (inner.math("tanh") + 1);
-}
 
 struct Function {
   StringLiteral op;
@@ -35,7 +26,10 @@ constexpr Function functions[]{
      }},
     {"Elu", [](const Node &node,
                Scalar x) { return select(x < 0, x.math("expm1") * node.number("alpha", 1), x); }},
-    {"Gelu", gelu},
+    {"Gelu",
+     [](const Node &node, Scalar x) {
+       return gelu(x, node.choice("approximate", {"none", "tanh"}) == "tanh");
+     }},
     {"HardSigmoid",
      [](const Node &node, Scalar x) {
        return clamp(x * node.number("alpha", 0.2) + node.number("beta", 0.5), 0, 1);

@@ -1,5 +1,5 @@
 // ONNX's element-wise arithmetic, comparisons, logic and casts.
-#include "pipelines/passes/Signedness.h"
+#include "pipelines/passes/Retyping.h"
 #include "pipelines/passes/onnx/Elementwise.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -64,12 +64,8 @@ template <typename Op> Results divideUnsigned(Node &node) {
 Results modulo(Node &node) {
   if (node.isUnsigned(0))
     return divideUnsigned<arith::RemUIOp>(node);
-  return elementwise(node, 2, [&](Scalars x) {
-    const Scalar rest = x[0] % x[1];
-    if (node.flag("fmod"))
-      return rest;
-    return select(((rest < 0) & (x[1] > 0)) | ((rest > 0) & (x[1] < 0)), rest + x[1], rest);
-  });
+  return elementwise(
+      node, 2, [&](Scalars x) { return node.flag("fmod") ? x[0] % x[1] : floorMod(x[0], x[1]); });
 }
 
 Results shift(Node &node) {

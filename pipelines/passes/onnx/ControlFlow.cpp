@@ -1,7 +1,7 @@
 // ONNX's If, Loop and Scan, as the scf dialect. Each graph is a region that ends in onnx.Yield.
-#include "pipelines/passes/Signedness.h"
+#include "pipelines/passes/Retyping.h"
+#include "pipelines/passes/arrays/Loops.h"
 #include "pipelines/passes/onnx/Graphs.h"
-#include "pipelines/passes/onnx/Steps.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"
@@ -32,13 +32,13 @@ Values call(Node &node, Block &graph, ValueRange inputs) {
   for (auto [argument, input] : llvm::zip(graph.getArguments(), inputs)) {
     node.require(withoutSign(elementOf(argument)) == elementOf(input),
                  "its graph takes other types than it is given");
-    values.map(argument, withElement(node.arrays, node.reshape(input, shapeOf(argument)),
-                                     elementOf(argument)));
+    values.map(argument,
+               castTo(node.arrays, node.reshape(input, shapeOf(argument)), argument.getType()));
   }
   for (Operation &op : graph.without_terminator())
     node.arrays.clone(op, values);
   return llvm::map_to_vector(graph.back().getOperands(), [&](Value given) {
-    return withElement(node.arrays, values.lookupOrDefault(given), withoutSign(elementOf(given)));
+    return castToSignless(node.arrays, values.lookupOrDefault(given));
   });
 }
 
@@ -69,7 +69,7 @@ Results branch(Node &node) {
 Value stackFor(Node &node, Value part, int64_t axis, int64_t count) {
   Sizes shape(shapeOf(part));
   shape.insert(shape.begin() + axis, count);
-  return zeros(node.arrays, node.checked(shape), withoutSign(elementOf(part)));
+  return node.arrays.zeros(checkedShape(shape), withoutSign(elementOf(part)));
 }
 
 bool isTrue(Value value) {
@@ -84,7 +84,7 @@ Results conditionalLoop(Node &node, Block &body, ValueRange states) {
   node.require(node.has(0) || node.has(1), "it never ends");
   const Scalar limit =
       node.has(0) ? node.single(0).toInt(64) : Scalar::extreme(arrays, arrays.getI64Type(), true);
-  const Scalar always = arrays.number(arrays.getI1Type(), 1);
+  const Scalar always = arrays.truth(true);
   Values starts{limit.like(0).value, (node.has(1) ? node.single(1).toInt(1) : always).value};
   llvm::append_range(starts, states);
   const SmallVector<Type> types(ValueRange(starts).getTypes());
@@ -99,7 +99,7 @@ Results conditionalLoop(Node &node, Block &body, ValueRange states) {
   llvm::append_range(inputs, now.drop_front(2));
   Values next = call(node, body, inputs);
   requireSteady(node, states, ValueRange(next).drop_front());
-  next[0] = arrays.at(node.reshape(next[0], {}), {}).toInt(1).value;
+  next[0] = arrays.only(next[0]).toInt(1).value;
   next.insert(next.begin(), (Scalar(arrays, now[0]) + 1).value);
   arrays.create<scf::YieldOp>(next);
   arrays.setInsertionPointAfter(lowered);
@@ -127,8 +127,7 @@ Results loop(Node &node) {
   for (Value part : yielded.drop_front(states + 1))
     carried.push_back(stackFor(node, part, 0, count));
   return repeat(arrays, count, carried, [&](Scalar step, ValueRange now) {
-    Values inputs{arrays.filled({}, step.toInt(64)),
-                  arrays.filled({}, arrays.number(arrays.getI1Type(), 1))};
+    Values inputs{arrays.filled({}, step.toInt(64)), arrays.filled({}, arrays.truth(true))};
     llvm::append_range(inputs, now.take_front(states));
     Values next(ValueRange(call(node, body, inputs)).drop_front());
     requireSteady(node, now.take_front(states), next);

@@ -25,9 +25,6 @@ Value slideFilter(Node &node, Value input, Value filter, ArrayRef<Slide> slides)
   node.require(groups > 0 && shapeOf(input).back() / depth == groups &&
                    shapeOf(input).back() % depth == 0 && shapeOf(filter)[0] % groups == 0,
                "the channels of its input and its filter do not fit its group");
-  for (auto [slide, size] : llvm::zip(slides, shapeOf(input).drop_front()))
-    node.require(size + slide.before + slide.after >= slide.span(),
-                 "its input is smaller than its filter");
   const Scalar zero = arrays.number(elementOf(input), 0);
   if (groups == 1 || depth > 1)
     return convolve(arrays, input, channelsLast(arrays, filter), slides, zero, {zero, multiplyAdd});
@@ -50,7 +47,7 @@ Value withBias(Node &node, Value sums, unsigned operand) {
   node.requireShape(operand, shapeOf(sums).back());
   const Value bias = node.numbers(operand);
   node.require(elementOf(bias) == elementOf(sums), "its bias has the wrong type");
-  return node.map({sums, bias}, [](Scalars x) { return x[0] + x[1]; });
+  return node.map({sums, bias}, plus);
 }
 
 Results finished(Node &node, Value sums) {

@@ -8,7 +8,7 @@
 namespace stepwell::onnx {
 
 /// Erases the operators and constants that nothing uses, and makes the function's type that of
-/// what it returns.
+/// what it returns. One that checks a shape stays.
 void tidy(mlir::func::FuncOp function);
 
 /// Gives the arguments of the body of a Loop or a Scan the types that follow from its operands.

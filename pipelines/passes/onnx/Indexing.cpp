@@ -1,14 +1,14 @@
 // ONNX's operators that read and write at positions from the data. One that is out of range is
 // moved to the nearest within it, where a runtime would stop with an error.
-#include "pipelines/passes/hlo/HloSupport.h"
+#include "pipelines/passes/arrays/Loops.h"
 #include "pipelines/passes/onnx/Node.h"
+
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 using namespace mlir;
 
 namespace stepwell::onnx {
 namespace {
-
-using Index = SmallVector<Scalar, 6>;
 
 /// A negative position counts from the end.
 Scalar within(Scalar given, int64_t size) {
@@ -22,7 +22,7 @@ Value positionsOf(Node &node) {
   return node.stored(1);
 }
 
-Results pick(Node &node, SizesRef shape, function_ref<Index(Scalars)> source) {
+Results pick(Node &node, SizesRef shape, function_ref<Indices(Scalars)> source) {
   node.require(countOf(node.shape(0)) > 0 || countOf(shape) == 0, "it reads from an empty tensor");
   const Value input = node.stored(0);
   return {node.arrays.generate(
@@ -45,7 +45,7 @@ Results gather(Node &node) {
                            shape)};
   }
   return pick(node, shape, [&](Scalars index) {
-    Index from(index.take_front(axis));
+    Indices from(index.take_front(axis));
     from.push_back(within(node.arrays.at(positions, index.slice(axis, own.size())), size));
     llvm::append_range(from, index.drop_front(axis + own.size()));
     return from;
@@ -55,7 +55,7 @@ Results gather(Node &node) {
 /// How the elements that are gathered, or those to scatter, find their places in the first operand.
 struct Addressing {
   Sizes shape;
-  std::function<Index(Scalars)> place;
+  std::function<Indices(Scalars)> place;
 };
 
 Addressing byElements(Node &node) {
@@ -66,7 +66,7 @@ Addressing byElements(Node &node) {
     node.require(other == axis || node.shape(1)[other] <= node.shape(0)[other],
                  "its indices are larger than its data");
   return {Sizes(node.shape(1)), [=, &node](Scalars index) {
-            Index place(index);
+            Indices place(index);
             place[axis] = within(node.arrays.at(positions, index), node.shape(0)[axis]);
             return place;
           }};
@@ -83,10 +83,10 @@ Addressing byTuples(Node &node) {
   llvm::append_range(shape, node.shape(0).drop_front(batches + depth));
   return {shape, [=, &node](Scalars index) {
             Arrays &arrays = node.arrays;
-            Index place(index.take_front(batches));
+            Indices place(index.take_front(batches));
             for (int64_t entry = 0; entry < depth; ++entry) {
-              Index where(index.take_front(outer));
-              where.push_back(arrays.number(arrays.getIndexType(), static_cast<double>(entry)));
+              Indices where(index.take_front(outer));
+              where.push_back(arrays.index(entry));
               place.push_back(within(arrays.at(positions, where), node.shape(0)[batches + entry]));
             }
             llvm::append_range(place, index.drop_front(outer));
@@ -118,8 +118,8 @@ Results scatterBy(Node &node, const Addressing &addressing) {
         .to(old.type());
   };
   return {forEachIndex(arrays, addressing.shape, input, [&](ValueRange at, ValueRange whole) {
-    const Index index = llvm::map_to_vector<6>(at, [&](Value i) { return Scalar(arrays, i); });
-    const Index place = addressing.place(index);
+    const Indices index = llvm::map_to_vector<6>(at, [&](Value i) { return Scalar(arrays, i); });
+    const Indices place = addressing.place(index);
     Scalar update = arrays.at(updates, index);
     if (mode != "none")
       update = combined(arrays.at(whole[0], place), update);
@@ -137,7 +137,7 @@ Results reverseSequence(Node &node) {
     const Scalar time = index[axes[0]];
     const Scalar length =
         min(node.arrays.at(lengths, index[axes[1]]).toIndex(), node.shape(0)[axes[0]]);
-    Index from(index);
+    Indices from(index);
     from[axes[0]] = select(time < length, length - 1 - time, time);
     return from;
   });

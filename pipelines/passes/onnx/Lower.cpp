@@ -1,14 +1,13 @@
 // The passes that lower ONNX's operators, a group at a time, and then its types.
 #include "pipelines/passes/Coverage.h"
 #include "pipelines/passes/PassSupport.h"
-#include "pipelines/passes/Signedness.h"
-#include "pipelines/passes/arrays/Draft.h"
+#include "pipelines/passes/Rules.h"
+#include "pipelines/passes/Retyping.h"
 #include "pipelines/passes/bundle/Entry.h"
 #include "pipelines/passes/onnx/Dialect.h"
 #include "pipelines/passes/onnx/Graphs.h"
 
-#include "mlir/Dialect/Linalg/IR/Linalg.h"
-#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 
 using namespace mlir;
 
@@ -24,43 +23,15 @@ namespace stepwell {
 namespace onnx {
 namespace {
 
-using Group = std::initializer_list<void (*)(Lowerings &)>;
+using Group = RuleGroup<Lowering>;
 constexpr Group layers{addConvolutions,   addPoolings,   addProducts,
                        addNormalizations, addReductions, addRecurrentLayers};
 constexpr Group elementwise{addArithmetic, addActivations, addQuantization};
 constexpr Group shapeOps{addShapeOps, addSources, addSlicing, addIndexing, addResizing};
 constexpr Group controlFlow{addControlFlow};
 
-Lowerings tableOf(std::initializer_list<Group> groups) {
-  Lowerings table;
-  for (Group group : groups)
-    for (auto add : group)
-      add(table);
-  return table;
-}
-
-const Lowering *findIn(const Lowerings &table, StringRef op) {
-  auto found = op.consume_front("onnx.") ? table.find(op) : table.end();
-  return found == table.end() ? nullptr : &found->second;
-}
-
 void lowerAll(func::FuncOp function, Group group) {
-  const Lowerings table = tableOf({group});
-  function->walk([&](Operation *op) {
-    const Lowering *lowering = findIn(table, op->getName().getStringRef());
-    if (!lowering)
-      return;
-    Draft draft(op, 0);
-    Node node(op, draft.arrays);
-    const std::optional<Results> results = lower(node, *lowering);
-    if (!results) {
-      emitWarning(op->getLoc()) << op->getName() << " is not lowered: " << node.reason;
-      return;
-    }
-    if (!node.remark.empty())
-      emitRemark(op->getLoc()) << op->getName() << " " << node.remark;
-    draft.adopt(*results);
-  });
+  lowerEach<Node>(function, "onnx", group);
   tidy(function);
 }
 
@@ -87,19 +58,6 @@ std::string whyNoLowering(Operation *op) {
       if (name.contains(word))
         return obstacle.reason.str();
   return "it";
-}
-
-/// A program's ports keep their signs in an attribute.
-void dropSigns(func::FuncOp function) {
-  for (auto [index, type] : llvm::enumerate(function.getArgumentTypes()))
-    if (type != withoutSign(type))
-      function.setArgAttr(index, typeAttribute, TypeAttr::get(type));
-  for (auto [index, type] : llvm::enumerate(function.getResultTypes()))
-    if (type != withoutSign(type))
-      function.setResultAttr(index, typeAttribute, TypeAttr::get(type));
-  function.setType(FunctionType::get(function.getContext(),
-                                     llvm::map_to_vector(function.getArgumentTypes(), withoutSign),
-                                     llvm::map_to_vector(function.getResultTypes(), withoutSign)));
 }
 
 struct LowerOnnxLayers : impl::LowerOnnxLayersBase<LowerOnnxLayers> {
@@ -132,8 +90,8 @@ struct LowerOnnxTypes : impl::LowerOnnxTypesBase<LowerOnnxTypes> {
     // An operator that is left needs its signs, or it would mean something else.
     if (left)
       return;
-    retypeValues(module, withoutSign);
-    module.walk(dropSigns);
+    module.walk([](func::FuncOp function) { recordSigns(function, std::identity()); });
+    retype(module, withoutSign);
     module->removeAttr(onnxOpsetAttribute);
   }
 };
@@ -145,7 +103,7 @@ const Lowerings &allLowerings() {
 
 } // namespace
 
-const Lowering *findLowering(StringRef op) { return findIn(allLowerings(), op); }
+const Lowering *findLowering(StringRef op) { return ruleFor(op, "onnx", allLowerings()); }
 
 } // namespace onnx
 

@@ -7,8 +7,6 @@ using namespace mlir;
 namespace stepwell::onnx {
 namespace {
 
-Scalar plus(Scalars x) { return x[0] + x[1]; }
-
 Value sumOver(Node &node, Value input, SizesRef axes) {
   return node.arrays.reduce(input, axes, node.arrays.number(elementOf(input), 0), plus);
 }
@@ -151,10 +149,8 @@ Lowering alongAxis(Value (*build)(Node &, Value, int64_t)) {
 
 Value hardmax(Node &node, Value input, int64_t axis) {
   Arrays &arrays = node.arrays;
-  const Value positions =
-      arrays.generate(shapeOf(input)[axis], [](Scalars index) { return index[0].toInt(64); });
   return node.map(
-      {positionOfExtreme(arrays, input, axis, true), arrays.along(positions, axis, rankOf(input))},
+      {positionOfExtreme(arrays, input, axis, true), arrays.positionsAlong(input, axis)},
       [&](Scalars x) { return equal(x[0], x[1]).to(elementOf(input)); });
 }
 

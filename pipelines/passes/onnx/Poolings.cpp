@@ -69,8 +69,8 @@ Value positionsOf(const Pooling &pooling, Value input, Value greatest) {
     Scalar found = index[0].like(0);
     for (int64_t flat = countOf(window) - 1; flat >= 0; --flat) {
       const SmallVector<int64_t> taps = delinearize(flat, computeSuffixProduct(window));
-      SmallVector<Scalar, 6> from(index.take_front(2));
-      Scalar inside = arrays.number(arrays.getI1Type(), 1), position = found.like(0);
+      Indices from(index.take_front(2));
+      Scalar inside = arrays.truth(true), position = found.like(0);
       for (auto [axis, slide] : llvm::enumerate(pooling.slides)) {
         const Scalar at =
             index[axis + 2] * slide.stride + (taps[axis] * slide.dilation - slide.before);
@@ -96,8 +96,7 @@ Results maxPool(Node &node, bool global) {
 Results averagePool(Node &node, bool global) {
   const Pooling pooling(node, global);
   const Value input = node.reals(0);
-  const Value sums = pooling.over(input, node.arrays.number(elementOf(input), 0),
-                                  [](Scalars x) { return x[0] + x[1]; });
+  const Value sums = pooling.over(input, node.arrays.number(elementOf(input), 0), plus);
   const Value counts = pooling.counts();
   const DenseElementsAttr all = constantOf(counts);
   const Value means =
@@ -112,8 +111,7 @@ Results normPool(Node &node, bool global) {
   const auto p = static_cast<double>(node.integer("p", 2));
   const Value powers =
       node.map(node.reals(0), [&](Scalars x) { return abs(x[0]).math("powf", x[0].like(p)); });
-  const Value sums = pooling.over(powers, node.arrays.number(elementOf(powers), 0),
-                                  [](Scalars x) { return x[0] + x[1]; });
+  const Value sums = pooling.over(powers, node.arrays.number(elementOf(powers), 0), plus);
   const Value norms =
       node.map(sums, [&](Scalars x) { return x[0].math("powf", x[0].like(1 / p)); });
   return {channelsFirst(node.arrays, node.narrowed(norms))};

@@ -1,11 +1,11 @@
 // The passes before the lowerings: one expands the operators that are functions, one finds shapes.
 #include "pipelines/passes/PassSupport.h"
-#include "pipelines/passes/arrays/Draft.h"
+#include "pipelines/passes/Retyping.h"
+#include "pipelines/passes/onnx/LateShapes.h"
 #include "pipelines/passes/onnx/Dialect.h"
 #include "pipelines/passes/onnx/Graphs.h"
 
-#include "mlir/Dialect/Linalg/IR/Linalg.h"
-#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/IR/IRMapping.h"
 
 using namespace mlir;
@@ -61,15 +61,13 @@ void findShape(Operation *op, const Lowering &lowering) {
   const bool known =
       op->getNumRegions() == 0 && (isNamed(op, "onnx.Shape") || isNamed(op, "onnx.Size") ||
                                    llvm::all_of(op->getOperands(), isKnown));
-  Draft draft(op, known ? longestShape : 0);
-  Node node(op, draft.arrays);
-  const std::optional<Results> results = lower(node, lowering);
-  if (results && known &&
-      llvm::all_of(*results, [](Value made) { return !made || constantOf(made); }) &&
-      llvm::any_of(*results, [](Value made) { return made != nullptr; }))
-    draft.adopt(*results);
-  else if (results && !node.remark.empty())
-    emitRemark(op->getLoc()) << op->getName() << " " << node.remark;
+  Node node(op, known ? longestShape : 0);
+  if (!node.lower(lowering))
+    return;
+  if (known && node.gaveConstants())
+    node.adopt();
+  else
+    node.report();
 }
 
 /// The branch that an If always takes, or null.
@@ -118,7 +116,8 @@ struct InferOnnxShapes : impl::InferOnnxShapesBase<InferOnnxShapes> {
 void eraseUnused(Block &block) {
   for (Operation &op : llvm::make_early_inc_range(llvm::reverse(block)))
     if (op.use_empty() && op.getNumResults() > 0 &&
-        (isOnnx(&op) || isa<arith::ConstantOp, UnrealizedConversionCastOp>(op)))
+        (isOnnx(&op) || isa<arith::ConstantOp, UnrealizedConversionCastOp>(op)) &&
+        !holdsShapeCheck(&op))
       op.erase();
     else
       for (Region &region : op.getRegions())
@@ -131,8 +130,7 @@ void tidy(func::FuncOp function) {
   if (!function.getBody().hasOneBlock())
     return;
   eraseUnused(function.front());
-  function.setType(FunctionType::get(function.getContext(), function.getArgumentTypes(),
-                                     function.front().getTerminator()->getOperandTypes()));
+  fitSignature(function);
 }
 
 } // namespace onnx

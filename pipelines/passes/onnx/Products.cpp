@@ -1,6 +1,6 @@
 // ONNX's matrix products, and Einsum.
+#include "pipelines/passes/arrays/Layers.h"
 #include "pipelines/passes/onnx/Quantization.h"
-#include "pipelines/passes/onnx/Windows.h"
 
 #include <map>
 
@@ -10,11 +10,6 @@ namespace stepwell::onnx {
 namespace {
 
 Value product(Node &node, Value left, bool transposeLeft, Value right, bool transposeRight) {
-  node.broadcastShape({shapeOf(left).drop_back(2), shapeOf(right).drop_back(2)});
-  const int64_t columns = shapeOf(left).take_back(2)[transposeLeft ? 0 : 1],
-                rows = shapeOf(right).take_back(2)[transposeRight ? 1 : 0];
-  node.require(columns == rows,
-               "it multiplies " + Twine(columns) + " columns with " + Twine(rows) + " rows");
   return multiplyMatrices(node.arrays, left, transposeLeft, right, transposeRight,
                           {node.arrays.number(elementOf(left), 0), multiplyAdd});
 }
@@ -98,7 +93,7 @@ Results einsum(Node &node) {
     node.require(std::ssize(labels.back()) == node.rank(operand),
                  "its equation does not fit the rank of operand " + Twine(operand));
     for (auto [label, size] : llvm::zip(labels.back(), node.shape(operand)))
-      sizes[label] = uses[label]++ == 0 ? size : node.broadcastShape({sizes[label], size})[0];
+      sizes[label] = uses[label]++ == 0 ? size : commonShape({sizes[label], size})[0];
   }
   Sizes loops = labelsOf(node, wanted, hidden), shape;
   if (!StringRef(equation).contains("->"))

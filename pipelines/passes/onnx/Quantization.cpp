@@ -1,7 +1,7 @@
 // ONNX's operators that quantize and dequantize, and ONNX Runtime's quantized arithmetic.
 #include "pipelines/passes/onnx/Quantization.h"
 
-#include "pipelines/passes/Signedness.h"
+#include "pipelines/passes/Retyping.h"
 
 using namespace mlir;
 
@@ -54,8 +54,8 @@ Value spread(Node &node, Value parameter) {
   parameter = node.reshape(parameter, split);
   split[axis + 1] = block;
   shape[axis] *= block;
-  return node.arrays.sliceAxis(node.reshape(node.broadcast(parameter, split), shape), axis, 0,
-                               length);
+  return node.arrays.sliceAxis(node.reshape(node.arrays.broadcast(parameter, split), shape), axis,
+                               0, length);
 }
 
 Results quantize(Node &node) {

@@ -1,7 +1,8 @@
 // ONNX's RNN, GRU and LSTM. The inputs of all steps meet their weights in one product, and a loop
 // does the rest.
-#include "pipelines/passes/onnx/Steps.h"
-#include "pipelines/passes/onnx/Windows.h"
+#include "pipelines/passes/arrays/Layers.h"
+#include "pipelines/passes/arrays/Loops.h"
+#include "pipelines/passes/onnx/Node.h"
 
 using namespace mlir;
 
@@ -9,8 +10,6 @@ namespace stepwell::onnx {
 namespace {
 
 enum Operand : uint8_t { Input, Weights, Recurrence, Bias, Lengths, FirstState, Peepholes = 7 };
-
-Scalar plus(Scalars x) { return x[0] + x[1]; }
 
 /// One direction of a layer. States are batch by hidden, and gates lie side by side.
 struct Cell {
@@ -143,8 +142,8 @@ Values runDirection(Cell cell, const Kind &kind, Value input, bool backwards) {
         node.has(state)
             ? node.reshape(arrays.sliceAxis(swapped(node, node.reals(state)), 0, cell.direction, 1),
                            shape)
-            : zeros(arrays, shape, elementOf(input)));
-  starts.push_back(zeros(arrays, {steps, batch, cell.hidden}, elementOf(input)));
+            : arrays.zeros(shape, elementOf(input)));
+  starts.push_back(arrays.zeros({steps, batch, cell.hidden}, elementOf(input)));
   return repeat(arrays, steps, starts, [&](Scalar step, ValueRange carried) {
     const Scalar time = backwards ? -step + (steps - 1) : step;
     Values next = kind.step(

@@ -1,7 +1,7 @@
 // ONNX's reductions, running sums and searches for extremes.
 #include "pipelines/passes/arrays/Layers.h"
-#include "pipelines/passes/onnx/Node.h"
-#include "pipelines/passes/onnx/Steps.h"
+#include "pipelines/passes/arrays/Loops.h"
+#include "pipelines/passes/onnx/LateShapes.h"
 
 using namespace mlir;
 
@@ -27,8 +27,7 @@ Sizes reducedShape(const Node &node, SizesRef axes) {
 
 /// The axes of an operand that is not a constant, if only one choice gives the declared shape.
 /// Those of size 1 make no difference to the numbers.
-Sizes impliedAxes(Node &node) {
-  const Sizes declared = node.declaredShape(1);
+Sizes impliedAxes(const Node &node, SizesRef declared) {
   SmallVector<Sizes> choices;
   Sizes found;
   for (uint64_t set = 0; node.rank(0) <= 16 && set < uint64_t{1} << node.rank(0); ++set) {
@@ -36,7 +35,8 @@ Sizes impliedAxes(Node &node) {
     for (int64_t axis = 0; axis < node.rank(0); ++axis)
       if ((set >> axis & 1) != 0)
         axes.push_back(axis);
-    if (std::ssize(axes) != countOf(node.shape(1)) || reducedShape(node, axes) != declared)
+    if (std::ssize(axes) != countOf(node.shape(1)) ||
+        SizesRef(reducedShape(node, axes)) != declared)
       continue;
     found = axes;
     llvm::erase_if(axes, [&](int64_t axis) { return node.shape(0)[axis] == 1; });
@@ -47,9 +47,24 @@ Sizes impliedAxes(Node &node) {
   return found;
 }
 
+Sizes lateAxes(Node &node) {
+  Sizes implied;
+  declaredShape(node, 1, [&](SizesRef declared) {
+    implied = impliedAxes(node, declared);
+    const NamedAxes axes(node, 1, node.rank(0));
+    if (node.integer("keepdims", 1) == 0)
+      return axes.leave(node.shape(0), declared);
+    Indices sizes;
+    for (auto [named, size] : llvm::zip(axes.named, node.shape(0)))
+      sizes.push_back(select(named, node.arrays.index(1), size));
+    return axes.valid & areEqual(node, sizes, declared);
+  });
+  return implied;
+}
+
 Sizes axesOf(Node &node) {
-  if (node.has(1) && !node.isConstant(1))
-    return impliedAxes(node);
+  if (firstLate(node, 1))
+    return lateAxes(node);
   const Sizes given = node.list("axes", 1).value_or(Sizes());
   if (given.empty() && !node.flag("noop_with_empty_axes"))
     return llvm::to_vector<6>(llvm::seq(node.rank(0)));
@@ -155,16 +170,16 @@ Results position(Node &node, bool greatest) {
 Results runningSum(Node &node) {
   Arrays &arrays = node.arrays;
   node.require(countOf(node.shape(1)) == 1, "its axis must be one number");
+  node.require(node.rank(0) == 1 || node.isConstant(1), "its axis must be a constant");
   const int64_t axis = node.rank(0) == 1 ? 0 : node.axis(node.integers(1)[0], node.rank(0));
   const Value input = node.numbers(0);
   Sizes one(node.shape(0));
   const int64_t length = std::exchange(one[axis], 1);
-  const Values starts{zeros(arrays, node.shape(0), elementOf(input)),
-                      zeros(arrays, one, elementOf(input))};
+  const Values starts{arrays.zeros(node.shape(0), elementOf(input)),
+                      arrays.zeros(one, elementOf(input))};
   const Values ends = repeat(arrays, length, starts, [&](Scalar step, ValueRange v) -> Values {
     const Scalar at = node.flag("reverse") ? -step + (length - 1) : step;
-    const Value sum =
-        node.map({v[1], takeStep(arrays, input, axis, at)}, [](Scalars x) { return x[0] + x[1]; });
+    const Value sum = node.map({v[1], takeStep(arrays, input, axis, at)}, plus);
     return {putStep(arrays, v[0], axis, at, node.flag("exclusive") ? v[1] : sum), sum};
   });
   return {node.narrowed(ends[0])};
@@ -182,15 +197,16 @@ Results topK(Node &node) {
   else if (node.requireShape(1, 1); node.isConstant(1))
     shape[axis] = node.integers(1)[0];
   else
-    shape = node.declaredShape(1);
+    shape = declaredShape(node, 1, [&](SizesRef declared) {
+      return equal(entriesOf(node, 1)[0], declared[node.axis(axis, std::ssize(declared))]);
+    });
   node.require(std::ssize(shape) == node.rank(0) && shape[axis] >= 0 && shape[axis] <= length &&
                    withoutAxes(shape, axis) == withoutAxes(node.shape(0), axis),
                "its k does not fit its input");
   const Value keys = keysOf(node, INFINITY), input = node.stored(0);
-  const Value positions = arrays.along(
-      arrays.generate(length, [](Scalars i) { return i[0].toInt(64); }), axis, node.rank(0));
-  const Values starts{zeros(arrays, shape, arrays.getI64Type()),
-                      zeros(arrays, node.shape(0), arrays.getI1Type())};
+  const Value positions = arrays.positionsAlong(input, axis);
+  const Values starts{arrays.zeros(shape, arrays.getI64Type()),
+                      arrays.zeros(node.shape(0), arrays.getI1Type())};
   const Values ends =
       repeat(arrays, shape[axis], starts, [&](Scalar round, ValueRange v) -> Values {
         const Scalar worst = Scalar::extreme(arrays, elementOf(keys), !greatest);
@@ -208,7 +224,7 @@ Results topK(Node &node) {
             node.map({v[1], first, positions}, [](Scalars x) { return x[0] | equal(x[1], x[2]); })};
       });
   const Value values = arrays.generate(shape, [&](Scalars index) {
-    SmallVector<Scalar, 6> from(index);
+    Indices from(index);
     from[axis] = arrays.at(ends[0], index);
     return arrays.at(input, from);
   });

@@ -1,6 +1,6 @@
 // ONNX's Resize and Upsample, one axis at a time. Which elements each position takes, and with
 // what weights, is worked out here and kept in tables.
-#include "pipelines/passes/onnx/Node.h"
+#include "pipelines/passes/onnx/LateShapes.h"
 
 using namespace mlir;
 
@@ -36,9 +36,12 @@ SmallVector<Stretch> stretchesOf(Node &node) {
     llvm::append_range(given, scales.asArrayRef());
   } else if (sized && !node.isConstant(3) &&
              node.text("keep_aspect_ratio_policy", "stretch") == "stretch") {
-    const Sizes declared = node.declaredShape(3);
-    for (int64_t axis : axes)
-      given.push_back(static_cast<double>(declared[node.axis(axis, std::ssize(declared))]));
+    declaredShape(node, 3, [&](SizesRef declared) {
+      const Sizes sizes = llvm::map_to_vector(
+          axes, [&](int64_t axis) { return declared[node.axis(axis, std::ssize(declared))]; });
+      given.assign(sizes.begin(), sizes.end());
+      return areEqual(node, entriesOf(node, 3), sizes);
+    });
   } else {
     given = node.floats(sized ? 3 : isEarly(node) ? 1 : 2);
   }
@@ -147,7 +150,7 @@ Value resizeAxis(Node &node, Value input, const Stretch &stretch, StringRef mode
     std::optional<Scalar> sum;
     for (int64_t tap = 0; tap < taps.count; ++tap) {
       const Scalar entry = index[stretch.axis] * taps.count + tap;
-      SmallVector<Scalar, 6> from(index);
+      Indices from(index);
       from[stretch.axis] = arrays.at(positions, entry);
       Scalar term = arrays.at(input, from);
       if (mode != "nearest")

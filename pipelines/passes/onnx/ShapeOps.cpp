@@ -1,33 +1,56 @@
 // ONNX's operators that rearrange, repeat and join whole tensors.
-#include "pipelines/passes/onnx/Node.h"
+#include "pipelines/passes/onnx/LateShapes.h"
 
 using namespace mlir;
 
 namespace stepwell::onnx {
 namespace {
 
-/// Whether the second operand, which decides the shape, is only known at run time.
-bool isLate(const Node &node) { return node.has(1) && !node.isConstant(1); }
+Results lateReshape(Node &node) {
+  const Sizes shape = declaredShape(node, 1, [&](SizesRef declared) {
+    Indices sizes = entriesOf(node, 1);
+    Scalar open = node.arrays.index(0);
+    for (auto [size, own] : llvm::zip(sizes, node.shape(0)))
+      size = node.flag("allowzero") ? size : select(equal(size, 0), size.like(own), size);
+    // The number of elements is right, so one open size is too if the others are.
+    for (auto [size, wanted] : llvm::zip(sizes, declared)) {
+      open = open + equal(size, -1).toIndex();
+      size = select(equal(size, -1), size.like(wanted), size);
+    }
+    return areEqual(node, sizes, declared) & (open <= 1);
+  });
+  return {node.reshape(node.stored(0), shape)};
+}
 
-Results asDeclared(Node &node) { return {node.reshape(node.stored(0), node.declaredShape(1))}; }
+Results lateAxesOfOne(Node &node, bool adds) {
+  const Sizes shape = declaredShape(node, 1, [&](SizesRef declared) {
+    const SizesRef longer = adds ? declared : node.shape(0);
+    const NamedAxes axes(node, 1, std::ssize(longer));
+    Scalar agrees = axes.leave(longer, adds ? node.shape(0) : declared);
+    for (auto [named, size] : llvm::zip(axes.named, longer))
+      agrees = size == 1 ? agrees : agrees & !named;
+    return agrees;
+  });
+  return {node.reshape(node.stored(0), shape)};
+}
 
 Results reshape(Node &node) {
-  if (isLate(node))
-    return asDeclared(node);
+  if (firstLate(node, 1))
+    return lateReshape(node);
   Sizes shape = node.hasAttribute("shape") ? node.integers("shape", {}) : node.integers(1);
   for (auto [axis, size] : llvm::enumerate(shape))
     if (size == 0 && !node.flag("allowzero"))
       size = node.shape(0)[node.axis(static_cast<int64_t>(axis), node.rank(0))];
   if (auto *open = llvm::find(shape, -1); open != shape.end()) {
     *open = 1;
-    *open = countOf(node.shape(0)) / std::max<int64_t>(countOf(node.checked(shape)), 1);
+    *open = countOf(node.shape(0)) / std::max<int64_t>(countOf(checkedShape(shape)), 1);
   }
   return {node.reshape(node.stored(0), shape)};
 }
 
 Results squeeze(Node &node) {
-  if (isLate(node))
-    return asDeclared(node);
+  if (firstLate(node, 1))
+    return lateAxesOfOne(node, false);
   const Sizes axes = node.axes(node.list("axes", 1).value_or(Sizes()), node.rank(0));
   Sizes shape;
   for (auto [axis, size] : llvm::enumerate(node.shape(0)))
@@ -37,8 +60,8 @@ Results squeeze(Node &node) {
 }
 
 Results unsqueeze(Node &node) {
-  if (isLate(node))
-    return asDeclared(node);
+  if (firstLate(node, 1))
+    return lateAxesOfOne(node, true);
   Sizes axes = node.list("axes", 1).value_or(Sizes()), shape(node.shape(0));
   axes = node.axes(axes, node.rank(0) + std::ssize(axes));
   llvm::sort(axes);
@@ -62,22 +85,38 @@ Results transpose(Node &node) {
 }
 
 Results expand(Node &node) {
-  const Sizes shape =
-      isLate(node) ? node.declaredShape(1) : node.broadcastShape({node.shape(0), node.integers(1)});
-  return {node.broadcast(node.stored(0), shape)};
+  auto agrees = [&](SizesRef declared) {
+    Indices sizes = entriesOf(node, 1);
+    sizes.insert(sizes.begin(), std::max<int64_t>(node.rank(0) - std::ssize(sizes), 0),
+                 node.arrays.index(1));
+    for (auto [size, own] : llvm::zip(llvm::reverse(sizes), llvm::reverse(node.shape(0))))
+      size = select(equal(size, 1), size.like(own), size);
+    return areEqual(node, sizes, declared);
+  };
+  const Sizes shape = firstLate(node, 1) ? declaredShape(node, 1, agrees)
+                                         : commonShape({node.shape(0), node.integers(1)});
+  return {node.arrays.broadcast(node.stored(0), shape)};
 }
 
 Results tile(Node &node) {
   node.requireShape(1, node.rank(0));
-  Sizes repeats = node.checked(isLate(node) ? node.declaredShape(1) : node.integers(1));
+  auto agrees = [&](SizesRef declared) {
+    Indices sizes = entriesOf(node, 1);
+    for (auto [times, own] : llvm::zip(sizes, node.shape(0)))
+      times = clamp(times, -1, INT32_MAX) * own;
+    return areEqual(node, sizes, declared);
+  };
+  const bool late = firstLate(node, 1).has_value();
+  Sizes repeats = late ? declaredShape(node, 1, agrees) : checkedShape(node.integers(1));
   Sizes single, repeated, shape;
   for (auto [times, size] : llvm::zip(repeats, node.shape(0))) {
-    times /= isLate(node) && size > 0 ? size : 1;
+    times /= late && size > 0 ? size : 1;
     single.append({1, size});
     repeated.append({times, size});
     shape.push_back(times * size);
   }
-  return {node.reshape(node.broadcast(node.reshape(node.stored(0), single), repeated), shape)};
+  return {
+      node.reshape(node.arrays.broadcast(node.reshape(node.stored(0), single), repeated), shape)};
 }
 
 Results concat(Node &node) {
@@ -85,9 +124,6 @@ Results concat(Node &node) {
   SmallVector<Value> parts;
   for (unsigned operand = 0; operand < node.count(); ++operand) {
     node.requireAlike({0, operand});
-    Sizes shape(node.shape(0));
-    shape[axis] = node.shape(operand)[node.axis(axis, node.rank(operand))];
-    node.requireShape(operand, shape);
     parts.push_back(node.stored(operand));
   }
   return {parts.size() == 1 ? parts[0] : node.arrays.concatenate(parts, axis)};

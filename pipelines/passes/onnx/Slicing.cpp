@@ -1,5 +1,6 @@
-// ONNX's operators that cut and pad. Where their bounds only come at run time, the shape is the
-// one that the model declares, and each element is looked up.
+// ONNX's operators that cut and pad. Where their bounds only come at run time, each element is
+// looked up.
+#include "pipelines/passes/onnx/LateShapes.h"
 #include "pipelines/passes/onnx/Windows.h"
 
 using namespace mlir;
@@ -7,33 +8,14 @@ using namespace mlir;
 namespace stepwell::onnx {
 namespace {
 
-using Index = SmallVector<Scalar, 6>;
-
-/// The first of these operands that is there and not a constant.
-std::optional<unsigned> firstLate(const Node &node, ArrayRef<unsigned> operands) {
-  for (unsigned operand : operands)
-    if (node.has(operand) && !node.isConstant(operand))
-      return operand;
-  return std::nullopt;
-}
-
-Scalar entryOf(Node &node, unsigned operand, int64_t entry) {
-  node.require(node.rank(operand) == 1 && entry < node.shape(operand)[0] &&
-                   node.element(operand).isInteger(),
-               "operand " + Twine(operand) + " must be a vector with an integer for each axis");
-  Arrays &arrays = node.arrays;
-  return arrays
-      .at(node.stored(operand), arrays.number(arrays.getIndexType(), static_cast<double>(entry)))
-      .toIndex();
-}
-
-/// For each axis of the input, the entry of `operand` that the operand `axes` gives to it.
-Index byAxis(Node &node, unsigned operand, unsigned axes, int64_t entries, double usual) {
-  Index values(node.rank(0), node.arrays.number(node.arrays.getIndexType(), usual));
-  for (int64_t entry = 0; node.has(operand) && entry < entries; ++entry) {
-    const Scalar value = entryOf(node, operand, entry);
-    const Scalar named =
-        node.has(axes) ? entryOf(node, axes, entry) : value.like(static_cast<double>(entry));
+/// For each axis of the input, the entry that operand 3, or else their order, gives to it.
+Indices byAxis(Node &node, Scalars entries, int64_t usual) {
+  const Indices axes = node.has(3) ? entriesOf(node, 3) : Indices();
+  node.require(node.has(3) ? axes.size() == entries.size() : std::ssize(entries) <= node.rank(0),
+               "its bounds and its axes differ in length");
+  Indices values(node.rank(0), node.arrays.index(usual));
+  for (auto [entry, value] : llvm::enumerate(entries)) {
+    const Scalar named = node.has(3) ? axes[entry] : node.arrays.index(entry);
     for (int64_t axis = 0; axis < node.rank(0); ++axis)
       values[axis] =
           select(equal(named, axis) | equal(named, axis - node.rank(0)), value, values[axis]);
@@ -41,25 +23,38 @@ Index byAxis(Node &node, unsigned operand, unsigned axes, int64_t entries, doubl
   return values;
 }
 
-Sizes declaredLike(Node &node, unsigned late) {
-  const Sizes shape = node.declaredShape(late);
-  node.require(std::ssize(shape) == node.rank(0) &&
-                   (countOf(node.shape(0)) > 0 || countOf(shape) == 0),
-               "the shape that the model declares does not fit its input");
-  return shape;
+/// The declared shape, for a result that has these sizes at run time if the bounds are `valid`.
+Sizes declaredLike(Node &node, unsigned late, Scalars sizes, Scalar valid) {
+  return declaredShape(node, late, [&](SizesRef declared) {
+    node.require(countOf(node.shape(0)) > 0 || countOf(declared) == 0, "its input is empty");
+    return areEqual(node, sizes, declared) & valid &
+           (node.has(3) ? NamedAxes(node, 3, node.rank(0)).valid : valid);
+  });
 }
 
 Results lateSlice(Node &node, unsigned late) {
-  const Sizes shape = declaredLike(node, late);
-  const int64_t entries = countOf(node.shape(1));
-  const Index starts = byAxis(node, 1, 3, entries, 0), steps = byAxis(node, 4, 3, entries, 1);
+  Indices starts = byAxis(node, entriesOf(node, 1), 0), sizes;
+  const Indices ends = byAxis(node, entriesOf(node, 2), INT64_MAX);
+  Indices steps = node.has(4) ? byAxis(node, entriesOf(node, 4), 1)
+                              : Indices(node.rank(0), node.arrays.index(1));
+  Scalar valid = node.arrays.truth(true);
+  for (auto [start, end, step, length] : llvm::zip(starts, ends, steps, node.shape(0))) {
+    valid = valid & !equal(step, 0);
+    step = clamp(step, -length - 1, length + 1);
+    const Scalar back = (step < 0).toIndex();
+    auto bound = [&](Scalar position, Term least) {
+      return clamp(select(position < 0, position + length, position), least, -back + length);
+    };
+    start = bound(start, 0);
+    const Scalar distance = bound(end, -back) - start;
+    sizes.push_back(max((select(step < 0, -distance, distance) + abs(step) - 1) / abs(step), 0));
+  }
+  const Sizes shape = declaredLike(node, late, sizes, valid);
   const Value input = node.stored(0);
   return {node.arrays.generate(shape, [&](Scalars index) {
-    Index from;
-    for (auto [position, start, step, size] : llvm::zip(index, starts, steps, node.shape(0))) {
-      const Scalar first = clamp(select(start < 0, start + size, start), 0, size - 1);
-      from.push_back(clamp(first + position * step, 0, size - 1));
-    }
+    Indices from;
+    for (auto [position, start, step, size] : llvm::zip(index, starts, steps, node.shape(0)))
+      from.push_back(clamp(start + position * step, 0, size - 1));
     return node.arrays.at(input, from);
   })};
 }
@@ -91,18 +86,27 @@ Results slice(Node &node) {
   return {node.arrays.slice(node.stored(0), starts, sizes, strides)};
 }
 
+Sizes lateParts(Node &node, int64_t axis) {
+  const Indices entries = entriesOf(node, 1);
+  Sizes sizes;
+  for (auto [part, size] : llvm::enumerate(entries)) {
+    auto agrees = [&](SizesRef declared) {
+      return equal(size, declared[node.axis(axis, std::ssize(declared))]);
+    };
+    sizes.push_back(declaredShape(node, 1, agrees, part)[axis]);
+  }
+  return sizes;
+}
+
 Results split(Node &node) {
   const int64_t axis = node.axis(node.integer("axis"), node.rank(0));
   const int64_t length = node.shape(0)[axis], parts = node.op->getNumResults();
-  const bool late = firstLate(node, 1).has_value();
-  Sizes sizes = late ? Sizes() : node.list("split", 1).value_or(Sizes());
+  Sizes sizes =
+      firstLate(node, 1) ? lateParts(node, axis) : node.list("split", 1).value_or(Sizes());
   if (sizes.empty())
     for (int64_t part = 0, usual = llvm::divideCeilSigned(length, std::max<int64_t>(parts, 1));
-         part < parts; ++part) {
-      const Sizes declared = late ? node.declaredShape(1, part) : Sizes();
-      sizes.push_back(late ? declared[node.axis(axis, std::ssize(declared))]
-                           : std::clamp<int64_t>(length - part * usual, 0, usual));
-    }
+         part < parts; ++part)
+      sizes.push_back(std::clamp<int64_t>(length - part * usual, 0, usual));
   Results results;
   int64_t start = 0;
   for (int64_t size : sizes) {
@@ -133,10 +137,18 @@ Results pad(Node &node) {
                            ? node.single(2)
                            : arrays.number(elementOf(input), node.number("value"));
   Sizes shape(node.shape(0));
-  Index offsets;
+  Indices offsets;
   if (const std::optional<unsigned> late = firstLate(node, {1, 3})) {
-    shape = declaredLike(node, *late);
-    offsets = byAxis(node, 1, 3, countOf(node.shape(1)) / 2, 0);
+    const Indices margins = entriesOf(node, 1);
+    node.require(margins.size() % 2 == 0, "it needs two pads for each axis");
+    offsets = byAxis(node, Scalars(margins).take_front(margins.size() / 2), 0);
+    Indices sizes = byAxis(node, Scalars(margins).take_back(margins.size() / 2), 0);
+    for (auto [size, before, own] : llvm::zip(sizes, offsets, node.shape(0)))
+      size = before + own + size;
+    Scalar valid = arrays.truth(true);
+    for (const Scalar margin : margins)
+      valid = mode == "constant" || mode == "edge" ? valid : valid & (margin >= 0);
+    shape = declaredLike(node, *late, sizes, valid);
   } else {
     const Sizes margins = node.list("pads", 1).value_or(Sizes());
     const Sizes axes = node.axes(
@@ -149,18 +161,18 @@ Results pad(Node &node) {
       after[axis] = margins[entry + axes.size()];
       shape[axis] += before[axis] + after[axis];
     }
-    node.checked(shape);
+    checkedShape(shape);
     if (mode == "constant")
       return {padOrCrop(node, input, before, after, value)};
     node.require(countOf(node.shape(0)) > 0, "its input is empty");
     node.require(mode == "edge" || llvm::all_of(margins, llvm::isUInt<32>),
                  "it has negative pads in the mode " + mode);
     for (int64_t margin : before)
-      offsets.push_back(arrays.number(arrays.getIndexType(), static_cast<double>(margin)));
+      offsets.push_back(arrays.index(margin));
   }
   return {arrays.generate(shape, [&](Scalars index) {
-    Scalar inside = arrays.number(arrays.getI1Type(), 1);
-    Index from;
+    Scalar inside = arrays.truth(true);
+    Indices from;
     for (auto [position, offset, size] : llvm::zip(index, offsets, node.shape(0))) {
       from.push_back(paddedSource(mode, position - offset, size));
       inside = inside & equal(from.back(), position - offset);
@@ -173,7 +185,7 @@ Results pad(Node &node) {
 Results triangle(Node &node) {
   Arrays &arrays = node.arrays;
   node.require(node.rank(0) >= 2, "its input must have two axes or more");
-  const Scalar k = node.has(1) ? node.single(1).toIndex() : arrays.number(arrays.getIndexType(), 0);
+  const Scalar k = node.has(1) ? node.single(1).toIndex() : arrays.index(0);
   const Value kept = arrays.generate(node.shape(0).take_back(2), [&](Scalars i) {
     return node.integer("upper", 1) != 0 ? i[1] - i[0] >= k : i[1] - i[0] <= k;
   });

@@ -1,6 +1,6 @@
 // ONNX's operators that make a tensor out of a few numbers, or out of a shape.
-#include "pipelines/passes/Signedness.h"
-#include "pipelines/passes/onnx/Node.h"
+#include "pipelines/passes/Retyping.h"
+#include "pipelines/passes/onnx/LateShapes.h"
 
 using namespace mlir;
 
@@ -15,7 +15,9 @@ Results constant(Node &node) {
 
 Results constantOfShape(Node &node) {
   Arrays &arrays = node.arrays;
-  const Sizes shape = node.isConstant(0) ? node.checked(node.integers(0)) : node.declaredShape(0);
+  auto agrees = [&](SizesRef declared) { return areEqual(node, entriesOf(node, 0), declared); };
+  const Sizes shape =
+      node.isConstant(0) ? checkedShape(node.integers(0)) : declaredShape(node, 0, agrees);
   if (!node.hasAttribute("value"))
     return {arrays.filled(shape, arrays.number(arrays.getF32Type(), 0))};
   auto value = node.op->getAttrOfType<DenseIntOrFPElementsAttr>("value");
@@ -23,7 +25,7 @@ Results constantOfShape(Node &node) {
                "its value must be one number");
   node.resultElement = value.getElementType();
   const Value one = arrays.constant(value.bitcast(withoutSign(value.getElementType())));
-  return {arrays.filled(shape, arrays.at(arrays.reshape(one, {}), {}))};
+  return {arrays.filled(shape, arrays.only(one))};
 }
 
 Results shape(Node &node) {
@@ -44,17 +46,17 @@ Results size(Node &node) {
 Results range(Node &node) {
   node.requireAlike({0, 1, 2});
   const Scalar start = node.single(0), limit = node.single(1), step = node.single(2);
-  const auto operands = {0U, 1U, 2U};
-  const auto *late = llvm::find_if(operands, [&](unsigned i) { return !node.isConstant(i); });
   Sizes shape;
-  if (late != operands.end()) {
-    shape = node.declaredShape(*late);
+  if (const std::optional<unsigned> late = firstLate(node, {0, 1, 2})) {
+    const Type f64 = node.arrays.getF64Type();
+    const Scalar steps = ((limit.to(f64) - start.to(f64)) / step.to(f64)).math("ceil");
+    shape = declaredShape(
+        node, *late, [&](SizesRef declared) { return areEqual(node, max(steps, 0), declared); });
   } else {
     const double steps = std::ceil((node.floats(1)[0] - node.floats(0)[0]) / node.floats(2)[0]);
     node.require(steps < 1e15, "it never ends");
     shape = {static_cast<int64_t>(std::max(steps, 0.0))};
   }
-  node.require(shape.size() == 1, "its result must be a vector");
   return {
       node.arrays.generate(shape, [&](Scalars i) { return start + i[0].to(limit.type()) * step; })};
 }
@@ -74,11 +76,12 @@ Results oneHot(Node &node) {
   node.require(countOf(node.shape(1)) == 1, "its depth must be one number");
   Sizes shape(node.shape(0));
   shape.insert(shape.begin() + axis, 1);
-  int64_t depth = 0;
-  if (node.isConstant(1))
-    depth = static_cast<int64_t>(node.floats(1)[0]);
-  else if (const Sizes declared = node.declaredShape(1); std::ssize(declared) == rank)
-    depth = declared[axis];
+  auto agrees = [&](SizesRef declared) {
+    return equal(converted(node.single(1), node.element(1), arrays.getI64Type()),
+                 declared[node.axis(axis, std::ssize(declared))]);
+  };
+  const int64_t depth = node.isConstant(1) ? static_cast<int64_t>(node.floats(1)[0])
+                                           : declaredShape(node, 1, agrees)[axis];
   node.require(depth > 0, "its depth must be positive");
   node.resultElement = node.element(2);
   const Value classes = arrays.generate(depth, [](Scalars i) { return i[0].toInt(64); });

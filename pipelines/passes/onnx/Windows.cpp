@@ -41,15 +41,11 @@ SmallVector<Slide> slidesOf(const Node &node, SizesRef window) {
 }
 
 Value channelsLast(Arrays &arrays, Value tensor) {
-  auto order = llvm::to_vector(llvm::seq(rankOf(tensor)));
-  std::rotate(order.begin() + 1, order.begin() + 2, order.end());
-  return arrays.transpose(tensor, order);
+  return arrays.transpose(tensor, channelsLastOrder(rankOf(tensor)));
 }
 
 Value channelsFirst(Arrays &arrays, Value tensor) {
-  auto order = llvm::to_vector(llvm::seq(rankOf(tensor)));
-  std::rotate(order.begin() + 1, order.end() - 1, order.end());
-  return arrays.transpose(tensor, order);
+  return arrays.transpose(tensor, channelsFirstOrder(rankOf(tensor)));
 }
 
 Value padOrCrop(Node &node, Value input, SizesRef before, SizesRef after, Scalar value,
@@ -62,7 +58,7 @@ Value padOrCrop(Node &node, Value input, SizesRef before, SizesRef after, Scalar
     starts.push_back(added(-first));
     sizes.push_back(size - added(-first) - added(-last));
   }
-  return node.arrays.slice(input, starts, node.checked(sizes), Sizes(sizes.size(), 1));
+  return node.arrays.slice(input, starts, sizes, Sizes(sizes.size(), 1));
 }
 
 } // namespace stepwell::onnx

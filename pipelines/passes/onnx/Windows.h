@@ -20,6 +20,4 @@ mlir::Value channelsFirst(Arrays &arrays, mlir::Value tensor);
 mlir::Value padOrCrop(Node &node, mlir::Value input, SizesRef before, SizesRef after, Scalar value,
                       SizesRef gaps = {});
 
-inline Scalar multiplyAdd(Scalars x) { return x[2] + x[0] * x[1]; }
-
 } // namespace stepwell::onnx

@@ -1,27 +1,14 @@
 // TFLite's element-wise operators and activations.
 #include "pipelines/passes/tfl/Operator.h"
 
-#include <numbers>
 #include <numeric>
 
 using namespace mlir;
 
-namespace stepwell {
+namespace stepwell::tfl {
 namespace {
 
 using Formula = Scalar (*)(Scalars x, const Operator &op);
-
-Scalar floorMod(Scalar left, Scalar right) {
-  const Scalar rest = left % right;
-  return select((!equal(rest, 0)) & (!equal(rest < 0, right < 0)), rest + right, rest);
-}
-
-Scalar gelu(Scalar x, bool approximate) {
-  if (!approximate)
-    return x * 0.5 * ((x * (1 / std::numbers::sqrt2)).math("erf") + 1);
-  return x * 0.5 *
-         (((x + x * x * x * 0.044715) * std::sqrt(2 / std::numbers::pi)).math("tanh") + 1);
-}
 
 #define STEPWELL_FORMULA(expression)                                                               \
   [](Scalars x, [[maybe_unused]] const Operator &op) { return expression; }
@@ -125,14 +112,12 @@ Value lookUp(Operator &op, Arrays::Body function) {
 Results lowerFormula(Operator &op, StringRef name, Formula formula) {
   SmallVector<Value> inputs;
   bool all8Bit = op.output().is8Bit();
-  for (unsigned operand = 0; operand < op.op->getNumOperands(); ++operand) {
+  for (unsigned operand = 0; operand < op.count(); ++operand) {
     inputs.push_back(op.stored(operand));
     all8Bit &= op.encoding(operand).is8Bit();
     if (op.encoding(operand).scales.size() > 1 || op.output().scales.size() > 1)
-      return op.decline("it has a scale for each channel");
+      decline("it has a scale for each channel");
   }
-  if (!broadcastShape(llvm::map_to_vector(inputs, shapeOf)))
-    return op.decline("the shapes of its operands do not broadcast");
   auto each = [&](Scalars x, Scalar (Encoding::*read)(Scalar) const) {
     SmallVector<Scalar> numbers;
     for (auto [operand, element] : llvm::enumerate(x))
@@ -158,7 +143,7 @@ Results dequantize(Operator &op) {
   std::vector<float> values;
   if (!encoding.quantized()) {
     if (!isa<FloatType>(encoding.storage))
-      return op.decline("its operand has no scale");
+      decline("its operand has no scale");
     for (const APFloat &value : weight.getValues<APFloat>())
       values.push_back(value.convertToFloat());
   } else {
@@ -198,10 +183,10 @@ Results convert(Operator &op) {
 
 void addElementwiseOps(Lowerings &table) {
   for (const auto &[name, formula] : formulas)
-    table[name] = {[name, formula](Operator &op) { return lowerFormula(op, name, formula); }};
-  table["dequantize"] = {dequantize};
-  table["select"] = {selectRows};
-  table["cast"] = {convert};
+    table[name] = [name, formula](Operator &op) { return lowerFormula(op, name, formula); };
+  table["dequantize"] = dequantize;
+  table["select"] = selectRows;
+  table["cast"] = convert;
 }
 
-} // namespace stepwell
+} // namespace stepwell::tfl

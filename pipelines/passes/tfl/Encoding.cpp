@@ -8,7 +8,7 @@
 
 using namespace mlir;
 
-namespace stepwell {
+namespace stepwell::tfl {
 
 /// Infinite where the activation sets no bound.
 static std::pair<float, float> boundsOf(StringRef activation) {
@@ -132,4 +132,4 @@ Scalar activate(Scalar number, StringRef activation) {
   return activation == "TANH" ? number.math("tanh") : number;
 }
 
-} // namespace stepwell
+} // namespace stepwell::tfl

@@ -3,7 +3,7 @@
 
 #include "pipelines/passes/arrays/Arrays.h"
 
-namespace stepwell {
+namespace stepwell::tfl {
 
 struct Encoding {
   explicit Encoding(mlir::Type tensor);
@@ -56,4 +56,4 @@ Scalar rescale(Scalar number, Multiplier factor);
 /// A fused activation on a real number.
 Scalar activate(Scalar number, llvm::StringRef activation);
 
-} // namespace stepwell
+} // namespace stepwell::tfl

@@ -7,7 +7,7 @@
 
 #include <array>
 
-namespace stepwell {
+namespace stepwell::tfl {
 namespace {
 
 template <int IntegerBits, typename Function> std::vector<int16_t> tabulate(Function function) {
@@ -52,4 +52,4 @@ std::vector<int32_t> softmaxTable(double step) {
   return table;
 }
 
-} // namespace stepwell
+} // namespace stepwell::tfl

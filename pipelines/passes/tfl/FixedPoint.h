@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-namespace stepwell {
+namespace stepwell::tfl {
 
 /// Indexed by an int16 plus 32768. The argument has `integerBits` bits before the point, at most 6,
 /// and the result none.
@@ -16,4 +16,4 @@ std::vector<int16_t> logisticTable();
 /// byte.
 std::vector<int32_t> softmaxTable(double step);
 
-} // namespace stepwell
+} // namespace stepwell::tfl

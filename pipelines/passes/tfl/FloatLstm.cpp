@@ -4,7 +4,7 @@
 
 using namespace mlir;
 
-namespace stepwell::lstm {
+namespace stepwell::tfl::lstm {
 namespace {
 
 class Cell {
@@ -38,13 +38,10 @@ private:
     return bound > 0 ? clamp(x, -bound, bound) : x;
   }
   Value times(Value x, Value weights) {
-    return multiplyMatrices(
-        arrays, x, false, weights, true,
-        {arrays.number(elementOf(x), 0), [](Scalars v) { return v[2] + v[0] * v[1]; }});
+    return multiplyMatrices(arrays, x, false, weights, true,
+                            {arrays.number(elementOf(x), 0), multiplyAdd});
   }
-  Value plus(Value x, Value other) {
-    return other ? arrays.map({x, other}, [](Scalars v) { return v[0] + v[1]; }) : x;
-  }
+  Value plus(Value x, Value other) { return other ? arrays.map({x, other}, stepwell::plus) : x; }
   Value scaled(Value x, Value factors) {
     return arrays.map({x, factors}, [](Scalars v) { return v[0] * v[1]; });
   }
@@ -85,4 +82,4 @@ Step floatStep(Operator &op) {
   };
 }
 
-} // namespace stepwell::lstm
+} // namespace stepwell::tfl::lstm

@@ -4,18 +4,16 @@
 
 using namespace mlir;
 
-namespace stepwell {
+namespace stepwell::tfl {
 namespace {
-
-using Index = SmallVector<Scalar, 6>;
 
 Scalar within(Scalar position, int64_t last) { return clamp(position.toIndex(), 0, last); }
 
 /// Each of the result's elements is the input's at an index made axis by axis.
 Results perAxis(Operator &op, SizesRef shape, function_ref<Scalar(Scalar, int64_t)> source) {
   const Value input = op.stored(0);
-  return {op.arrays.generate(shape, [&](Scalars index) {
-    Index from;
+  return {op.arrays.generate(checkedShape(shape), [&](Scalars index) {
+    Indices from;
     for (auto [axis, position] : llvm::enumerate(index))
       from.push_back(source(position, static_cast<int64_t>(axis)));
     return op.arrays.at(input, from);
@@ -24,9 +22,13 @@ Results perAxis(Operator &op, SizesRef shape, function_ref<Scalar(Scalar, int64_
 
 Results slice(Operator &op) {
   Sizes sizes = op.integers(2);
-  if (!constantOf(op.op->getOperand(1))) {
+  op.requireShape(1, op.rank(0));
+  op.requireShape(2, op.rank(0));
+  if (!op.isConstant(1)) {
     if (llvm::is_contained(sizes, -1))
-      return op.decline("it runs to the end from a start that is not a constant");
+      decline("it runs to the end from a start that is not a constant");
+    for (auto [size, whole] : llvm::zip(sizes, op.shape(0)))
+      op.require(size <= whole, "it reaches beyond its input");
     const Value starts = op.stored(1);
     return perAxis(op, sizes, [&](Scalar position, int64_t axis) {
       return position + within(op.arrays.at(starts, position.like(static_cast<double>(axis))),
@@ -34,16 +36,15 @@ Results slice(Operator &op) {
     });
   }
   const Sizes starts = op.integers(1);
-  for (auto [size, start, whole] : llvm::zip(sizes, starts, op.shape(0))) {
+  for (auto [size, start, whole] : llvm::zip(sizes, starts, op.shape(0)))
     size = size == -1 ? whole - start : size;
-    if (start < 0 || size < 0 || start + size > whole)
-      return op.decline("it reaches beyond its input");
-  }
   return {op.arrays.slice(op.stored(0), starts, sizes, Sizes(sizes.size(), 1))};
 }
 
 Results stridedSlice(Operator &op) {
   const Sizes begins = op.integers(1), ends = op.integers(2), steps = op.integers(3);
+  op.require(llvm::all_equal({begins.size(), ends.size(), steps.size()}),
+             "its starts, ends and strides differ in length");
   const auto entries = static_cast<int64_t>(begins.size());
   auto masked = [&](StringRef mask, int64_t entry) { return (op.integer(mask) >> entry & 1) != 0; };
   Sizes starts, sizes, strides, shape;
@@ -68,11 +69,11 @@ Results stridedSlice(Operator &op) {
     }
     const int64_t step = steps[entry];
     if (step == 0 || static_cast<int64_t>(starts.size()) == op.rank(0))
-      return op.decline("it has a stride of 0, or more entries than axes");
+      decline("it has a stride of 0, or more entries than axes");
     const int64_t length = op.shape(0)[starts.size()];
     const int64_t first = step > 0 ? 0 : -1, last = step > 0 ? length : length - 1;
     auto bound = [&](int64_t position) {
-      return std::clamp(wrapped(position, length), first, last);
+      return std::clamp(position < 0 ? position + length : position, first, last);
     };
     const int64_t start =
         masked("begin_mask", entry) ? (step > 0 ? first : last) : bound(begins[entry]);
@@ -81,7 +82,7 @@ Results stridedSlice(Operator &op) {
                             : bound(ends[entry] + (op.flag("offset") ? start : 0));
     const bool single = masked("shrink_axis_mask", entry);
     if (single && (start < 0 || start >= length))
-      return op.decline("it reaches beyond its input");
+      decline("it reaches beyond its input");
     starts.push_back(start);
     strides.push_back(step);
     sizes.push_back(single ? 1 : std::max<int64_t>(0, llvm::divideCeilSigned(end - start, step)));
@@ -93,11 +94,14 @@ Results stridedSlice(Operator &op) {
 }
 
 Value gather(Operator &op, Value input, Value positions, int64_t axis, int64_t batches) {
+  op.require(batches >= 0 && batches <= std::min(axis, rankOf(positions)) &&
+                 shapeOf(input).take_front(batches) == shapeOf(positions).take_front(batches),
+             "the batches of its input and its indices differ");
   const SizesRef own = shapeOf(positions).drop_front(batches);
   Sizes shape(shapeOf(input));
   shape.insert(shape.erase(shape.begin() + axis), own.begin(), own.end());
   return op.arrays.generate(shape, [&](Scalars index) {
-    Index where(index.take_front(batches)), from(index.take_front(axis));
+    Indices where(index.take_front(batches)), from(index.take_front(axis));
     llvm::append_range(where, index.slice(axis, own.size()));
     from.push_back(within(op.arrays.at(positions, where), shapeOf(input)[axis] - 1));
     llvm::append_range(from, index.drop_front(axis + own.size()));
@@ -115,14 +119,16 @@ Results lookUpEmbeddings(Operator &op) {
 
 Results gatherNd(Operator &op) {
   const Value input = op.stored(0), positions = op.stored(1);
+  op.require(op.rank(1) > 0 && op.shape(1).back() <= op.rank(0),
+             "its indices do not fit its input");
   const int64_t depth = op.shape(1).back(), outer = op.rank(1) - 1;
   Sizes shape(op.shape(1).drop_back());
   llvm::append_range(shape, op.shape(0).drop_front(depth));
   return {op.arrays.generate(shape, [&](Scalars index) {
-    Index from;
+    Indices from;
     for (int64_t axis = 0; axis < depth; ++axis) {
-      Index where(index.take_front(outer));
-      where.push_back(op.arrays.number(op.arrays.getIndexType(), static_cast<double>(axis)));
+      Indices where(index.take_front(outer));
+      where.push_back(op.arrays.index(axis));
       from.push_back(within(op.arrays.at(positions, where), op.shape(0)[axis] - 1));
     }
     llvm::append_range(from, index.drop_front(outer));
@@ -131,6 +137,7 @@ Results gatherNd(Operator &op) {
 }
 
 Results tile(Operator &op) {
+  op.requireShape(1, op.rank(0));
   Sizes shape = op.integers(1);
   for (auto [size, own] : llvm::zip(shape, op.shape(0)))
     size *= own;
@@ -141,7 +148,7 @@ Results tile(Operator &op) {
 Results reverse(Operator &op) {
   Sizes starts(op.rank(0), 0), strides(op.rank(0), 1);
   for (int64_t axis : op.integers(1)) {
-    axis = wrapped(axis, op.rank(0));
+    axis = op.axis(axis, op.rank(0));
     starts[axis] = op.shape(0)[axis] - 1;
     strides[axis] = -1;
   }
@@ -149,6 +156,7 @@ Results reverse(Operator &op) {
 }
 
 Results mirrorPad(Operator &op) {
+  op.requireShape(1, {op.rank(0), 2});
   const Sizes margins = op.integers(1);
   const int64_t repeated = op.text("mode") == "SYMMETRIC" ? 1 : 0;
   Sizes shape(op.shape(0));
@@ -164,10 +172,10 @@ Results mirrorPad(Operator &op) {
 
 Results oneHot(Operator &op) {
   Arrays &arrays = op.arrays;
-  const int64_t axis = wrapped(op.integer("axis"), op.rank(0) + 1);
+  const int64_t axis = op.axis(op.integer("axis"), op.rank(0) + 1);
   Sizes shape(op.shape(0));
   shape.insert(shape.begin() + axis, 1);
-  const Value classes = arrays.generate(op.integers(1)[0],
+  const Value classes = arrays.generate(checkedShape(op.single(1)),
                                         [&](Scalars i) { return i[0].to(op.encoding(0).storage); });
   return {arrays.map({arrays.reshape(op.stored(0), shape),
                       arrays.along(classes, axis, op.rank(0) + 1), op.stored(2), op.stored(3)},
@@ -177,9 +185,13 @@ Results oneHot(Operator &op) {
 Results updateSlice(Operator &op) {
   Arrays &arrays = op.arrays;
   const Value input = op.stored(0), update = op.stored(1), starts = op.stored(2);
+  op.requireRank(1, op.rank(0));
+  op.requireShape(2, op.rank(0));
+  for (auto [size, whole] : llvm::zip(op.shape(1), op.shape(0)))
+    op.require(size <= whole, "its update is larger than its input");
   return {arrays.generate(op.shape(0), [&](Scalars index) {
-    Scalar inside = arrays.number(arrays.getI1Type(), 1);
-    Index from;
+    Scalar inside = arrays.truth(true);
+    Indices from;
     for (auto [axis, position] : llvm::enumerate(index)) {
       const int64_t size = op.shape(1)[axis];
       const Scalar at =
@@ -195,19 +207,20 @@ Results updateSlice(Operator &op) {
 } // namespace
 
 void addIndexingOps(Lowerings &table) {
-  table["slice"] = {slice, {2}};
-  table["strided_slice"] = {stridedSlice, {1, 2, 3}};
-  table["gather"] = {[](Operator &op) {
-    return Results{gather(op, op.stored(0), op.stored(1), wrapped(op.integer("axis"), op.rank(0)),
-                          wrapped(op.integer("batch_dims"), op.rank(1)))};
-  }};
-  table["embedding_lookup"] = {lookUpEmbeddings};
-  table["gather_nd"] = {gatherNd};
-  table["tile"] = {tile, {1}};
-  table["reverse_v2"] = {reverse, {1}};
-  table["mirror_pad"] = {mirrorPad, {1}};
-  table["one_hot"] = {oneHot, {1}};
-  table["dynamic_update_slice"] = {updateSlice};
+  table["slice"] = slice;
+  table["strided_slice"] = stridedSlice;
+  table["gather"] = [](Operator &op) {
+    const int64_t batches = op.integer("batch_dims");
+    return Results{gather(op, op.stored(0), op.stored(1), op.axis(op.integer("axis"), op.rank(0)),
+                          batches < 0 ? batches + op.rank(1) : batches)};
+  };
+  table["embedding_lookup"] = lookUpEmbeddings;
+  table["gather_nd"] = gatherNd;
+  table["tile"] = tile;
+  table["reverse_v2"] = reverse;
+  table["mirror_pad"] = mirrorPad;
+  table["one_hot"] = oneHot;
+  table["dynamic_update_slice"] = updateSlice;
 }
 
-} // namespace stepwell
+} // namespace stepwell::tfl

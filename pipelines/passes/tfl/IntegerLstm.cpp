@@ -8,7 +8,7 @@
 
 using namespace mlir;
 
-namespace stepwell::lstm {
+namespace stepwell::tfl::lstm {
 namespace {
 
 Scalar saturated(Scalar number) { return clamp(number, INT16_MIN, INT16_MAX); }
@@ -78,19 +78,16 @@ private:
 
 Step integerStep(Operator &op) {
   const Encoding cell = op.encoding(firstCell);
-  auto hidden =
-      dyn_cast_or_null<TypeAttr>(Operator::attribute(op.op, "effective_hidden_scale_intermediate"));
+  auto hidden = op.op->getAttrOfType<TypeAttr>("effective_hidden_scale_intermediate");
   const int cellPower =
       cell.quantized() ? static_cast<int>(std::lround(std::log2(cell.scale()))) : 0;
   if (op.has(projection) || op.has(peepholes + ForgetGate) || op.has(norms + ForgetGate))
-    op.decline("it is fully quantized, and has a projection, peepholes or layer normalization");
-  else if (!op.encoding(0).is8Bit() || !op.encoding(firstOutput).is8Bit() ||
-           !cell.storage.isInteger(16) || !hidden || !Encoding(hidden.getValue()).is8Bit() ||
-           cellPower < -15 || cellPower > -9)
-    op.decline("it is quantized, but not to 8 bits with a cell of 16");
-  else
-    return Cell(op, Encoding(hidden.getValue()), cellPower);
-  return nullptr;
+    decline("it is fully quantized, and has a projection, peepholes or layer normalization");
+  if (!op.encoding(0).is8Bit() || !op.encoding(firstOutput).is8Bit() ||
+      !cell.storage.isInteger(16) || !hidden || !Encoding(hidden.getValue()).is8Bit() ||
+      cellPower < -15 || cellPower > -9)
+    decline("it is quantized, but not to 8 bits with a cell of 16");
+  return Cell(op, Encoding(hidden.getValue()), cellPower);
 }
 
-} // namespace stepwell::lstm
+} // namespace stepwell::tfl::lstm

@@ -6,7 +6,7 @@
 
 using namespace mlir;
 
-namespace stepwell {
+namespace stepwell::tfl {
 namespace {
 
 /// What these operators share: a sum of products of an input and a filter, then a bias, a scale and
@@ -15,23 +15,17 @@ class Product {
 public:
   Product(Operator &op, unsigned inputAt, unsigned filterAt)
       : op(op), arrays(op.arrays), in(op.encoding(inputAt)), weights(op.encoding(filterAt)),
-        input(op.stored(inputAt)), filter(op.stored(filterAt)) {}
+        input(op.stored(inputAt)), filter(op.stored(filterAt)) {
+    op.require(!in.quantized() || (in.is8Bit() && weights.is8Bit() && op.output().is8Bit()),
+               "it is quantized to other widths than 8 bits");
+    op.require(!hybrid() || weights.is8Bit(), "its weights are not of 8 bits");
+    op.require(llvm::all_equal(weights.zeroPoints),
+               "its weights have a zero point for each channel");
+    op.require(weights.quantized() || in.storage == weights.storage, "its operands differ in type");
+  }
 
   bool hybrid() const { return !in.quantized() && weights.quantized(); }
   bool perChannel() const { return weights.scales.size() > 1; }
-
-  /// Empty if the types are fine.
-  std::string objection() const {
-    if (in.quantized() && !(in.is8Bit() && weights.is8Bit() && op.output().is8Bit()))
-      return "it is quantized to other widths than 8 bits";
-    if (hybrid() && !weights.is8Bit())
-      return "its weights are not of 8 bits";
-    if (llvm::any_of(weights.zeroPoints,
-                     [&](int32_t point) { return point != weights.zeroPoint(); }))
-      return "its weights have a zero point for each channel";
-    return weights.quantized() || in.storage == weights.storage ? ""
-                                                                : "its operands differ in type";
-  }
 
   /// A hybrid kernel quantizes each item of the batch as it runs, and multiplies integers.
   void quantizeInput(bool asymmetric) {
@@ -73,22 +67,21 @@ public:
   Value build(unsigned biasAt, function_ref<Value(const Summation &)> sum) {
     auto next = [&](Scalars x) {
       if (!weights.quantized())
-        return x[2] + x[0] * x[1];
+        return multiplyAdd(x);
       // A hybrid kernel reads its weights as signed, whatever the file calls them.
       return x[2] + (hybrid() ? x[0] * x[1].toInt(32) : in.centred(x[0]) * weights.centred(x[1]));
     };
     const Type type = weights.quantized() ? arrays.getI32Type() : in.storage;
     const Value sums = sum({arrays.number(type, 0), next});
-    const Value bias = op.has(biasAt)
-                           ? op.stored(biasAt)
-                           : arrays.filled({}, arrays.number(hybrid() ? in.storage : type, 0));
+    const Value bias =
+        op.has(biasAt) ? op.stored(biasAt) : arrays.zeros({}, hybrid() ? in.storage : type);
     if (in.quantized())
       return requantize(sums, bias);
     if (hybrid())
       return arrays.map({sums, steps, arrays.table(weights.scales), bias}, [&](Scalars x) {
         return activate(x[0].toFloat() * (x[1] * x[2]) + x[3], op.activation());
       });
-    if (!op.has(biasAt) && (op.activation().empty() || op.activation() == "NONE"))
+    if (!op.has(biasAt) && op.activation().empty())
       return sums;
     return arrays.map({sums, bias},
                       [&](Scalars x) { return activate(x[0] + x[1], op.activation()); });
@@ -122,12 +115,15 @@ private:
 };
 
 SmallVector<Slide> slidesOf(const Operator &op, SizesRef input, SizesRef filter) {
+  op.require(input.size() == 4 && filter.size() == 4, "its tensors must have four axes");
   SmallVector<Slide> slides;
   for (auto [axis, letter] : llvm::enumerate(std::array<std::string, 2>{"h", "w"})) {
     Slide &slide =
         slides.emplace_back(Slide{.size = filter[axis + 1],
                                   .stride = op.integer("stride_" + letter, 1),
                                   .dilation = op.integer("dilation_" + letter + "_factor", 1)});
+    op.require(slide.stride > 0 && slide.dilation > 0,
+               "its strides and dilations must be positive");
     if (op.text("padding") == "SAME")
       slide.padSame(input[axis + 1]);
   }
@@ -136,12 +132,7 @@ SmallVector<Slide> slidesOf(const Operator &op, SizesRef input, SizesRef filter)
 
 Results convolution(Operator &op, bool depthwise) {
   Product product(op, 0, 1);
-  if (const std::string objection = product.objection(); !objection.empty())
-    return op.decline(objection);
   const SmallVector<Slide> slides = slidesOf(op, op.shape(0), op.shape(1));
-  for (auto [slide, size] : llvm::zip(slides, op.shape(0).drop_front()))
-    if (size + slide.before + slide.after < slide.span())
-      return op.decline("its input is smaller than its filter");
   if (product.hybrid())
     product.quantizeInput(depthwise || product.perChannel());
   return {product.build(2, [&](const Summation &sum) {
@@ -156,10 +147,9 @@ Results convolution(Operator &op, bool depthwise) {
 /// An ordinary convolution, of the input spread out by the stride, with the filter turned round.
 Results transposedConvolution(Operator &op) {
   Product product(op, 2, 1);
-  if (const std::string objection = product.objection(); !objection.empty())
-    return op.decline(objection);
   if (product.hybrid())
     product.quantizeInput(/*asymmetric=*/true);
+  op.requireRank(2, 4);
   const Sizes wanted = op.integers(0);
   const SizesRef input = op.shape(2), filter = op.shape(1);
   Sizes before(4, 0), after(4, 0), gaps(4, 0), starts(4, 0);
@@ -173,7 +163,7 @@ Results transposedConvolution(Operator &op) {
     starts[axis] = forward.size - 1;
     slides.push_back({.size = forward.size});
     if (after[axis] < 0)
-      return op.decline("its output is too small for its input");
+      decline("its output is too small for its input");
   }
   return {product.build(3, [&](const Summation &sum) {
     const Value spread = op.arrays.pad(product.input, before, after, product.padding(), gaps);
@@ -184,10 +174,9 @@ Results transposedConvolution(Operator &op) {
 
 Results fullyConnected(Operator &op) {
   Product product(op, 0, 1);
-  if (const std::string objection = product.objection(); !objection.empty())
-    return op.decline(objection);
   if (op.text("weights_format").starts_with("SHUFFLED"))
-    return op.decline("its weights are shuffled");
+    decline("its weights are shuffled");
+  op.require(op.rank(1) == 2 && op.shape(1).back() > 0, "its weights must be a matrix");
   const int64_t depth = op.shape(1).back();
   product.input = op.arrays.reshape(product.input, {countOf(op.shape(0)) / depth, depth});
   if (product.hybrid())
@@ -202,10 +191,6 @@ Results fullyConnected(Operator &op) {
 
 Results batchMatrixProduct(Operator &op) {
   Product product(op, 0, 1);
-  if (const std::string objection = product.objection(); !objection.empty())
-    return op.decline(objection);
-  if (!broadcastShape({op.shape(0).drop_back(2), op.shape(1).drop_back(2)}))
-    return op.decline("its batches do not broadcast");
   auto multiply = [&](Value right, const Summation &sum) {
     return multiplyMatrices(op.arrays, product.input, op.flag("adj_x"), right, op.flag("adj_y"),
                             sum);
@@ -213,18 +198,17 @@ Results batchMatrixProduct(Operator &op) {
   if (!product.hybrid())
     return {product.build(2, [&](const Summation &sum) { return multiply(product.filter, sum); })};
   op.remark = "computes in float, where the interpreter rounds the input to 8 bits";
-  return {multiply(op.real(1), {op.arrays.number(product.in.storage, 0),
-                                [](Scalars x) { return x[2] + x[0] * x[1]; }})};
+  return {multiply(op.real(1), {op.arrays.number(product.in.storage, 0), multiplyAdd})};
 }
 
 } // namespace
 
 void addLinearLayers(Lowerings &table) {
-  table["conv_2d"] = {[](Operator &op) { return convolution(op, false); }};
-  table["depthwise_conv_2d"] = {[](Operator &op) { return convolution(op, true); }};
-  table["transpose_conv"] = {transposedConvolution, {0}};
-  table["fully_connected"] = {fullyConnected};
-  table["batch_matmul"] = {batchMatrixProduct};
+  table["conv_2d"] = [](Operator &op) { return convolution(op, false); };
+  table["depthwise_conv_2d"] = [](Operator &op) { return convolution(op, true); };
+  table["transpose_conv"] = transposedConvolution;
+  table["fully_connected"] = fullyConnected;
+  table["batch_matmul"] = batchMatrixProduct;
 }
 
-} // namespace stepwell
+} // namespace stepwell::tfl

@@ -1,12 +1,9 @@
 // The passes that lower TFLite's operators, a group at a time, and the one that finds their shapes.
-#include "core/protocol/Conventions.h"
 #include "pipelines/passes/Coverage.h"
 #include "pipelines/passes/PassSupport.h"
-#include "pipelines/passes/arrays/Draft.h"
+#include "pipelines/passes/Retyping.h"
+#include "pipelines/passes/Rules.h"
 #include "pipelines/passes/tfl/Operator.h"
-
-#include "mlir/Dialect/Linalg/IR/Linalg.h"
-#include "mlir/Dialect/Math/IR/Math.h"
 
 using namespace mlir;
 
@@ -18,32 +15,13 @@ namespace stepwell {
 #define GEN_PASS_DEF_LOWERTFLSHAPEOPS
 #include "pipelines/passes/Passes.h.inc"
 
+namespace tfl {
 namespace {
 
-using Groups = std::initializer_list<void (*)(Lowerings &)>;
-constexpr Groups layers{addLinearLayers, addWindowLayers, addReductions, addRecurrentLayers};
-constexpr Groups elementwise{addElementwiseOps};
-constexpr Groups shapeOps{addShapeOps, addIndexingOps};
-
-Lowerings tableOf(std::initializer_list<Groups> groups) {
-  Lowerings table;
-  for (Groups group : groups)
-    for (auto add : group)
-      add(table);
-  return table;
-}
-
-struct Attempt {
-  Attempt(Operation *source, const Lowering &lowering, int64_t foldLimit)
-      : draft(source, foldLimit), op(source, draft.arrays), results(lower(op, lowering)) {}
-
-  bool isConstant() const { return !results.empty() && llvm::all_of(results, constantOf); }
-  void adopt() { draft.adopt(results); }
-
-  Draft draft;
-  Operator op;
-  Results results;
-};
+using Group = RuleGroup<Lowering>;
+constexpr Group layers{addLinearLayers, addWindowLayers, addReductions, addRecurrentLayers};
+constexpr Group elementwise{addElementwiseOps};
+constexpr Group shapeOps{addShapeOps, addIndexingOps};
 
 void eraseUnusedConstants(Operation *root) {
   root->walk([](Operation *op) {
@@ -53,21 +31,8 @@ void eraseUnusedConstants(Operation *root) {
   });
 }
 
-void lowerAll(Operation *root, Groups group) {
-  const Lowerings table = tableOf({group});
-  root->walk([&](Operation *op) {
-    const Lowering *lowering = findLowering(table, op);
-    if (!lowering)
-      return;
-    Attempt attempt(op, *lowering, 0);
-    if (attempt.results.empty()) {
-      emitWarning(op->getLoc()) << op->getName() << " is not lowered: " << attempt.op.reason;
-      return;
-    }
-    if (!attempt.op.remark.empty())
-      emitRemark(op->getLoc()) << op->getName() << " " << attempt.op.remark;
-    attempt.adopt();
-  });
+void lowerAll(Operation *root, Group group) {
+  lowerEach<Operator>(root, "tfl", group);
   eraseUnusedConstants(root);
 }
 
@@ -82,7 +47,7 @@ public:
         op.erase();
       } else if (op.getNumRegions() > 0) {
         visitRegions(&op);
-      } else if (const Lowering *lowering = findLowering(table, &op)) {
+      } else if (const Lowering *lowering = ruleFor(op.getName().getStringRef(), "tfl", table)) {
         visitOperator(&op, *lowering);
       }
   }
@@ -91,8 +56,8 @@ private:
   void visitOperator(Operation *op, const Lowering &lowering) {
     const bool known = isNamed(op, "tfl.shape") || isNamed(op, "tfl.rank") ||
                        llvm::all_of(op->getOperands(), constantOf);
-    Attempt attempt(op, lowering, known ? longestShape : 0);
-    if (known && attempt.isConstant())
+    Operator attempt(op, known ? longestShape : 0);
+    if (attempt.lower(lowering) && known && attempt.gaveConstants())
       return attempt.adopt();
     for (auto [own, made] : llvm::zip(op->getResults(), attempt.results))
       own.setType(cast<TensorType>(own.getType()).clone(shapeOf(made)));
@@ -132,8 +97,7 @@ struct InferTflShapes : impl::InferTflShapesBase<InferTflShapes> {
       return;
     ShapeFinder().visit(function.front());
     eraseUnusedConstants(function);
-    function.setType(FunctionType::get(&getContext(), function.getArgumentTypes(),
-                                       function.front().getTerminator()->getOperandTypes()));
+    fitSignature(function);
   }
 };
 
@@ -150,7 +114,10 @@ struct LowerTflShapeOps : impl::LowerTflShapeOpsBase<LowerTflShapeOps> {
 };
 
 } // namespace
+} // namespace tfl
 
-OperatorNames loweredTflOps() { return namesIn(tableOf({layers, elementwise, shapeOps})); }
+OperatorNames loweredTflOps() {
+  return namesIn(tableOf({tfl::layers, tfl::elementwise, tfl::shapeOps}));
+}
 
 } // namespace stepwell

@@ -3,7 +3,7 @@
 
 #include "pipelines/passes/tfl/Operator.h"
 
-namespace stepwell::lstm {
+namespace stepwell::tfl::lstm {
 
 // Where each gate's operands are: the first of a kind, plus the gate.
 enum Gate : uint8_t { InputGate, ForgetGate, CellGate, OutputGate };
@@ -17,7 +17,6 @@ using Step =
 
 /// Each builds what all steps share at once, and the rest when it is called.
 Step floatStep(Operator &op);
-/// Empty, with the reason in `op`, for a kind of LSTM that it does not cover.
 Step integerStep(Operator &op);
 
-} // namespace stepwell::lstm
+} // namespace stepwell::tfl::lstm

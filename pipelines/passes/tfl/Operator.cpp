@@ -1,45 +1,48 @@
 // One TFLite operator on its way to linalg.
 #include "pipelines/passes/tfl/Operator.h"
 
-#include "mlir/IR/BuiltinOps.h"
-#include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
 
-namespace stepwell {
+namespace stepwell::tfl {
 
-DenseElementsAttr constantOf(Value value) {
-  Operation *maker = value.getDefiningOp();
-  if (isa_and_present<UnrealizedConversionCastOp>(maker))
-    return constantOf(maker->getOperand(0));
-  if (!maker || !llvm::is_contained({"arith.constant", "tfl.pseudo_const", "tfl.pseudo_qconst"},
-                                    maker->getName().getStringRef()))
-    return nullptr;
-  auto elements = dyn_cast_or_null<DenseIntOrFPElementsAttr>(Operator::attribute(maker, "value"));
-  const Type storage = Encoding(value.getType()).storage;
-  if (!elements || !storage)
-    return nullptr;
-  return elements.getElementType() == storage ? elements : elements.bitcast(storage);
+static void checkOp(const Operator &op) {
+  for (auto [index, type] : llvm::enumerate(op.op->getOperandTypes())) {
+    if (!op.has(index))
+      continue;
+    op.require(isa<TensorType>(type) && Encoding(type).storage,
+               "operand " + Twine(index) + " holds neither integers nor real numbers");
+    op.require(cast<ShapedType>(type).hasStaticShape(),
+               "the shape of operand " + Twine(index) + " is open");
+  }
+  op.require(op.op->getNumResults() > 0, "it has no result");
+  for (Type type : op.op->getResultTypes())
+    op.require(isa<TensorType>(type) && Encoding(type).storage,
+               "its result holds neither integers nor real numbers");
+  // Of the quantized operators, only the LSTM has a tanh of its own.
+  const bool hasTanh =
+      !op.output().quantized() || isNamed(op.op, "tfl.unidirectional_sequence_lstm");
+  op.require(llvm::is_contained({"", "RELU", "RELU6", "RELU_N1_TO_1"}, op.activation()) ||
+                 (hasTanh && op.activation() == "TANH"),
+             "it has the fused activation " + op.activation());
 }
 
-Attribute Operator::attribute(Operation *op, StringRef name) {
-  auto properties = dyn_cast_or_null<DictionaryAttr>(op->getPropertiesAsAttribute());
-  return properties && properties.contains(name) ? properties.get(name) : op->getAttr(name);
-}
-
-bool Operator::has(unsigned operand) const {
-  return operand < op->getNumOperands() && !isa<NoneType>(op->getOperand(operand).getType());
+bool Operator::lower(const Lowering &lowering) {
+  return attempt([&] {
+    checkOp(*this);
+    Results made = lowering(*this);
+    require(made.size() == op->getNumResults(), "it has the wrong number of results");
+    for (auto [value, type] : llvm::zip(made, op->getResultTypes()))
+      require(succeeded(verifyCompatibleShape(value.getType(), type)) &&
+                  elementOf(value) == Encoding(type).storage,
+              "the type that the file gives its result does not follow from its operands");
+    return made;
+  });
 }
 
 Value Operator::stored(unsigned operand) {
-  const Value value = op->getOperand(operand);
-  if (DenseElementsAttr elements = constantOf(value))
-    return arrays.constant(elements);
-  const Type type = storedType(value.getType());
-  return type == value.getType()
-             ? value
-             : arrays.create<UnrealizedConversionCastOp>(type, value).getResult(0);
+  return storedAs(operand, storedType(own(operand).getType()));
 }
 
 Value Operator::real(unsigned operand) { return encoding(operand).decode(arrays, stored(operand)); }
@@ -51,60 +54,21 @@ Value Operator::encoded(Value real) {
   return arrays.map(real, [&](Scalars x) { return result.encode(x[0]); });
 }
 
-Sizes Operator::integers(unsigned operand) const {
-  return llvm::map_to_vector<6>(constantOf(op->getOperand(operand)).getValues<APInt>(),
-                                [](const APInt &value) { return value.getSExtValue(); });
-}
-
-int64_t Operator::integer(StringRef name, int64_t usual) const {
-  auto value = dyn_cast_or_null<IntegerAttr>(attribute(op, name));
-  return value ? value.getValue().getSExtValue() : usual;
-}
-
-double Operator::number(StringRef name, double usual) const {
-  auto value = dyn_cast_or_null<FloatAttr>(attribute(op, name));
-  return value ? value.getValueAsDouble() : usual;
+int64_t Operator::single(unsigned operand) const {
+  require(countOf(shape(operand)) == 1, "operand " + Twine(operand) + " must be one number");
+  return integers(operand)[0];
 }
 
 StringRef Operator::text(StringRef name) const {
-  const Attribute value = attribute(op, name);
+  const Attribute value = op->getAttr(name);
   if (auto opaque = dyn_cast_or_null<OpaqueAttr>(value))
     return opaque.getAttrData().rsplit(' ').second;
   return isa_and_present<StringAttr>(value) ? cast<StringAttr>(value).getValue() : "";
 }
 
-const Lowering *findLowering(const Lowerings &table, Operation *op) {
-  StringRef name = op->getName().getStringRef();
-  auto found = name.consume_front("tfl.") ? table.find(name) : table.end();
-  return found == table.end() ? nullptr : &found->second;
+StringRef Operator::activation() const {
+  const StringRef name = text("fused_activation_function");
+  return name == "NONE" ? "" : name;
 }
 
-Results lower(Operator &op, const Lowering &lowering) {
-  for (auto [index, type] : llvm::enumerate(op.op->getOperandTypes())) {
-    if (!op.has(index))
-      continue;
-    if (!Encoding(type).storage)
-      return op.decline("operand " + Twine(index) + " holds neither integers nor real numbers");
-    if (!cast<ShapedType>(type).hasStaticShape())
-      return op.decline("the shape of operand " + Twine(index) + " is open");
-  }
-  for (Type type : op.op->getResultTypes())
-    if (!Encoding(type).storage)
-      return op.decline("its result holds neither integers nor real numbers");
-  for (unsigned operand : lowering.constants)
-    if (op.has(operand) && !constantOf(op.op->getOperand(operand)))
-      return op.decline("operand " + Twine(operand) + " decides a shape, and is not a constant");
-  if (!llvm::is_contained({"", "NONE", "RELU", "RELU6", "RELU_N1_TO_1", "TANH"}, op.activation()) ||
-      (op.activation() == "TANH" && op.output().quantized() && op.op->getNumOperands() < 20))
-    return op.decline("it has the fused activation " + op.activation());
-
-  Results results = lowering.lower(op);
-  for (auto [made, own] : llvm::zip(results, op.op->getResultTypes()))
-    if (failed(verifyCompatibleShape(made.getType(), own)) ||
-        elementOf(made) != Encoding(own).storage)
-      return op.decline(
-          "the type that the file gives its result does not follow from its operands");
-  return results;
-}
-
-} // namespace stepwell
+} // namespace stepwell::tfl

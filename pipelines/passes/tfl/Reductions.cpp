@@ -7,13 +7,14 @@
 
 using namespace mlir;
 
-namespace stepwell {
+namespace stepwell::tfl {
 namespace {
 
+/// The kernels let an axis come twice.
 Sizes axesOf(const Operator &op) {
   Sizes axes = op.integers(1);
   for (int64_t &axis : axes)
-    axis = wrapped(axis, op.rank(0));
+    axis = op.axis(axis, op.rank(0));
   return axes;
 }
 
@@ -66,9 +67,9 @@ Results reduction(Operator &op, StringRef kind) {
 }
 
 Results position(Operator &op, bool greatest) {
-  const Sizes axes = axesOf(op);
-  return {withoutAxes(op, op.encoded(positionOfExtreme(op.arrays, op.real(0), axes[0], greatest)),
-                      axes)};
+  const int64_t axis = op.axis(op.single(1), op.rank(0));
+  return {
+      withoutAxes(op, op.encoded(positionOfExtreme(op.arrays, op.real(0), axis, greatest)), axis)};
 }
 
 /// 1 / (1 + x) for x in [0, 1), with 31 bits after the point: three of Newton's steps from a line.
@@ -108,12 +109,12 @@ Value quantizedSoftmax(Operator &op) {
 }
 
 Results normalizeExponentials(Operator &op, bool logarithm) {
+  const int64_t axis = op.axis(-1, op.rank(0));
   // The kernel's sum has no room for 4096 elements.
   if (!logarithm && op.encoding(0).is8Bit() && op.output().is8Bit() &&
-      op.output().scale() == 1.0F / 256 && op.shape(0).back() < 4096)
+      op.output().scale() == 1.0F / 256 && op.shape(0)[axis] < 4096)
     return {quantizedSoftmax(op)};
-  return {
-      op.encoded(softmax(op.arrays, op.real(0), op.rank(0) - 1, op.number("beta", 1), logarithm))};
+  return {op.encoded(softmax(op.arrays, op.real(0), axis, op.number("beta", 1), logarithm))};
 }
 
 Results normalizeLength(Operator &op) {
@@ -128,15 +129,14 @@ Results normalizeLength(Operator &op) {
 /// A window over the axis, as long as the axis itself, with zeros before or after.
 Results cumulativeSum(Operator &op) {
   Arrays &arrays = op.arrays;
-  const int64_t axis = axesOf(op)[0], length = op.shape(0)[axis],
+  const int64_t axis = op.axis(op.single(1), op.rank(0)), length = op.shape(0)[axis],
                 skipped = op.flag("exclusive") ? 1 : 0;
   const Value input = arrays.reshape(op.stored(0), {countOf(op.shape(0).take_front(axis)), length,
                                                     countOf(op.shape(0).drop_front(axis + 1))});
   Slide slide{.size = length};
   (op.flag("reverse") ? slide.after : slide.before) = length - 1 + skipped;
   const Scalar zero = arrays.number(elementOf(input), 0);
-  const Value sums =
-      pool(arrays, input, slide, zero, {zero, [](Scalars x) { return x[1] + x[0]; }});
+  const Value sums = pool(arrays, input, slide, zero, {zero, plus});
   return {arrays.reshape(arrays.sliceAxis(sums, 1, op.flag("reverse") ? skipped : 0, length),
                          op.shape(0))};
 }
@@ -146,13 +146,13 @@ Results cumulativeSum(Operator &op) {
 void addReductions(Lowerings &table) {
   for (StringRef kind :
        {"sum", "mean", "reduce_max", "reduce_min", "reduce_prod", "reduce_any", "reduce_all"})
-    table[kind] = {[kind](Operator &op) { return reduction(op, kind); }, {1}};
-  table["arg_max"] = {[](Operator &op) { return position(op, true); }, {1}};
-  table["arg_min"] = {[](Operator &op) { return position(op, false); }, {1}};
-  table["softmax"] = {[](Operator &op) { return normalizeExponentials(op, false); }};
-  table["log_softmax"] = {[](Operator &op) { return normalizeExponentials(op, true); }};
-  table["l2_normalization"] = {normalizeLength};
-  table["cumsum"] = {cumulativeSum, {1}};
+    table[kind] = [kind](Operator &op) { return reduction(op, kind); };
+  table["arg_max"] = [](Operator &op) { return position(op, true); };
+  table["arg_min"] = [](Operator &op) { return position(op, false); };
+  table["softmax"] = [](Operator &op) { return normalizeExponentials(op, false); };
+  table["log_softmax"] = [](Operator &op) { return normalizeExponentials(op, true); };
+  table["l2_normalization"] = normalizeLength;
+  table["cumsum"] = cumulativeSum;
 }
 
-} // namespace stepwell
+} // namespace stepwell::tfl

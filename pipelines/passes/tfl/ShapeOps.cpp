@@ -1,13 +1,11 @@
 // TFLite's operators that reshape, join, split, pad or make tensors.
 #include "pipelines/passes/tfl/Operator.h"
 
-#include "mlir/Dialect/Utils/IndexingUtils.h"
-
 #include <numeric>
 
 using namespace mlir;
 
-namespace stepwell {
+namespace stepwell::tfl {
 namespace {
 
 Results sizesAsTensor(Operator &op, SizesRef sizes, SizesRef shape) {
@@ -24,51 +22,48 @@ Results reshape(Operator &op) {
     *open = 1;
     *open = count / std::max<int64_t>(countOf(shape), 1);
   }
-  if (countOf(shape) != count)
-    return op.decline("its input has " + Twine(count) + " elements, and its new shape " +
-                      Twine(countOf(shape)));
   return {op.arrays.reshape(op.stored(0), shape)};
 }
 
 Results squeeze(Operator &op) {
   Sizes axes, shape;
-  if (auto listed = dyn_cast_or_null<ArrayAttr>(Operator::attribute(op.op, "squeeze_dims")))
+  if (auto listed = op.op->getAttrOfType<ArrayAttr>("squeeze_dims"))
     for (auto axis : listed.getAsRange<IntegerAttr>())
-      axes.push_back(wrapped(axis.getInt(), op.rank(0)));
+      axes.push_back(op.axis(axis.getInt(), op.rank(0)));
   for (int64_t axis = 0; axis < op.rank(0); ++axis)
     if (axes.empty() ? op.shape(0)[axis] != 1 : !llvm::is_contained(axes, axis))
       shape.push_back(op.shape(0)[axis]);
   return {op.arrays.reshape(op.stored(0), shape)};
 }
 
-Value withNewAxis(Arrays &arrays, Value input, int64_t axis) {
+Value withNewAxis(Operator &op, Value input, int64_t axis) {
   Sizes shape(shapeOf(input));
-  shape.insert(shape.begin() + wrapped(axis, rankOf(input) + 1), 1);
-  return arrays.reshape(input, shape);
+  shape.insert(shape.begin() + op.axis(axis, rankOf(input) + 1), 1);
+  return op.arrays.reshape(input, shape);
 }
 
 Results join(Operator &op, bool newAxis) {
-  const int64_t axis = wrapped(op.integer("axis"), op.rank(0) + (newAxis ? 1 : 0));
+  const int64_t axis = op.axis(op.integer("axis"), op.rank(0) + (newAxis ? 1 : 0));
   SmallVector<Value> parts;
-  for (unsigned operand = 0; operand < op.op->getNumOperands(); ++operand) {
+  for (unsigned operand = 0; operand < op.count(); ++operand) {
     const Value part =
         op.encoding(operand) == op.output() ? op.stored(operand) : op.encoded(op.real(operand));
-    parts.push_back(newAxis ? withNewAxis(op.arrays, part, axis) : part);
+    parts.push_back(newAxis ? withNewAxis(op, part, axis) : part);
   }
-  if (!op.activation().empty() && op.activation() != "NONE")
-    return op.decline("it has a fused activation");
+  if (!op.activation().empty())
+    decline("it has a fused activation");
   return {op.arrays.concatenate(parts, axis)};
 }
 
 Results split(Operator &op, unsigned operand, int64_t axis, Sizes sizes) {
-  axis = wrapped(axis, op.rank(operand));
+  axis = op.axis(axis, op.rank(operand));
   const int64_t length = op.shape(operand)[axis], count = op.op->getNumResults();
   if (sizes.empty())
     sizes.assign(count, length / count);
   if (auto *open = llvm::find(sizes, -1); open != sizes.end())
     *open = length - 1 - std::accumulate(sizes.begin(), sizes.end(), int64_t{0});
   if (std::accumulate(sizes.begin(), sizes.end(), int64_t{0}) != length)
-    return op.decline("its parts do not add up to its input");
+    decline("its parts do not add up to its input");
   Results parts;
   const Value input = op.stored(operand);
   for (int64_t start = 0; int64_t size : sizes)
@@ -78,7 +73,7 @@ Results split(Operator &op, unsigned operand, int64_t axis, Sizes sizes) {
 
 Results unpack(Operator &op) {
   Sizes shape(op.shape(0));
-  shape.erase(shape.begin() + wrapped(op.integer("axis"), op.rank(0)));
+  shape.erase(shape.begin() + op.axis(op.integer("axis"), op.rank(0)));
   Results parts = split(op, 0, op.integer("axis"), {});
   for (Value &part : parts)
     part = op.arrays.reshape(part, shape);
@@ -87,13 +82,15 @@ Results unpack(Operator &op) {
 
 Value padded(Operator &op, SizesRef pairs, int64_t firstAxis, bool takesValue) {
   Arrays &arrays = op.arrays;
+  op.require(firstAxis + std::ssize(pairs) / 2 <= op.rank(0),
+             "it pads more axes than its input has");
   Sizes before(op.rank(0), 0), after = before;
   for (size_t pair = 0; pair < pairs.size() / 2; ++pair) {
     before[firstAxis + pair] = pairs[2 * pair];
     after[firstAxis + pair] = pairs[2 * pair + 1];
   }
   const Scalar value =
-      takesValue ? arrays.at(arrays.reshape(op.stored(2), {}), {})
+      takesValue ? arrays.only(op.stored(2))
                  : arrays.number(arrays.getI32Type(), static_cast<double>(op.output().zeroPoint()))
                        .to(op.output().storage);
   return arrays.pad(op.stored(0), before, after, value);
@@ -102,6 +99,7 @@ Value padded(Operator &op, SizesRef pairs, int64_t firstAxis, bool takesValue) {
 Results depthAndSpace(Operator &op, bool toDepth) {
   Arrays &arrays = op.arrays;
   const int64_t block = op.integer("block_size"), area = block * block;
+  op.require(op.rank(0) == 4 && block > 0, "it needs four axes and a positive block_size");
   const SizesRef in = op.shape(0);
   const Sizes apart = toDepth ? Sizes{in[0], in[1] / block, block, in[2] / block, block, in[3]}
                               : Sizes{in[0], in[1], in[2], block, block, in[3] / area};
@@ -117,11 +115,14 @@ Results batchAndSpace(Operator &op, bool toBatch) {
   Sizes block = op.integers(1);
   const Sizes margins = op.integers(2);
   if (op.rank(0) != static_cast<int64_t>(block.size()) + 2 || block.size() > 2)
-    return op.decline("its block does not cover one or two spatial axes");
+    decline("its block does not cover one or two spatial axes");
+  op.require(margins.size() == 2 * block.size() &&
+                 llvm::all_of(block, [](int64_t size) { return size > 0; }),
+             "it needs a positive size and two margins for each axis of its block");
   const bool flat = block.size() == 1;
   block.resize(2, 1);
   Value value = toBatch ? padded(op, margins, 1, false) : op.stored(0);
-  const SizesRef in = shapeOf(flat ? withNewAxis(arrays, value, 2) : value);
+  const SizesRef in = shapeOf(flat ? withNewAxis(op, value, 2) : value);
   Sizes out;
   if (toBatch) {
     value = arrays.reshape(value,
@@ -144,31 +145,25 @@ Results batchAndSpace(Operator &op, bool toBatch) {
 }
 
 Results transpose(Operator &op) {
-  Sizes permutation = op.integers(1);
-  for (int64_t &axis : permutation)
-    axis = wrapped(axis, op.rank(0));
-  if (static_cast<int64_t>(permutation.size()) != op.rank(0) || !isPermutationVector(permutation))
-    return op.decline("its second operand is no permutation of the axes");
+  const Sizes permutation = op.axes(op.integers(1), op.rank(0));
+  op.require(std::ssize(permutation) == op.rank(0), "its permutation must name every axis");
   return {op.arrays.transpose(op.stored(0), permutation)};
 }
 
 Results broadcast(Operator &op, unsigned operand, SizesRef shape) {
-  if (!broadcastShape({op.shape(operand), shape}))
-    return op.decline("its input does not broadcast to that shape");
-  const Value blank = op.arrays.filled(shape, op.arrays.number(op.arrays.getI1Type(), 0));
-  return {op.arrays.map({op.stored(operand), blank}, [](Scalars x) { return x[0]; })};
+  return {op.arrays.broadcast(op.stored(operand), shape)};
 }
 
 Results range(Operator &op) {
   auto number = [&](unsigned operand) {
-    const DenseElementsAttr value = constantOf(op.op->getOperand(operand));
-    return isa<FloatType>(value.getElementType()) ? value.getSplatValue<APFloat>().convertToDouble()
-                                                  : static_cast<double>(op.integers(operand)[0]);
+    op.require(countOf(op.shape(operand)) == 1,
+               "operand " + Twine(operand) + " must be one number");
+    return op.floats(operand)[0];
   };
-  const double start = number(0), step = number(2);
-  if (step == 0)
-    return op.decline("its step is 0");
-  const auto count = static_cast<int64_t>(std::ceil(std::abs((number(1) - start) / step)));
+  const double start = number(0), limit = number(1), step = number(2);
+  const double steps = (limit - start) / step;
+  op.require(steps >= 0 && steps < 1e15, "its step does not lead to its limit");
+  const auto count = static_cast<int64_t>(std::ceil(steps));
   return {op.arrays.generate(
       count, [&](Scalars i) { return i[0].to(op.output().storage) * step + start; })};
 }
@@ -176,36 +171,33 @@ Results range(Operator &op) {
 } // namespace
 
 void addShapeOps(Lowerings &table) {
-  table["reshape"] = {reshape, {1}};
-  table["squeeze"] = {squeeze};
-  table["expand_dims"] = {
-      [](Operator &op) { return Results{withNewAxis(op.arrays, op.stored(0), op.integers(1)[0])}; },
-      {1}};
-  table["transpose"] = {transpose, {1}};
-  table["concatenation"] = {[](Operator &op) { return join(op, false); }};
-  table["pack"] = {[](Operator &op) { return join(op, true); }};
-  table["split"] = {[](Operator &op) { return split(op, 1, op.integers(0)[0], {}); }, {0}};
-  table["split_v"] = {[](Operator &op) { return split(op, 0, op.integers(2)[0], op.integers(1)); },
-                      {1, 2}};
-  table["unpack"] = {unpack};
-  table["pad"] = table["padv2"] = {
-      [](Operator &op) { return Results{padded(op, op.integers(1), 0, op.has(2))}; }, {1}};
-  table["space_to_depth"] = {[](Operator &op) { return depthAndSpace(op, true); }};
-  table["depth_to_space"] = {[](Operator &op) { return depthAndSpace(op, false); }};
-  table["space_to_batch_nd"] = {[](Operator &op) { return batchAndSpace(op, true); }, {1, 2}};
-  table["batch_to_space_nd"] = {[](Operator &op) { return batchAndSpace(op, false); }, {1, 2}};
-  table["broadcast_to"] = {[](Operator &op) { return broadcast(op, 0, op.integers(1)); }, {1}};
-  table["fill"] = {[](Operator &op) { return broadcast(op, 1, op.integers(0)); }, {0}};
-  table["range"] = {range, {0, 1, 2}};
-  table["shape"] = {[](Operator &op) { return sizesAsTensor(op, op.shape(0), op.rank(0)); }};
-  table["rank"] = {[](Operator &op) { return sizesAsTensor(op, op.rank(0), {}); }};
-  table["broadcast_args"] = {
-      [](Operator &op) {
-        const std::optional<Sizes> shape = broadcastShape({op.integers(0), op.integers(1)});
-        return shape ? sizesAsTensor(op, *shape, static_cast<int64_t>(shape->size()))
-                     : op.decline("the shapes do not broadcast");
-      },
-      {0, 1}};
+  table["reshape"] = reshape;
+  table["squeeze"] = squeeze;
+  table["expand_dims"] = [](Operator &op) {
+    return Results{withNewAxis(op, op.stored(0), op.single(1))};
+  };
+  table["transpose"] = transpose;
+  table["concatenation"] = [](Operator &op) { return join(op, false); };
+  table["pack"] = [](Operator &op) { return join(op, true); };
+  table["split"] = [](Operator &op) { return split(op, 1, op.single(0), {}); };
+  table["split_v"] = [](Operator &op) { return split(op, 0, op.single(2), op.integers(1)); };
+  table["unpack"] = unpack;
+  table["pad"] = table["padv2"] = [](Operator &op) {
+    return Results{padded(op, op.integers(1), 0, op.has(2))};
+  };
+  table["space_to_depth"] = [](Operator &op) { return depthAndSpace(op, true); };
+  table["depth_to_space"] = [](Operator &op) { return depthAndSpace(op, false); };
+  table["space_to_batch_nd"] = [](Operator &op) { return batchAndSpace(op, true); };
+  table["batch_to_space_nd"] = [](Operator &op) { return batchAndSpace(op, false); };
+  table["broadcast_to"] = [](Operator &op) { return broadcast(op, 0, op.integers(1)); };
+  table["fill"] = [](Operator &op) { return broadcast(op, 1, op.integers(0)); };
+  table["range"] = range;
+  table["shape"] = [](Operator &op) { return sizesAsTensor(op, op.shape(0), op.rank(0)); };
+  table["rank"] = [](Operator &op) { return sizesAsTensor(op, op.rank(0), {}); };
+  table["broadcast_args"] = [](Operator &op) {
+    const Sizes shape = commonShape({op.integers(0), op.integers(1)});
+    return sizesAsTensor(op, shape, std::ssize(shape));
+  };
 }
 
-} // namespace stepwell
+} // namespace stepwell::tfl

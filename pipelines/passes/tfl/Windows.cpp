@@ -6,18 +6,18 @@
 
 using namespace mlir;
 
-namespace stepwell {
+namespace stepwell::tfl {
 namespace {
 
 Results pooling(Operator &op, bool average) {
   Arrays &arrays = op.arrays;
+  op.requireRank(0, 4);
   SmallVector<Slide> slides{{.size = op.integer("filter_height"), .stride = op.integer("stride_h")},
                             {.size = op.integer("filter_width"), .stride = op.integer("stride_w")}};
   for (auto [slide, size] : llvm::zip(slides, op.shape(0).drop_front())) {
+    op.require(slide.size > 0 && slide.stride > 0, "its window and its strides must be positive");
     if (op.text("padding") == "SAME")
       slide.padSame(size);
-    if (size + slide.before + slide.after < slide.size)
-      return op.decline("its input is smaller than its window");
   }
   // The kernels pool the stored numbers, zero point and all.
   const Encoding out = op.output();
@@ -39,6 +39,15 @@ Results pooling(Operator &op, bool average) {
   })};
 }
 
+/// The height and the width of a resized image.
+Sizes newSizeOf(const Operator &op) {
+  op.requireRank(0, 4);
+  op.require(countOf(op.shape(0)) > 0, "its input is empty");
+  const Sizes size = op.integers(1);
+  op.require(size.size() == 2 && size[0] > 0 && size[1] > 0, "it needs two positive sizes");
+  return size;
+}
+
 float stepOf(const Operator &op, int64_t from, int64_t to) {
   const int64_t corner = op.flag("align_corners") && to > 1 ? 1 : 0;
   return static_cast<float>(from - corner) / static_cast<float>(to - corner);
@@ -46,7 +55,7 @@ float stepOf(const Operator &op, int64_t from, int64_t to) {
 
 Results resizeNearest(Operator &op) {
   Arrays &arrays = op.arrays;
-  const Sizes size = op.integers(1);
+  const Sizes size = newSizeOf(op);
   auto sources = [&](int64_t from, int64_t to) {
     std::vector<int32_t> positions;
     for (int64_t i = 0; i < to; ++i) {
@@ -102,7 +111,7 @@ Results resizeBilinear(Operator &op) {
   const Encoding encoding = op.encoding(0);
   const bool integer = isa<IntegerType>(encoding.storage),
              fixedPoint = integer && !encoding.isUnsigned;
-  const Sizes size = op.integers(1);
+  const Sizes size = newSizeOf(op);
   const SizesRef shape = op.shape(0);
   const Value input = op.stored(0);
   const Neighbours rows = neighboursOf(op, shape[1], size[0], fixedPoint);
@@ -130,10 +139,10 @@ Results resizeBilinear(Operator &op) {
 } // namespace
 
 void addWindowLayers(Lowerings &table) {
-  table["average_pool_2d"] = {[](Operator &op) { return pooling(op, true); }};
-  table["max_pool_2d"] = {[](Operator &op) { return pooling(op, false); }};
-  table["resize_nearest_neighbor"] = {resizeNearest, {1}};
-  table["resize_bilinear"] = {resizeBilinear, {1}};
+  table["average_pool_2d"] = [](Operator &op) { return pooling(op, true); };
+  table["max_pool_2d"] = [](Operator &op) { return pooling(op, false); };
+  table["resize_nearest_neighbor"] = resizeNearest;
+  table["resize_bilinear"] = resizeBilinear;
 }
 
-} // namespace stepwell
+} // namespace stepwell::tfl

@@ -3,6 +3,7 @@
 
 #include "core/engine/common/Entry.h"
 #include "core/engine/common/Printing.h"
+#include "pipelines/passes/arrays/Shapes.h"
 #include "pipelines/passes/caffe2/Facts.h"
 
 #include <format>
@@ -11,9 +12,6 @@ using namespace mlir;
 
 namespace stepwell::caffe2 {
 namespace {
-
-/// Longer lists are weights. Shorter ones may be shapes, which inference reads.
-constexpr int64_t longestShape = 64;
 
 /// The fills that list their values, with the type of those.
 const std::map<std::string_view, DataType> listingFills{

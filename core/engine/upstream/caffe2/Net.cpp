@@ -36,7 +36,6 @@ bool isName(const std::string &name) {
 }
 
 Status parseText(std::string_view text, NetDef &net) {
-
   FirstFault fault;
   google::protobuf::TextFormat::Parser parser;
   parser.RecordErrorsTo(&fault);

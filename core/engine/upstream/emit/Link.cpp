@@ -1,6 +1,7 @@
 // Links a model's object file into a program or a shared library, with lld as a library.
 #include "core/engine/upstream/emit/Link.h"
 
+#include "core/base/Files.h"
 #include "core/engine/upstream/emit/Files.h"
 
 #include "lld/Common/Driver.h"
@@ -15,8 +16,7 @@ namespace {
 
 Status linkWithKit(const std::string &object, const std::string &result,
                    std::vector<std::string> words, std::initializer_list<const char *> parts) {
-  std::filesystem::path self = llvm::sys::fs::getMainExecutable(nullptr, nullptr);
-  std::filesystem::path kit = self.parent_path().parent_path() / "lib" / "stepwell";
+  const std::filesystem::path kit = installRoot() / "lib" / "stepwell";
   words.insert(words.begin(),
                {"ld.lld", "--gc-sections", "--as-needed", "--threads=1", "-znoexecstack", "-o",
                 std::filesystem::absolute(result), std::filesystem::absolute(object)});

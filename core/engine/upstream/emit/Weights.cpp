@@ -1,6 +1,7 @@
 // Writes the image of a bundle's constant region.
 #include "core/engine/upstream/emit/Weights.h"
 
+#include "core/engine/common/Printing.h"
 #include "core/engine/upstream/emit/Files.h"
 #include "pipelines/passes/bundle/BundlePlan.h"
 
@@ -14,9 +15,7 @@ namespace stepwell {
 namespace {
 
 Error unreadable(ElementsAttr value, const std::string &why) {
-  std::string type;
-  llvm::raw_string_ostream(type) << value.getType();
-  return emitFailure("A constant of type " + type + " " + why);
+  return emitFailure("A constant of type " + printed(value.getType()) + " " + why);
 }
 
 /// MLIR stores booleans as bits and a splat as one element; memory holds neither so.

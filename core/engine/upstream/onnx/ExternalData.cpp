@@ -4,8 +4,8 @@
 #include "core/base/LfsPointer.h"
 
 #include "onnx/common/visitor.h"
+#include "llvm/ADT/StringExtras.h"
 
-#include <charconv>
 #include <filesystem>
 #include <format>
 #include <fstream>
@@ -32,8 +32,7 @@ struct TensorFinder : onnx::internal::MutableVisitor {
 
 /// Leaves `number` alone if the text is empty.
 bool parseCount(const std::string &text, uint64_t &number) {
-  const auto [end, fault] = std::from_chars(text.data(), text.data() + text.size(), number);
-  return text.empty() || (fault == std::errc() && end == text.data() + text.size());
+  return text.empty() || llvm::to_integer(text, number, 10);
 }
 
 Status load(onnx::TensorProto &tensor, const fs::path &folder) {

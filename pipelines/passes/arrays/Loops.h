@@ -1,12 +1,16 @@
-// Loops that go along an axis one index at a time.
+// scf loops that carry tensors, for what must go one index at a time.
 #pragma once
 
 #include "pipelines/passes/arrays/Arrays.h"
 
-namespace stepwell::onnx {
+namespace stepwell {
 
 using Values = llvm::SmallVector<mlir::Value>;
 
+/// Loops over every index of `shape`. The body gets the indices and the carried values, builds
+/// through `arrays`, and gives the next carried values.
+Values forEachIndex(Arrays &arrays, SizesRef shape, mlir::ValueRange carried,
+                    llvm::function_ref<Values(mlir::ValueRange, mlir::ValueRange)> body);
 /// The body gets the step's number and the carried values, and gives the next ones.
 Values repeat(Arrays &arrays, int64_t count, mlir::ValueRange carried,
               llvm::function_ref<Values(Scalar, mlir::ValueRange)> body);
@@ -16,8 +20,4 @@ mlir::Value takeStep(Arrays &arrays, mlir::Value whole, int64_t axis, Scalar ind
 mlir::Value putStep(Arrays &arrays, mlir::Value whole, int64_t axis, Scalar index,
                     mlir::Value part);
 
-inline mlir::Value zeros(Arrays &arrays, SizesRef shape, mlir::Type element) {
-  return arrays.filled(shape, arrays.number(element, 0));
-}
-
-} // namespace stepwell::onnx
+} // namespace stepwell

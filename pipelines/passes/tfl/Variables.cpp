@@ -1,11 +1,6 @@
-// Makes a TFLite model one pure function: subgraphs go where they are used, and variables become
-// arguments and results.
+// Makes a TFLite model a pure function: its variables become arguments and results.
 #include "pipelines/passes/PassSupport.h"
-#include "pipelines/passes/bundle/Entry.h"
 #include "pipelines/passes/tfl/Operator.h"
-
-#include "mlir/Dialect/Linalg/IR/Linalg.h"
-#include "mlir/Dialect/Math/IR/Math.h"
 
 #include <map>
 #include <set>
@@ -14,69 +9,11 @@ using namespace mlir;
 
 namespace stepwell {
 
-#define GEN_PASS_DEF_INLINETFLSUBGRAPHS
 #define GEN_PASS_DEF_HOISTTFLVARIABLES
 #include "pipelines/passes/Passes.h.inc"
 
+namespace tfl {
 namespace {
-
-StringRef nameOf(Operation *op) { return op->getName().getStringRef(); }
-
-/// Gives the two branches of an If regions, as While has them.
-void giveRegions(Operation *call, ModuleOp module) {
-  OpBuilder builder(call);
-  OperationState state(call->getLoc(), "tfl.if", call->getOperand(0), call->getResultTypes());
-  for (StringRef branch : {"then_branch", "else_branch"}) {
-    auto callee = module.lookupSymbol<func::FuncOp>(
-        cast<FlatSymbolRefAttr>(Operator::attribute(call, branch)));
-    OpBuilder inside(call->getContext());
-    inside.createBlock(state.addRegion());
-    auto results =
-        inside.create<func::CallOp>(call->getLoc(), callee, call->getOperands().drop_front());
-    inside.create(call->getLoc(), inside.getStringAttr("tfl.yield"), results.getResults());
-  }
-  call->replaceAllUsesWith(builder.create(state));
-  call->erase();
-}
-
-struct InlineTflSubgraphs : impl::InlineTflSubgraphsBase<InlineTflSubgraphs> {
-  void runOnOperation() override {
-    constexpr int deepest = 64;
-    ModuleOp module = getOperation();
-    llvm::SetVector<Operation *> inlined;
-    for (auto function : module.getOps<func::FuncOp>())
-      for (int depth = 0; function.isPublic() && inlineCalls(function, inlined); ++depth)
-        if (depth == deepest) {
-          function.emitError("its subgraphs call each other without end");
-          return signalPassFailure();
-        }
-    for (Operation *function : inlined)
-      if (cast<func::FuncOp>(function).isPrivate())
-        function->erase();
-  }
-
-  bool inlineCalls(func::FuncOp function, llvm::SetVector<Operation *> &inlined) {
-    function.walk([&](Operation *op) {
-      if (nameOf(op) == "tf.If")
-        giveRegions(op, getOperation());
-    });
-    SmallVector<func::CallOp> calls;
-    function.walk([&](func::CallOp call) { calls.push_back(call); });
-    for (func::CallOp call : calls) {
-      auto callee = getOperation().lookupSymbol<func::FuncOp>(call.getCallee());
-      OwningOpRef<func::FuncOp> copy = callee.clone();
-      Block &body = copy->front();
-      for (auto [argument, operand] : llvm::zip(body.getArguments(), call.getOperands()))
-        argument.replaceAllUsesWith(operand);
-      call->replaceAllUsesWith(body.getTerminator()->getOperands());
-      call->getBlock()->getOperations().splice(call->getIterator(), body.getOperations(),
-                                               body.begin(), std::prev(body.end()));
-      call.erase();
-      inlined.insert(callee);
-    }
-    return !calls.empty();
-  }
-};
 
 /// By name, the value that each variable has at some point.
 using Values = std::map<std::string, Value>;
@@ -84,19 +21,19 @@ using Values = std::map<std::string, Value>;
 std::string variableOf(Value handle) {
   if (auto argument = dyn_cast<BlockArgument>(handle)) {
     Operation *loop = argument.getOwner()->getParentOp();
-    return nameOf(loop) == "tfl.while" ? variableOf(loop->getOperand(argument.getArgNumber())) : "";
+    return isNamed(loop, "tfl.while") ? variableOf(loop->getOperand(argument.getArgNumber())) : "";
   }
   Operation *maker = handle.getDefiningOp();
-  if (nameOf(maker) == "tfl.while")
+  if (isNamed(maker, "tfl.while"))
     return variableOf(maker->getOperand(cast<OpResult>(handle).getResultNumber()));
-  auto name = dyn_cast_or_null<StringAttr>(Operator::attribute(maker, "shared_name"));
+  auto name = maker->getAttrOfType<StringAttr>("shared_name");
   return name ? name.str() : "";
 }
 
 std::set<std::string> writtenWithin(Operation *root) {
   std::set<std::string> names;
   root->walk([&](Operation *op) {
-    if (nameOf(op) == "tfl.assign_variable")
+    if (isNamed(op, "tfl.assign_variable"))
       names.insert(variableOf(op->getOperand(0)));
   });
   return names;
@@ -106,7 +43,7 @@ LogicalResult forwardValues(Block &block, Values &values);
 
 /// A loop or a branch gives the variables that it writes as further results.
 LogicalResult forwardThroughRegions(Operation *op, Values &values) {
-  const bool loop = nameOf(op) == "tfl.while";
+  const bool loop = isNamed(op, "tfl.while");
   const std::set<std::string> written = writtenWithin(op);
   OperationState state(op->getLoc(), op->getName(), op->getOperands(), op->getResultTypes());
   for (const std::string &name : written) {
@@ -140,10 +77,10 @@ LogicalResult forwardThroughRegions(Operation *op, Values &values) {
 
 LogicalResult forwardValues(Block &block, Values &values) {
   for (Operation &op : llvm::make_early_inc_range(block)) {
-    if (nameOf(&op) == "tfl.assign_variable") {
+    if (isNamed(&op, "tfl.assign_variable")) {
       values[variableOf(op.getOperand(0))] = op.getOperand(1);
       op.erase();
-    } else if (nameOf(&op) == "tfl.read_variable") {
+    } else if (isNamed(&op, "tfl.read_variable")) {
       const Value value = values[variableOf(op.getOperand(0))];
       if (!value)
         return emitError(op.getLoc(), "this variable is read before anything has given it a value");
@@ -159,7 +96,7 @@ LogicalResult forwardValues(Block &block, Values &values) {
 /// Loops may still pass handles along, which nothing reads. A number serves as well.
 void dropHandles(func::FuncOp entry) {
   entry.walk([](Operation *op) {
-    if (nameOf(op) != "tfl.var_handle")
+    if (!isNamed(op, "tfl.var_handle"))
       return;
     OpBuilder builder(op);
     op->replaceAllUsesWith(builder.create<arith::ConstantOp>(
@@ -173,17 +110,18 @@ struct HoistTflVariables : impl::HoistTflVariablesBase<HoistTflVariables> {
   LogicalResult findInitialValues(func::FuncOp entry, Values &initial,
                                   SmallVector<Operation *> &spent) {
     for (Operation &op : entry.front()) {
-      if (nameOf(&op) != "tfl.call_once")
+      if (!isNamed(&op, "tfl.call_once"))
         continue;
-      auto name = cast<StringAttr>(Operator::attribute(&op, "session_init_function"));
+      auto name = cast<StringAttr>(op.getAttr("session_init_function"));
       auto initializer = getOperation().lookupSymbol<func::FuncOp>(name);
       if (!initializer)
         return emitError(op.getLoc())
                << "the subgraph " << name
                << " is gone; run this pass before any that deletes unused functions";
       // One that fills a table stays, as a blocker.
-      if (llvm::any_of(initializer.front(),
-                       [](Operation &step) { return nameOf(&step).contains("hashtable"); }))
+      if (llvm::any_of(initializer.front(), [](Operation &step) {
+            return step.getName().getStringRef().contains("hashtable");
+          }))
         continue;
       if (failed(forwardValues(initializer.front(), initial)))
         return failure();
@@ -237,4 +175,5 @@ struct HoistTflVariables : impl::HoistTflVariablesBase<HoistTflVariables> {
 };
 
 } // namespace
+} // namespace tfl
 } // namespace stepwell

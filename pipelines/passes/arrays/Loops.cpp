@@ -1,11 +1,12 @@
-// Loops that go along an axis one index at a time.
-#include "pipelines/passes/onnx/Steps.h"
+// scf loops that carry tensors, for what must go one index at a time.
+#include "pipelines/passes/arrays/Loops.h"
 
-#include "pipelines/passes/hlo/HloSupport.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 using namespace mlir;
 
-namespace stepwell::onnx {
+namespace stepwell {
 namespace {
 
 struct Step {
@@ -21,6 +22,20 @@ struct Step {
 };
 
 } // namespace
+
+Values forEachIndex(Arrays &arrays, SizesRef shape, ValueRange carried,
+                    function_ref<Values(ValueRange, ValueRange)> body) {
+  const Values starts(shape.size(), arrays.index(0).value);
+  const Values steps(shape.size(), arrays.index(1).value);
+  const Values ends =
+      llvm::map_to_vector(shape, [&](int64_t size) { return arrays.index(size).value; });
+  // The loop nest moves the insertion point of the builder that it is given.
+  return scf::buildLoopNest(arrays, arrays.getLoc(), starts, ends, steps, carried,
+                            [&](OpBuilder &, Location, ValueRange indices, ValueRange values) {
+                              return body(indices, values);
+                            })
+      .results;
+}
 
 Values repeat(Arrays &arrays, int64_t count, ValueRange carried,
               function_ref<Values(Scalar, ValueRange)> body) {
@@ -42,4 +57,4 @@ Value putStep(Arrays &arrays, Value whole, int64_t axis, Scalar index, Value par
                                               step.sizes, step.strides);
 }
 
-} // namespace stepwell::onnx
+} // namespace stepwell

@@ -1,0 +1,45 @@
+// The shapes of tensors, and how a lowering declines those that do not fit.
+#pragma once
+
+#include "mlir/IR/BuiltinTypes.h"
+#include "mlir/IR/Value.h"
+
+namespace stepwell {
+
+using Sizes = llvm::SmallVector<int64_t, 6>;
+using SizesRef = llvm::ArrayRef<int64_t>;
+
+/// A shape has few elements. Results of up to this many are worth computing at compile time.
+inline constexpr int64_t longestShape = 64;
+
+inline SizesRef shapeOf(mlir::Value tensor) {
+  return mlir::cast<mlir::ShapedType>(tensor.getType()).getShape();
+}
+inline int64_t rankOf(mlir::Value tensor) { return static_cast<int64_t>(shapeOf(tensor).size()); }
+inline int64_t countOf(SizesRef shape) { return mlir::ShapedType::getNumElements(shape); }
+inline mlir::Type elementOf(mlir::Value tensor) {
+  return mlir::cast<mlir::ShapedType>(tensor.getType()).getElementType();
+}
+
+/// "[2, 3]".
+std::string spelled(SizesRef shape);
+/// Nothing if the shapes do not broadcast.
+std::optional<Sizes> broadcastShape(llvm::ArrayRef<SizesRef> shapes);
+/// The permutations that move axis 1 to the end, and back. The rank is at least 2.
+Sizes channelsLastOrder(int64_t rank);
+Sizes channelsFirstOrder(int64_t rank);
+
+struct Declined {
+  /// Follows "OP is not lowered: ".
+  std::string reason;
+};
+/// Unwinds to Draft::attempt, so that no lowering has to pass a failure on. Outside a Draft, the
+/// caller must know that its shapes fit.
+[[noreturn]] void decline(const llvm::Twine &why);
+
+/// Declines a negative size, and a product of sizes that is out of all measure.
+Sizes checkedShape(SizesRef shape);
+/// Declines shapes that do not broadcast.
+Sizes commonShape(llvm::ArrayRef<SizesRef> shapes);
+
+} // namespace stepwell

@@ -1,0 +1,97 @@
+// Operands that decide a shape, and only come at run time.
+#include "pipelines/passes/onnx/LateShapes.h"
+
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+
+using namespace mlir;
+
+namespace stepwell::onnx {
+
+/// On an op whose declared shape others may rely on before it is lowered.
+static constexpr StringLiteral checkedAttribute = "onnx.checks_shape";
+
+std::optional<unsigned> firstLate(const Node &node, ArrayRef<unsigned> operands) {
+  for (unsigned operand : operands)
+    if (node.has(operand) && !node.isConstant(operand))
+      return operand;
+  return std::nullopt;
+}
+
+Sizes declaredShape(Node &node, unsigned late, function_ref<Scalar(SizesRef)> agrees,
+                    unsigned result) {
+  Operation *op = node.op;
+  auto type = result < op->getNumResults() ? dyn_cast<ShapedType>(op->getResult(result).getType())
+                                           : nullptr;
+  node.require(type && type.hasStaticShape(),
+               "operand " + Twine(late) + " decides a shape, and is not a constant");
+  const Sizes shape = checkedShape(type.getShape());
+  const auto name = op->getLoc()->findInstanceOf<NameLoc>();
+  node.arrays.create<cf::AssertOp>(
+      agrees(shape).value,
+      ("the operands of " + op->getName().getStringRef() +
+       (name ? " '" + name.getName().str() + "'" : "") + " do not give the shape " +
+       spelled(shape) +
+       " that the model declares, and for which the program was compiled; declare the right one, "
+       "or make operand " +
+       Twine(late) + " a constant")
+          .str());
+  op->setAttr(checkedAttribute, node.arrays.getUnitAttr());
+  node.remark = "keeps the shape that the model declares; the program stops if operand " +
+                std::to_string(late) + " asks for another";
+  return shape;
+}
+
+bool holdsShapeCheck(Operation *op) {
+  return op
+      ->walk([](Operation *inner) {
+        return inner->hasAttr(checkedAttribute) || isa<cf::AssertOp>(inner)
+                   ? WalkResult::interrupt()
+                   : WalkResult::advance();
+      })
+      .wasInterrupted();
+}
+
+Indices entriesOf(Node &node, unsigned operand) {
+  const int64_t count = countOf(node.shape(operand));
+  node.require(node.element(operand).isSignlessInteger() && count <= longestShape,
+               "operand " + Twine(operand) + " must be a short list of signed integers");
+  const Value list = node.reshape(node.stored(operand), count);
+  return llvm::map_to_vector<6>(llvm::seq(count), [&](int64_t entry) {
+    return node.arrays.at(list, node.arrays.index(entry)).toIndex();
+  });
+}
+
+Scalar areEqual(Node &node, Scalars sizes, SizesRef declared) {
+  node.require(sizes.size() == declared.size(),
+               "the shape that the model declares does not fit its operands");
+  Scalar all = node.arrays.truth(true);
+  for (auto [size, wanted] : llvm::zip(sizes, declared))
+    all = all & equal(size, wanted);
+  return all;
+}
+
+NamedAxes::NamedAxes(Node &node, unsigned operand, int64_t rank)
+    : named(rank, node.arrays.truth(false)), valid(node.arrays.truth(true)) {
+  for (const Scalar entry : entriesOf(node, operand)) {
+    valid = valid & (entry >= -rank) & (entry < rank);
+    for (int64_t axis = 0; axis < rank; ++axis) {
+      const Scalar hit = equal(entry, axis) | equal(entry, axis - rank);
+      valid = valid & !(hit & named[axis]);
+      named[axis] = named[axis] | hit;
+    }
+  }
+}
+
+Scalar NamedAxes::leave(SizesRef longer, SizesRef shorter) const {
+  Scalar agrees = valid, kept = valid.like(0).toIndex();
+  for (auto [gone, size] : llvm::zip(named, longer)) {
+    Scalar fits = gone;
+    for (auto [place, wanted] : llvm::enumerate(shorter))
+      fits = wanted == size ? fits | equal(kept, place) : fits;
+    agrees = agrees & fits;
+    kept = kept + (!gone).toIndex();
+  }
+  return agrees & equal(kept, shorter.size());
+}
+
+} // namespace stepwell::onnx
