@@ -1,8 +1,10 @@
 // Compiles a step, runs the program once, and compares its outputs with a reference.
 #include "core/validate/Validate.h"
 
+#include "core/analysis/Ops.h"
 #include "core/base/Files.h"
 #include "core/base/Text.h"
+#include "core/explain/OpFamilies.h"
 #include "core/export/Export.h"
 #include "core/validate/Npy.h"
 #include "core/validate/Process.h"
@@ -101,6 +103,15 @@ Result<std::vector<proto::Array>> runProgram(const std::string &program, const f
   return outputs;
 }
 
+bool drawsRandomNumbers(const proto::Snapshot &model) {
+  for (uint32_t op = 0; op < opCount(model); ++op)
+    if (const OpFamily *family = familyOf(model, op);
+        family && std::string_view(family->kind) == "randomness" &&
+        dialectOf(opName(model, op)) == "tf")
+      return true;
+  return false;
+}
+
 void giveVerdict(proto::ValidationReport &report) {
   size_t compared = 0;
   std::vector<std::string> differing;
@@ -159,6 +170,10 @@ Result<Validation> validate(Workspace &workspace, const StepPtr &step,
   report.mutable_notes()->Add(notes.begin(), notes.end());
   report.mutable_notes()->Add(reference.notes.begin(), reference.notes.end());
   giveVerdict(report);
+  if (!report.ok() && drawsRandomNumbers(*model->root->snapshot))
+    report.add_notes("The model draws random numbers. The program has XLA's generators, which give "
+                     "other numbers than TensorFlow's own for the same seed. Give the outputs of "
+                     "tf.function(jit_compile=True) with --expect.");
   return validation;
 }
 

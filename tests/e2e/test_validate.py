@@ -114,6 +114,18 @@ class ValidateTest(CommandTest):
         self.assertEqual(indices["name"], "größe")
         self.assertIn("from 0 to 2", indices["source"])
 
+    def test_random_numbers_are_those_of_xla_and_a_note_says_so(self):
+        def noisy(x):
+            return x + tf.random.stateless_uniform([4], [1, 2])
+
+        x = np.arange(4, dtype="f4")
+        model = self.folder / "model"
+        save_function(model, noisy, x=tf.TensorSpec([4], name="x"))
+        self.assertIn("jit_compile=True", " ".join(self.report("validate", model, code=1)["notes"]))
+        np.savez(self.folder / "xla.npz", in0=x, out0=tf.function(noisy, jit_compile=True)(x))
+        both = [f"--{option}={self.folder / 'xla.npz'}" for option in ("data", "expect")]
+        self.assertEqual(self.report("validate", model, *both)["verdict"], "pass")
+
     def test_a_graph_runs_in_a_session(self):
         x = tf.TensorSpec([None, 3], name="x")
         graph = tf.function(lambda x: tf.tanh(x) * 3).get_concrete_function(x).graph
