@@ -36,7 +36,7 @@ public:
   Table(SnapshotBuilder &builder, const Origins &origins, proto::Snapshot &snapshot)
       : builder(builder), origins(origins), snapshot(snapshot) {
     snapshot.add_strings("");
-    stringIds[""] = 0;
+    builder.texts[""] = {++builder.snapshots, 0};
   }
 
   /// Returns the ops in the table's order.
@@ -55,16 +55,15 @@ public:
 
 private:
   uint32_t stringId(TextCache &cache, const void *key, function_ref<std::string()> make) {
-    auto [seen, isNew] = idsByKey.try_emplace({&cache, key}, 0);
-    if (!isNew)
-      return seen->second;
-    auto [text, uncached] = cache.try_emplace(key);
-    if (uncached)
-      text->second = validUtf8(make());
-    auto [id, added] = stringIds.try_emplace(text->second, snapshot.strings_size());
-    if (added)
-      snapshot.add_strings(text->second);
-    return seen->second = id->second;
+    Texts::value_type *&known = cache[key];
+    if (!known)
+      known = &*builder.texts.try_emplace(validUtf8(make())).first;
+    auto &[text, use] = *known;
+    if (use.snapshot != builder.snapshots) {
+      use = {builder.snapshots, static_cast<uint32_t>(snapshot.strings_size())};
+      snapshot.add_strings(text);
+    }
+    return use.id;
   }
 
   uint32_t nameId(StringAttr name) {
@@ -135,8 +134,6 @@ private:
   std::vector<Operation *> ops;
   DenseMap<Value, uint32_t> valueIds;
   DenseMap<Block *, uint32_t> blockNumbers;
-  DenseMap<std::pair<const void *, const void *>, uint32_t> idsByKey;
-  std::unordered_map<std::string_view, uint32_t> stringIds;
 };
 
 PrintedModule SnapshotBuilder::print(Operation *module) {

@@ -28,11 +28,19 @@ public:
 
 private:
   class Table;
+  /// A text's id in the last snapshot that had it. Keeping that here spares each snapshot a table.
+  struct LastUse {
+    uint64_t snapshot = 0;
+    uint32_t id = 0;
+  };
+  using Texts = std::unordered_map<std::string, LastUse>;
   /// The text of the context's objects, by their addresses.
-  using TextCache = std::unordered_map<const void *, std::string>;
+  using TextCache = llvm::DenseMap<const void *, Texts::value_type *>;
 
   Weights &weights;
+  Texts texts;
   TextCache names, printedForms, layers, sources;
+  uint64_t snapshots = 0;
 };
 
 } // namespace stepwell
