@@ -70,10 +70,10 @@ BundleDialog::BundleDialog(ProgramKind kind, QWidget *parent)
   connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
   QFormLayout *form = dialogForm(this);
   form->setSizeConstraint(QLayout::SetFixedSize);
-  QLabel *purpose = wrappedLabel(
-      bundle ? tr("An object file, a C header and the weights, to link into a program of your own.")
-             : tr("A library with the weights in it, and its C header."),
-      "muted");
+  QLabel *purpose =
+      wrappedLabel(bundle ? tr("An object file, a C header and the weights, for your own program.")
+                          : tr("A library, a C header and the weights, for your own program."),
+                   "muted");
   purpose->setMinimumWidth(460);
   form->addRow(purpose);
   form->addRow(tr("&Processor"), processor);

@@ -120,8 +120,8 @@ void AuditPanel::listGaps() {
   gaps->show(audits, row, field);
   shareTable->setCurrentIndex(shares->index(shares->rowOf(row), 0));
   summary->setText(
-      tr("%1 of %2 ops in this step, marked in the IR and the graph.")
-          .arg(numberText(gaps->rowCount()), numberText(shown.counted)) +
+      tr("%1 of %2 in this step, marked in the IR and the graph.")
+          .arg(numberText(gaps->rowCount()), countText(shown.counted, "op")) +
       (row > 0 && snapshot.inferred() ? tr(" Which op came from which is inferred.") : QString()));
   selection.markLacking(field);
 }
