@@ -16,7 +16,7 @@ WEIGHTS: dict[str, Any] = {
     "twelve": 12,
     "ends": [4, 4],
     "both": [0, 3],
-    "values": np.float32([0, 1]),
+    "values": np.array([0, 1], "f4"),
 }
 WEIGHTS |= {"last": [-1], "back": [-2], "first": [-4], "classes": [0, -1, 1]}
 
