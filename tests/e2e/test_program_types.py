@@ -17,6 +17,24 @@ TYPES = {
 }
 
 
+class OpenResults(ProgramTest):
+    def test_a_result_takes_its_shape_from_the_pinned_input(self):
+        x, rows, half = self.floats(3, 4), "tensor<?x4xf32>", "tensor<?x2xf32>"
+        sliced = f"""%zero = arith.constant 0 : index
+            %sum = arith.addf %x, %x : {rows}
+            %n = tensor.dim %sum, %zero : {rows}
+            %y = tensor.extract_slice %sum[0, 1] [%n, 2] [1, 1] : {rows} to {half}"""
+        for body, result, expected in [
+            (f"%y = mhlo.multiply %x, %x : {rows}", rows, x * x),
+            (f"%y = tosa.abs %x : ({rows}) -> {rows}", rows, abs(x)),
+            (sliced, half, (x + x)[:, 1:3]),
+        ]:
+            with self.subTest(body):
+                model = function({"x": rows}, {"y": result}, body)
+                program = self.compile(model, "--input", "arg0=3x4")
+                self.assert_outputs(self.execute(program, x), [expected])
+
+
 class Types(ProgramTest):
     def test_every_element_type_survives_a_strided_slice(self):
         arguments, results, body, inputs = {}, {}, "", []

@@ -2,6 +2,7 @@
 // have, inputs that stay intact, and no signed or unsigned types.
 #include "pipelines/passes/PassSupport.h"
 #include "pipelines/passes/Retyping.h"
+#include "pipelines/passes/buffers/OpenResults.h"
 #include "pipelines/passes/bundle/BundlePlan.h"
 #include "pipelines/passes/bundle/Entry.h"
 
@@ -29,10 +30,20 @@ void dropSign(memref::GlobalOp global) {
 }
 
 struct PrepareBufferization : impl::PrepareBufferizationBase<PrepareBufferization> {
+  void getDependentDialects(DialectRegistry &registry) const override {
+    Base::getDependentDialects(registry);
+    shapeCarriers().getDependentDialects(registry);
+  }
+
   void runOnOperation() override {
     ModuleOp module = getOperation();
     if (hasPlan(module))
       return markAllAnalysesPreserved();
+    if (hasOpenResults(module)) {
+      if (OpPassManager carriers = shapeCarriers(); failed(runPipeline(carriers, module)))
+        return signalPassFailure();
+      dropResultCasts(module);
+    }
     func::FuncOp entry = findEntry(module);
     if (!entry)
       return signalPassFailure();
