@@ -51,7 +51,7 @@ std::vector<uint32_t> illegalOps(const proto::Snapshot &snapshot, const proto::T
 }
 
 std::vector<Blocker> groupBlockers(const proto::Snapshot &snapshot,
-                                   const std::vector<uint32_t> &ops) {
+                                   const std::vector<uint32_t> &ops, size_t mostOrigins) {
   // Strings are interned, so their ids stand for them, which spares hashing one for each op.
   std::map<uint32_t, std::vector<uint32_t>> byName;
   for (uint32_t op : ops)
@@ -62,6 +62,8 @@ std::vector<Blocker> groupBlockers(const proto::Snapshot &snapshot,
   for (auto &[name, group] : byName) {
     Blocker blocker{.op = stringAt(snapshot, name), .ops = std::move(group)};
     for (uint32_t op : blocker.ops) {
+      if (blocker.origins.size() == mostOrigins)
+        break;
       const uint32_t origin = originId(opAt(snapshot, op));
       if (origin != 0 && std::exchange(seenWith[origin], name) != name)
         blocker.origins.push_back(stringAt(snapshot, origin));

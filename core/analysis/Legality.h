@@ -21,8 +21,8 @@ struct Blocker {
   std::vector<std::string> origins;
 };
 
-/// Groups ops by name, most frequent first.
+/// Groups ops by name, most frequent first. Each group lists its first `mostOrigins` origins.
 std::vector<Blocker> groupBlockers(const proto::Snapshot &snapshot,
-                                   const std::vector<uint32_t> &ops);
+                                   const std::vector<uint32_t> &ops, size_t mostOrigins = SIZE_MAX);
 
 } // namespace stepwell

@@ -39,6 +39,7 @@ TEST(Legality, BlockersComeMostFrequentFirstWithDistinctOrigins) {
   EXPECT_EQ(blockers[0].op, "tf.B");
   EXPECT_EQ(blockers[0].ops, (Ops{2, 3, 4}));
   EXPECT_EQ(blockers[0].origins, (std::vector<std::string>{"y", "model.py:3"}));
+  EXPECT_EQ(groupBlockers(snapshot, {2, 3, 4}, 1)[0].origins, std::vector<std::string>{"y"});
 }
 
 TEST(Ops, DialectsAreCountedWithoutTheModule) {

@@ -19,7 +19,7 @@ QIcon iconOf(proto::Diagnostic::Severity severity) {
 }
 
 QString originsText(const std::vector<std::string> &origins) {
-  constexpr size_t listed = 3;
+  constexpr size_t listed = StepFacts::originsShown;
   QStringList names;
   for (size_t i = 0; i < std::min(listed, origins.size()); ++i)
     names << shortened(origins[i], longestTitle);

@@ -76,7 +76,7 @@ StepFacts::StepFacts(StepPtr shown, const proto::Target *target, const Refusals 
   if (target != nullptr) {
     const std::vector<uint32_t> illegal = illegalOps(snapshot(), *target);
     illegalCount = illegal.size();
-    blockers = groupBlockers(snapshot(), illegal);
+    blockers = groupBlockers(snapshot(), illegal, originsShown + 1);
     for (const uint32_t op : illegal)
       marks[op] = OpMark::Illegal;
   }

@@ -27,6 +27,9 @@ struct StepFacts {
   StepFacts(StepPtr step, const proto::Target *target, const Refusals &refusals = {},
             std::optional<MetadataField> audited = {});
 
+  /// A blocker has one origin more than this at most, which tells that there are others.
+  static constexpr size_t originsShown = 3;
+
   const proto::Snapshot &snapshot() const { return *step->snapshot; }
   /// The ops of this step that a diagnostic points at.
   std::vector<uint32_t> opsOf(const proto::Diagnostic &diagnostic) const;
