@@ -1,6 +1,8 @@
 // Closes the shapes of results that were left open when the inputs were pinned.
 #include "pipelines/passes/buffers/OpenResults.h"
 
+#include "pipelines/passes/Retyping.h"
+
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Linalg/Passes.h"
 #include "mlir/Dialect/MemRef/Transforms/Passes.h"
@@ -53,8 +55,7 @@ void dropResultCasts(ModuleOp module) {
         if (cast->use_empty())
           cast.erase();
       }
-    function.setType(FunctionType::get(module.getContext(), function.getArgumentTypes(),
-                                       exit->getOperandTypes()));
+    fitSignature(function);
   }
 }
 
