@@ -34,6 +34,7 @@ Result<Dump> indexComparison(const std::vector<std::string> &paths) {
     module.hlo = hlo;
     const bool namesakes = fs::path(paths[0]).filename() == fs::path(paths[1]).filename();
     module.steps.push_back({.name = namesakes ? path : fs::path(path).filename().string(),
+                            .stage = "Comparison",
                             .account = module.steps.empty()
                                            ? "The first of the two files."
                                            : "The second file, and how it differs from the first.",
