@@ -212,11 +212,4 @@ uint32_t opBefore(const Diff &diff, uint32_t after) {
   return after - run->after < run->count ? run->before + (after - run->after) : noIndex;
 }
 
-uint32_t opAfter(const Diff &diff, uint32_t before) {
-  for (const Diff::Run &run : diff.ops)
-    if (before >= run.before && before - run.before < run.count)
-      return run.after + (before - run.before);
-  return noIndex;
-}
-
 } // namespace stepwell

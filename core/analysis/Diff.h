@@ -48,7 +48,5 @@ enum class OpChange : uint8_t { Same, Changed, Added };
 std::vector<OpChange> opChanges(const Diff &diff, uint32_t count);
 /// The op that an op of the snapshot after was, or noIndex if it is new.
 uint32_t opBefore(const Diff &diff, uint32_t after);
-/// The op that an op of the snapshot before became, or noIndex if it is gone.
-uint32_t opAfter(const Diff &diff, uint32_t before);
 
 } // namespace stepwell

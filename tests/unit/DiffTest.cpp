@@ -110,7 +110,6 @@ TEST(Diff, AReplacedOpLeavesItsUsersAlone) {
   const auto after = toySnapshot("%0 = d.a\n%1 = mhlo.negate %0\n%2 = d.use %1\n");
   const Diff diff = diffSnapshots(before, after);
   EXPECT_EQ(countsOf(diff), Counts(1, 1, 0));
-  EXPECT_EQ(opAfter(diff, 2), noIndex);
   EXPECT_EQ(opBefore(diff, 2), noIndex);
   EXPECT_EQ(opBefore(diff, 3), 3U);
 }
@@ -133,7 +132,7 @@ TEST(Diff, AMovedOpIsTheOnlyChange) {
   const auto after = toySnapshot("%0 = d.const\n%1 = d.a\n%2 = d.b %1\n%3 = d.c %2\nd.use %3 %0\n");
   const Diff diff = diffSnapshots(before, after);
   EXPECT_EQ(countsOf(diff), Counts(0, 0, 1));
-  EXPECT_EQ(opAfter(diff, 4), 1U);
+  EXPECT_EQ(opBefore(diff, 1), 4U);
 }
 
 TEST(Diff, ALayerStandsBesideWhatItBecame) {

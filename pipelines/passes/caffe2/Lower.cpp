@@ -4,8 +4,8 @@
 #include "pipelines/passes/PassSupport.h"
 #include "pipelines/passes/Retyping.h"
 #include "pipelines/passes/Rules.h"
-#include "pipelines/passes/onnx/Dialect.h"
 #include "pipelines/passes/caffe2/Node.h"
+#include "pipelines/passes/onnx/Dialect.h"
 
 #include "mlir/IR/Matchers.h"
 

@@ -1,9 +1,9 @@
 // Writes each kernel as loops over tiles of vectors. It then takes buffers, one more for its
 // result, and the range of its tasks that it is to run.
 #include "pipelines/passes/PassSupport.h"
-#include "pipelines/passes/kernels/VectorBodies.h"
 #include "pipelines/passes/bundle/BundlePlan.h"
 #include "pipelines/passes/kernels/Tile.h"
+#include "pipelines/passes/kernels/VectorBodies.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/Transforms/Passes.h"

@@ -1,8 +1,8 @@
 // The passes that lower ONNX's operators, a group at a time, and then its types.
 #include "pipelines/passes/Coverage.h"
 #include "pipelines/passes/PassSupport.h"
-#include "pipelines/passes/Rules.h"
 #include "pipelines/passes/Retyping.h"
+#include "pipelines/passes/Rules.h"
 #include "pipelines/passes/bundle/Entry.h"
 #include "pipelines/passes/onnx/Dialect.h"
 #include "pipelines/passes/onnx/Graphs.h"

@@ -1,9 +1,9 @@
 // The passes before the lowerings: one expands the operators that are functions, one finds shapes.
 #include "pipelines/passes/PassSupport.h"
 #include "pipelines/passes/Retyping.h"
-#include "pipelines/passes/onnx/LateShapes.h"
 #include "pipelines/passes/onnx/Dialect.h"
 #include "pipelines/passes/onnx/Graphs.h"
+#include "pipelines/passes/onnx/LateShapes.h"
 
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/IR/IRMapping.h"
