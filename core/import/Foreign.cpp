@@ -1,8 +1,7 @@
 // Files that people take for models and that Stepwell does not open, each with its next step.
 #include "core/import/Foreign.h"
 
-#include "core/base/Encoding.h"
-#include "core/base/Files.h"
+#include "core/base/FileHead.h"
 #include "core/base/LfsPointer.h"
 #include "core/base/Text.h"
 #include "core/import/Archive.h"
@@ -59,15 +58,6 @@ constexpr std::array<std::pair<const char *, std::string_view>, 3> zipMembers{{
     {"*/data.pkl", pytorch},
 }};
 
-/// Empty for anything but a readable file, since a pipe would block.
-std::string headOf(const fs::path &path, size_t bytes = 512) {
-  std::error_code ignored;
-  if (!fs::is_regular_file(path, ignored))
-    return "";
-  Result<std::string> head = readFile(path, bytes);
-  return head ? recoded(std::move(*head)) : "";
-}
-
 /// A checkpoint's index is a table of LevelDB's, which ends in a number of its own.
 bool isCheckpointIndex(const fs::path &path) {
   constexpr std::string_view magic = "\x57\xfb\x80\x8b\x24\x75\x47\xdb";
@@ -88,7 +78,7 @@ std::string adviceOn(const fs::path &path) {
       return std::format("holds the weights of a SavedModel. Open its folder, {}.", model.string());
     return std::string(checkpoint);
   }
-  const std::string head = headOf(path);
+  const std::string head = headOf(path, 512);
   for (const Magic &magic : magics)
     if (std::string_view(head).substr(std::min(magic.offset, head.size())).starts_with(magic.bytes))
       return std::string(magic.advice);

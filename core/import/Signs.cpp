@@ -95,7 +95,6 @@ bool startsWithOnnxModel(std::string_view bytes) {
 
 /// The text after leading blank lines and comments.
 std::string_view skipComments(std::string_view text) {
-
   // In MLIR, '#' starts the definition of an alias; in protobuf's text format, a comment.
   auto isComment = [](std::string_view line) {
     return line.starts_with("//") || line.starts_with("# ") || line.starts_with("##") ||
@@ -108,9 +107,6 @@ std::string_view skipComments(std::string_view text) {
 
 /// Whether text starts as an HLO module, a computation, an instruction, or an HLO proto does.
 bool looksLikeHlo(std::string_view text) {
-
-  for (text = trimmed(text); text.starts_with("//");)
-    text = trimmed(text.substr(std::min(text.size(), text.find('\n'))));
   if (text.starts_with("HloModule ") || text.starts_with("hlo_module {"))
     return true;
   const std::string head(text.substr(0, 2000));

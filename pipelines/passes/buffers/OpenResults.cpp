@@ -1,6 +1,7 @@
 // Closes the shapes of results that were left open when the inputs were pinned.
 #include "pipelines/passes/buffers/OpenResults.h"
 
+#include "pipelines/passes/HoldsAny.h"
 #include "pipelines/passes/Retyping.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -28,11 +29,8 @@ bool hasOpenResult(func::FuncOp function) {
 } // namespace
 
 bool hasOpenResults(ModuleOp module) {
-  auto stopAtUnknown = [](Operation *op) {
-    return op->isRegistered() ? WalkResult::advance() : WalkResult::interrupt();
-  };
-  return llvm::any_of(module.getOps<func::FuncOp>(), hasOpenResult) &&
-         !module.walk(stopAtUnknown).wasInterrupted();
+  auto isUnknown = [](Operation *op) { return !op->isRegistered(); };
+  return llvm::any_of(module.getOps<func::FuncOp>(), hasOpenResult) && !holdsAny(module, isUnknown);
 }
 
 OpPassManager shapeCarriers() {

@@ -2,6 +2,8 @@
 // which buffers lie apart.
 #include "pipelines/passes/bundle/LoopFunctions.h"
 
+#include "pipelines/passes/HoldsAny.h"
+
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
@@ -14,12 +16,8 @@ namespace stepwell {
 namespace {
 
 bool isMovableLoop(Operation *op) {
-  auto stays = [](Operation *inner) {
-    return isa<CallOpInterface, cf::AssertOp>(inner) ? WalkResult::interrupt()
-                                                     : WalkResult::advance();
-  };
-  return isa<LoopLikeOpInterface>(op) && op->getNumResults() == 0 &&
-         !op->walk(stays).wasInterrupted();
+  auto stays = [](Operation *inner) { return isa<CallOpInterface, cf::AssertOp>(inner); };
+  return isa<LoopLikeOpInterface>(op) && op->getNumResults() == 0 && !holdsAny(op, stays);
 }
 
 /// What a loop uses of the function around it.

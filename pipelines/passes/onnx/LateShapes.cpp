@@ -1,6 +1,8 @@
 // Operands that decide a shape, and only come at run time.
 #include "pipelines/passes/onnx/LateShapes.h"
 
+#include "pipelines/passes/HoldsAny.h"
+
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 
 using namespace mlir;
@@ -42,13 +44,9 @@ Sizes declaredShape(Node &node, unsigned late, function_ref<Scalar(SizesRef)> ag
 }
 
 bool holdsShapeCheck(Operation *op) {
-  return op
-      ->walk([](Operation *inner) {
-        return inner->hasAttr(checkedAttribute) || isa<cf::AssertOp>(inner)
-                   ? WalkResult::interrupt()
-                   : WalkResult::advance();
-      })
-      .wasInterrupted();
+  return holdsAny(op, [](Operation *inner) {
+    return inner->hasAttr(checkedAttribute) || isa<cf::AssertOp>(inner);
+  });
 }
 
 Indices entriesOf(Node &node, unsigned operand) {

@@ -1,4 +1,5 @@
 // The last step out of the tfl dialect: quantized types become the integers that store them.
+#include "pipelines/passes/HoldsAny.h"
 #include "pipelines/passes/PassSupport.h"
 #include "pipelines/passes/Retyping.h"
 #include "pipelines/passes/bundle/Entry.h"
@@ -49,11 +50,7 @@ struct LowerTflTypes : impl::LowerTflTypesBase<LowerTflTypes> {
       }
     });
     // An operator that is left needs its scales, or it would mean something else.
-    if (module
-            .walk([](Operation *op) {
-              return isTfl(op) ? WalkResult::interrupt() : WalkResult::advance();
-            })
-            .wasInterrupted())
+    if (holdsAny(module, isTfl))
       return;
     module.walk([](func::FuncOp function) {
       dropSavedModelAttributes(function);
