@@ -82,6 +82,19 @@ defvar arrayDialects = ["mlir::arith::ArithDialect", "mlir::linalg::LinalgDialec
                         "mlir::math::MathDialect", "mlir::scf::SCFDialect",
                         "mlir::tensor::TensorDialect"];
 
+// For passes that also build the checks which stop a program.
+defvar checkedDialects = !listconcat(arrayDialects, ["mlir::cf::ControlFlowDialect"]);
+
+def WidenSums : Pass<"stepwell-widen-sums", "mlir::func::FuncOp"> {
+  let summary = "Keep sums of 16-bit floats in f32, and long sums of floats in f64";
+  let dependentDialects = !listconcat(arrayDialects, ["mlir::complex::ComplexDialect"]);
+}
+
+def CheckTosaIndices : Pass<"stepwell-check-tosa-indices", "mlir::func::FuncOp"> {
+  let summary = "Stop the program at a tosa.gather or tosa.scatter whose index is out of range";
+  let dependentDialects = checkedDialects;
+}
+
 def LowerHloSelectAndScatter : Pass<"stepwell-lower-hlo-select-and-scatter"> {
   let summary = "Lower mhlo.select_and_scatter, the gradient of max pooling, to loops";
   let dependentDialects = arrayDialects;
@@ -108,22 +121,22 @@ def HoistTflVariables : Pass<"stepwell-hoist-tfl-variables", "mlir::ModuleOp"> {
 
 def InferTflShapes : Pass<"stepwell-infer-tfl-shapes", "mlir::func::FuncOp"> {
   let summary = "Give each TFLite operator its shape, and compute what depends only on shapes";
-  let dependentDialects = arrayDialects;
+  let dependentDialects = checkedDialects;
 }
 
 def LowerTflLayers : Pass<"stepwell-lower-tfl-layers", "mlir::func::FuncOp"> {
   let summary = "Lower TFLite's convolutions, matrix products, pooling, reductions and LSTM to linalg";
-  let dependentDialects = arrayDialects;
+  let dependentDialects = checkedDialects;
 }
 
 def LowerTflElementwise : Pass<"stepwell-lower-tfl-elementwise", "mlir::func::FuncOp"> {
   let summary = "Lower TFLite's element-wise operators and activations to linalg";
-  let dependentDialects = arrayDialects;
+  let dependentDialects = checkedDialects;
 }
 
 def LowerTflShapeOps : Pass<"stepwell-lower-tfl-shape-ops", "mlir::func::FuncOp"> {
   let summary = "Lower TFLite's operators that reshape, slice, join and gather";
-  let dependentDialects = arrayDialects;
+  let dependentDialects = checkedDialects;
 }
 
 def LowerTflControlFlow : Pass<"stepwell-lower-tfl-control-flow", "mlir::func::FuncOp"> {
@@ -155,7 +168,7 @@ def SinkTransposes : Pass<"stepwell-sink-transposes", "mlir::func::FuncOp"> {
 }
 
 def Winograd : Pass<"stepwell-winograd", "mlir::func::FuncOp"> {
-  let summary = "Compute 3x3 convolutions with fewer multiplications, where that pays";
+  let summary = "Compute 3x3 convolutions with fewer multiplications, but spread outliers and NaNs";
   let options = [
     Option<"megabytes", "megabytes", "unsigned", "22", "How much the weights may grow in all">
   ];
@@ -168,7 +181,7 @@ def FuseElementwise : Pass<"stepwell-fuse-elementwise", "mlir::func::FuncOp"> {
 }
 
 def FoldScales : Pass<"stepwell-fold-scales", "mlir::func::FuncOp"> {
-  let summary = "Collapse a layer's bias and batch normalization into one multiply-add";
+  let summary = "Merge the constant factors and divisors behind a layer into one factor";
   let dependentDialects = arrayDialects;
 }
 
@@ -193,31 +206,29 @@ def InlineOnnxDefinitions : Pass<"stepwell-inline-onnx-definitions", "mlir::Modu
   let summary = "Replace the ONNX operators that the standard defines as functions with their bodies";
 }
 
-defvar onnxDialects = !listconcat(arrayDialects, ["mlir::cf::ControlFlowDialect"]);
-
 def InferOnnxShapes : Pass<"stepwell-infer-onnx-shapes", "mlir::func::FuncOp"> {
   let summary = "Give each ONNX operator its shape, and compute what depends only on shapes";
-  let dependentDialects = onnxDialects;
+  let dependentDialects = checkedDialects;
 }
 
 def LowerOnnxLayers : Pass<"stepwell-lower-onnx-layers", "mlir::func::FuncOp"> {
   let summary = "Lower ONNX's convolutions, products, pooling, reductions and recurrences to linalg";
-  let dependentDialects = onnxDialects;
+  let dependentDialects = checkedDialects;
 }
 
 def LowerOnnxElementwise : Pass<"stepwell-lower-onnx-elementwise", "mlir::func::FuncOp"> {
   let summary = "Lower ONNX's element-wise operators, activations and quantization to linalg";
-  let dependentDialects = onnxDialects;
+  let dependentDialects = checkedDialects;
 }
 
 def LowerOnnxShapeOps : Pass<"stepwell-lower-onnx-shape-ops", "mlir::func::FuncOp"> {
   let summary = "Lower ONNX's operators that reshape, slice, join, gather and resize";
-  let dependentDialects = onnxDialects;
+  let dependentDialects = checkedDialects;
 }
 
 def LowerOnnxControlFlow : Pass<"stepwell-lower-onnx-control-flow", "mlir::func::FuncOp"> {
   let summary = "Lower onnx.If, onnx.Loop and onnx.Scan to the scf dialect";
-  let dependentDialects = onnxDialects;
+  let dependentDialects = checkedDialects;
 }
 
 def LowerOnnxTypes : Pass<"stepwell-lower-onnx-types", "mlir::ModuleOp"> {

@@ -128,9 +128,9 @@ class TerabytesTest(CappedTest):
 
     def test_tflite(self) -> None:
         # TensorFlow takes seconds to import, which only this test needs.
-        import tflite_models
+        import tflite_files
 
-        model = tflite_models.Model()
+        model = tflite_files.Model()
         model.graph.inputs.append(model.tensor("f4", [MILLION, MILLION]))
         model.add("NEG", [0], "f4")
         model.graph.tensors[1].shape = [MILLION, MILLION]

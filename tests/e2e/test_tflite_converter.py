@@ -6,7 +6,7 @@ import numpy as np
 from commands import NO_FIXES, SAMPLES
 from diagnoses import DiagnosisTest
 from saved_models import save_function
-from tflite_models import tf
+from tflite_files import tf
 
 TO_TFLITE = ("--preset", "to-tflite")
 

@@ -3,7 +3,8 @@
 import unittest
 
 import numpy as np
-from tflite_models import Model, TfliteTest, interpret, tf
+from tflite_files import Model, interpret, tf
+from tflite_models import TfliteTest
 
 TYPES = ["f4", "i1", "u1"]
 NONE, RELU, RELU_N1_TO_1, RELU6 = range(4)

@@ -9,7 +9,7 @@ import zipfile
 
 import numpy as np
 from commands import NO_FIXES, SAMPLES, STEPWELL, CommandTest, call
-from tflite_models import Model, schema, tf
+from tflite_files import Model, schema, tf
 
 HYBRID = SAMPLES / "hybrid.tflite"
 OPS = {n: c for n, c in vars(schema.BuiltinOperator).items() if n.isupper() and n != "CUSTOM"}

@@ -5,7 +5,7 @@ import unittest
 import numpy as np
 from commands import SAMPLES, CommandTest
 from saved_models import save_function
-from tflite_models import Model, interpret, tf
+from tflite_files import Model, interpret, tf
 
 IDENTITY = "func.func @main(%x: {0}) -> {0} {{ return %x : {0} }}"
 

@@ -3,8 +3,11 @@
 
 #include "pipelines/passes/Retyping.h"
 
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/IR/BuiltinOps.h"
+#include "mlir/IR/Matchers.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
 
@@ -48,12 +51,16 @@ void Draft::adopt() {
     if (!own.use_empty())
       own.replaceAllUsesWith(
           castTo(arrays, made, cast<TensorType>(own.getType()).clone(shapeOf(made))));
+  insert();
+  op->erase();
+}
+
+void Draft::insert() {
   // Folding leaves constants behind, and not every operand was needed.
   for (Operation &built : llvm::make_early_inc_range(llvm::reverse(scratch)))
     if (isOpTriviallyDead(&built))
       built.erase();
   op->getBlock()->getOperations().splice(op->getIterator(), scratch.getOperations());
-  op->erase();
 }
 
 void Draft::report() const {
@@ -66,6 +73,56 @@ void Draft::report() const {
 void Draft::require(bool holds, const Twine &why) const {
   if (!holds)
     decline(why);
+}
+
+void Draft::requireKnown(const KnownAttributes &known) const {
+  if (const std::optional<std::string> why = unknownAttributeOf(op, known))
+    decline(*why);
+}
+
+void Draft::check(Scalar holds, const Twine &fault) {
+  require(!matchPattern(holds.value, m_Zero()), "it " + fault);
+  if (matchPattern(holds.value, m_One()))
+    return;
+  const auto name = op->getLoc()->findInstanceOf<NameLoc>();
+  arrays.create<cf::AssertOp>(
+      holds.value,
+      (op->getName().getStringRef() + (name ? " '" + name.getName().str() + "' " : " ") + fault)
+          .str());
+}
+
+void Draft::checkEach(ValueRange inputs, Arrays::Body holds, const Twine &fault) {
+  const int64_t count = countOf(commonShape(llvm::map_to_vector(inputs, shapeOf)));
+  if (count == 0)
+    return;
+  // Short constants are checked here and now.
+  constexpr int64_t longestConstant = 1024;
+  const llvm::SaveAndRestore limit(arrays.foldLimit,
+                                   llvm::all_of(inputs, constantOf) ? longestConstant : 1);
+  const Value each = arrays.reshape(arrays.map(inputs, holds), count);
+  const Value all =
+      arrays.reduce(each, 0, arrays.truth(true), [](Scalars x) { return x[0] & x[1]; });
+  check(arrays.only(all), fault);
+}
+
+void Draft::checkIndices(Value indices, int64_t least, int64_t greatest) {
+  checkEach(
+      indices, [&](Scalars x) { return (x[0].toInt(64) >= least) & (x[0].toInt(64) <= greatest); },
+      "has an index that is not between " + Twine(least) + " and " + Twine(greatest));
+}
+
+void Draft::checkTuples(Value tuples, SizesRef sizes, bool wraps) {
+  checkEach(
+      {tuples, arrays.table(sizes.vec())},
+      [&](Scalars x) {
+        return (x[0].toInt(64) >= (wraps ? -x[1] : x[1].like(0))) & (x[0].toInt(64) < x[1]);
+      },
+      "has an index outside the shape " + spelled(sizes));
+}
+
+void Draft::checkDivisor(Value divisor) {
+  if (elementOf(divisor).isInteger())
+    checkEach(divisor, [](Scalars x) { return !equal(x[0], 0); }, "divides an integer by zero");
 }
 
 bool Draft::has(unsigned operand) const {

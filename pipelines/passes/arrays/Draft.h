@@ -4,7 +4,10 @@
 // hands out, and declines if it finds a fault.
 #pragma once
 
+#include "pipelines/passes/KnownAttributes.h"
 #include "pipelines/passes/arrays/Arrays.h"
+
+#include <functional>
 
 namespace stepwell {
 
@@ -15,6 +18,18 @@ using Results = llvm::SmallVector<mlir::Value, 1>;
 /// Null if the value is not a constant of integers or floats. The elements are as they are stored:
 /// without sign or scale.
 mlir::DenseElementsAttr constantOf(mlir::Value value);
+
+/// One row of a format's table. `Source` is the format's Draft.
+template <typename Source> struct LoweringRule {
+  using Lowering = std::function<Results(Source &)>;
+
+  LoweringRule() = default;
+  LoweringRule(std::convertible_to<Lowering> auto lowering, KnownAttributes attributes = {})
+      : lowering(std::move(lowering)), attributes(std::move(attributes)) {}
+
+  Lowering lowering;
+  KnownAttributes attributes;
+};
 
 /// What `arrays` builds stays outside the module until it is adopted.
 class Draft {
@@ -28,10 +43,26 @@ public:
   /// Puts the results in the op's place, and erases it. Its users go on seeing the element types
   /// that they know.
   void adopt();
+  /// Puts what was built in front of the op, which stays.
+  void insert();
   /// Emits the reason as a warning, or else any remark.
   void report() const;
 
   void require(bool holds, const llvm::Twine &why) const;
+  void requireKnown(const KnownAttributes &known) const;
+
+  /// Makes the program stop with an error where the format's runtime does: unless the i1 holds.
+  /// `fault` follows the op's name. Declines if it can never hold.
+  void check(Scalar holds, const llvm::Twine &fault);
+  /// The same for each element of the inputs, which broadcast.
+  void checkEach(mlir::ValueRange inputs, Arrays::Body holds, const llvm::Twine &fault);
+  /// Each of the signed integers must lie between the bounds, both included.
+  void checkIndices(mlir::Value indices, int64_t least, int64_t greatest);
+  /// Each tuple along the last axis indexes axes of these sizes. A negative index counts from the
+  /// end if `wraps`, and is out of range otherwise.
+  void checkTuples(mlir::Value tuples, SizesRef sizes, bool wraps);
+  /// Integers must not be 0. Floats may be.
+  void checkDivisor(mlir::Value divisor);
 
   unsigned count() const { return op->getNumOperands(); }
   /// Whether an optional operand is there.

@@ -1,6 +1,8 @@
 // The loop nests of the usual layers, on channels-last tensors.
 #include "pipelines/passes/arrays/Layers.h"
 
+#include "pipelines/passes/arrays/Loops.h"
+
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 using namespace mlir;
@@ -160,6 +162,41 @@ Value multiplyMatrices(Arrays &arrays, Value left, bool transposeLeft, Value rig
                           indexOf(right, loop(batches + 2), loop(batches + 1), transposeRight),
                           written},
                          shape, sum.start, sum.next);
+}
+
+Value integerMean(Arrays &arrays, Value input, SizesRef axes) {
+  const Type type = elementOf(input);
+  const Type wide = arrays.getIntegerType(type.getIntOrFloatBitWidth() < 64 ? 64 : 128);
+  const Value sums = arrays.reduce(input, axes, arrays.number(wide, 0),
+                                   [&](Scalars x) { return x[0].to(wide) + x[1]; });
+  const int64_t count = countOf(shapeOf(input)) / std::max<int64_t>(countOf(shapeOf(sums)), 1);
+  // A division of 128 bits would call a library that a program does not have.
+  return arrays.map(sums, [&](Scalars x) {
+    if (wide.isInteger(64))
+      return (x[0] / count).to(type);
+    Scalar quotient = x[0].like(0).toInt(64), rest = quotient;
+    for (int shift = 112; shift >= 0; shift -= 16) {
+      rest = (rest << 16) | ((abs(x[0]) >> shift).toInt(64) & 0xffff);
+      quotient = (quotient << 16) | (rest / count);
+      rest = rest % count;
+    }
+    return select(x[0] < 0, -quotient, quotient);
+  });
+}
+
+Value runningSum(Arrays &arrays, Value input, int64_t axis, bool exclusive, bool reverse) {
+  Sizes one(shapeOf(input));
+  const int64_t length = std::exchange(one[axis], 1);
+  const Type type = elementOf(input),
+             wide = isa<FloatType>(type) && length > longestFloatSum ? arrays.getF64Type() : type;
+  const Values starts{arrays.zeros(shapeOf(input), type), arrays.zeros(one, wide)};
+  return repeat(arrays, length, starts, [&](Scalar step, ValueRange v) -> Values {
+    const Scalar at = reverse ? -step + (length - 1) : step;
+    const Value sum = arrays.map({v[1], takeStep(arrays, input, axis, at)},
+                                 [&](Scalars x) { return x[0] + x[1].to(wide); });
+    const Value part = arrays.map(exclusive ? v[1] : sum, [&](Scalars x) { return x[0].to(type); });
+    return {putStep(arrays, v[0], axis, at, part), sum};
+  })[0];
 }
 
 Value softmax(Arrays &arrays, Value input, int64_t axis, double beta, bool logarithm) {

@@ -41,6 +41,13 @@ mlir::Value windowCounts(Arrays &arrays, SizesRef input, llvm::ArrayRef<Slide> s
 mlir::Value multiplyMatrices(Arrays &arrays, mlir::Value left, bool transposeLeft,
                              mlir::Value right, bool transposeRight, const Summation &sum);
 
+/// The mean of signed integers over the axes, which are left of size 1. It rounds toward zero, and
+/// its sum cannot overflow.
+mlir::Value integerMean(Arrays &arrays, mlir::Value input, SizesRef axes);
+/// Each element plus those before it along the axis, or with `reverse`, those after it.
+mlir::Value runningSum(Arrays &arrays, mlir::Value input, int64_t axis, bool exclusive,
+                       bool reverse);
+
 mlir::Value softmax(Arrays &arrays, mlir::Value input, int64_t axis, double beta, bool logarithm);
 /// The position of the first greatest or least element, as i64, with the axis left of size 1.
 mlir::Value positionOfExtreme(Arrays &arrays, mlir::Value input, int64_t axis, bool greatest);

@@ -3,6 +3,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/Matchers.h"
+#include "llvm/ADT/APSInt.h"
 
 #include <numbers>
 
@@ -24,13 +25,16 @@ template <typename FloatOp, typename IntOp> Scalar binary(Scalar left, Term righ
 
 Scalar compare(Scalar left, Term right, CmpFPredicate onFloats, CmpIPredicate onIntegers) {
   const Value other = right.beside(left).value;
+  if (left.type().isInteger(1) && onIntegers != CmpIPredicate::eq)
+    onIntegers = onIntegers == CmpIPredicate::slt ? CmpIPredicate::ult : CmpIPredicate::ule;
   return left.isFloat() ? make<CmpFOp>(left, onFloats, left.value, other)
                         : make<CmpIOp>(left, onIntegers, left.value, other);
 }
 
 /// Two integer divisions trap: by zero, and of the least value by -1.
 Scalar safeDivisor(Scalar dividend, Scalar divisor) {
-  if (divisor.isFloat() || matchPattern(divisor.value, m_NonZero()))
+  if (APInt known; divisor.isFloat() || (matchPattern(divisor.value, m_ConstantInt(&known)) &&
+                                         !known.isZero() && !known.isAllOnes()))
     return divisor;
   const Scalar least = Scalar::extreme(*divisor.builder, divisor.type(), false);
   return select(equal(divisor, 0) | (equal(divisor, -1) & equal(dividend, least)), divisor.like(1),
@@ -42,13 +46,20 @@ Scalar safeDivisor(Scalar dividend, Scalar divisor) {
 Scalar Scalar::constant(ImplicitLocOpBuilder &builder, Type type, double number) {
   if (isa<FloatType>(type))
     return {builder, builder.create<ConstantOp>(builder.getFloatAttr(type, number))};
+  // INT64_MAX arrives rounded up, and a cast of that would be undefined.
+  llvm::APSInt whole(64, /*isUnsigned=*/false);
+  bool exact = false;
+  APFloat(number).convertToInteger(whole, APFloat::rmTowardZero, &exact);
+  const unsigned width = type.isIndex() ? 64 : type.getIntOrFloatBitWidth();
   return {builder,
-          builder.create<ConstantOp>(builder.getIntegerAttr(type, static_cast<int64_t>(number)))};
+          builder.create<ConstantOp>(builder.getIntegerAttr(type, whole.sextOrTrunc(width)))};
 }
 
 Scalar Scalar::extreme(ImplicitLocOpBuilder &builder, Type type, bool greatest) {
   if (isa<FloatType>(type))
     return constant(builder, type, greatest ? INFINITY : -INFINITY);
+  if (type.isInteger(1))
+    return constant(builder, type, greatest ? 1 : 0);
   const unsigned width = type.isIndex() ? 64 : type.getIntOrFloatBitWidth();
   const APInt value = greatest ? APInt::getSignedMaxValue(width) : APInt::getSignedMinValue(width);
   return {builder, builder.create<ConstantOp>(builder.getIntegerAttr(type, value))};
@@ -76,6 +87,21 @@ Scalar Scalar::to(Type target, bool isUnsigned) const {
   if (!widens)
     return make<TruncIOp>(*this, target, value);
   return isUnsigned ? make<ExtUIOp>(*this, target, value) : make<ExtSIOp>(*this, target, value);
+}
+
+Scalar Scalar::saturated(Type integer, bool isUnsigned) const {
+  const Scalar number = type().isF64() ? *this : toFloat();
+  const int bits = static_cast<int>(integer.getIntOrFloatBitWidth());
+  const double end = std::ldexp(1, isUnsigned ? bits : bits - 1), start = isUnsigned ? 0 : -end;
+  // The conversion itself is undefined out of range, so it never sees such a number.
+  const Value inside = select((number > start) & (number < end), number, 0).value;
+  if (isUnsigned) {
+    const Scalar whole = make<FPToUIOp>(number, integer, inside);
+    return select(number >= end, whole.like(-1), whole);
+  }
+  return select(number >= end, extreme(*builder, integer, true),
+                select(number <= start, extreme(*builder, integer, false),
+                       make<FPToSIOp>(number, integer, inside)));
 }
 
 Scalar Scalar::math(StringRef name, Scalars more) const {
@@ -107,8 +133,12 @@ Scalar operator&(Scalar left, Term right) { return binary<AndIOp, AndIOp>(left, 
 Scalar operator|(Scalar left, Term right) { return binary<OrIOp, OrIOp>(left, right); }
 Scalar operator<<(Scalar left, Term right) { return binary<ShLIOp, ShLIOp>(left, right); }
 Scalar operator>>(Scalar left, Term right) { return binary<ShRSIOp, ShRSIOp>(left, right); }
-Scalar min(Scalar left, Term right) { return binary<MinimumFOp, MinSIOp>(left, right); }
-Scalar max(Scalar left, Term right) { return binary<MaximumFOp, MaxSIOp>(left, right); }
+Scalar min(Scalar left, Term right) {
+  return left.type().isInteger(1) ? left & right : binary<MinimumFOp, MinSIOp>(left, right);
+}
+Scalar max(Scalar left, Term right) {
+  return left.type().isInteger(1) ? left | right : binary<MaximumFOp, MaxSIOp>(left, right);
+}
 
 Scalar operator<(Scalar left, Term right) {
   return compare(left, right, CmpFPredicate::OLT, CmpIPredicate::slt);

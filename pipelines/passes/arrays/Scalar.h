@@ -1,4 +1,5 @@
-// Arithmetic on single numbers, written as C++ expressions. Integers count as signed.
+// Arithmetic on single numbers, written as C++ expressions. Integers count as signed, but for i1,
+// in which true is greater than false.
 #pragma once
 
 #include "mlir/IR/ImplicitLocOpBuilder.h"
@@ -20,6 +21,8 @@ public:
   bool isFloat() const { return mlir::isa<mlir::FloatType>(type()); }
   /// As C converts. i1 becomes 0 or 1.
   Scalar to(mlir::Type target, bool isUnsigned = false) const;
+  /// A float rounded toward zero, or else the nearest value of the integer type. NaN gives 0.
+  Scalar saturated(mlir::Type integer, bool isUnsigned = false) const;
   Scalar toInt(unsigned width) const { return to(builder->getIntegerType(width)); }
   Scalar toFloat() const { return to(builder->getF32Type()); }
   Scalar toIndex() const { return to(builder->getIndexType()); }

@@ -12,6 +12,9 @@ using SizesRef = llvm::ArrayRef<int64_t>;
 /// A shape has few elements. Results of up to this many are worth computing at compile time.
 inline constexpr int64_t longestShape = 64;
 
+/// A running f32 sum of more terms than this can lose its fifth digit, so it is kept in f64.
+inline constexpr int64_t longestFloatSum = 1024;
+
 inline SizesRef shapeOf(mlir::Value tensor) {
   return mlir::cast<mlir::ShapedType>(tensor.getType()).getShape();
 }

@@ -89,52 +89,56 @@ Result<Values> cast(Node &node) {
 } // namespace
 
 void addElementwiseRules(Rules &rules) {
-  auto ofFloats = [&](StringRef type, const std::function<Value(Node &, Value)> &apply) {
-    rules[type] = {1, 1, [apply](Node &node) { return Values{apply(node, node.in(0))}; }, true};
+  auto ofFloats = [&](StringRef type, const KnownAttributes &arguments,
+                      const std::function<Value(Node &, Value)> &apply) {
+    rules[type] = {1, 1, [apply](Node &node) { return Values{apply(node, node.in(0))}; }, true,
+                   arguments};
   };
   for (const StringRef type :
        {"Relu", "Sigmoid", "Tanh", "Exp", "Log", "Sqrt", "Abs", "Sign", "Sin", "Cos", "Erf",
         "Floor", "Ceil", "Reciprocal", "Softsign", "Softplus"})
-    ofFloats(type, [type](Node &node, Value x) { return node.map(type, x); });
+    ofFloats(type, {}, [type](Node &node, Value x) { return node.map(type, x); });
   for (const auto &[type, alpha] :
        {std::pair{"LeakyRelu", 0.01F}, {"Elu", 1.0F}, {"ThresholdedRelu", 1.0F}})
-    ofFloats(type, [type, alpha](Node &node, Value x) {
+    ofFloats(type, {"alpha"}, [type, alpha](Node &node, Value x) {
       return node.map(type, x, {{"alpha", node.real("alpha", alpha)}});
     });
-  ofFloats("Selu", [](Node &node, Value x) {
+  ofFloats("Selu", {"alpha", "scale"}, [](Node &node, Value x) {
     return node.map(
         "Selu", x,
         {{"alpha", node.real("alpha", 1.6732632F)}, {"gamma", node.real("scale", 1.050701F)}});
   });
-  ofFloats("HardSigmoid", [](Node &node, Value x) {
+  ofFloats("HardSigmoid", {"alpha", "beta"}, [](Node &node, Value x) {
     return node.map("HardSigmoid", x,
                     {{"alpha", node.real("alpha", 0.2F)}, {"beta", node.real("beta", 0.5F)}});
   });
-  ofFloats("Gelu", [](Node &node, Value x) {
+  ofFloats("Gelu", {"fast_gelu"}, [](Node &node, Value x) {
     const StringRef form = node.integer("fast_gelu", 0) != 0 ? "tanh" : "none";
     return node.map("Gelu", x, {{"approximate", form}});
   });
-  ofFloats("Swish",
+  ofFloats("Swish", {},
            [](Node &node, Value x) { return node.map("Mul", {x, node.map("Sigmoid", x)}); });
-  ofFloats("Sqr", [](Node &node, Value x) { return node.map("Mul", {x, x}); });
-  ofFloats("Negative", [](Node &node, Value x) { return node.map("Neg", x); });
-  ofFloats("Scale", [](Node &node, Value x) {
+  ofFloats("Sqr", {}, [](Node &node, Value x) { return node.map("Mul", {x, x}); });
+  ofFloats("Negative", {}, [](Node &node, Value x) { return node.map("Neg", x); });
+  ofFloats("Scale", {"scale"}, [](Node &node, Value x) {
     return node.map("Mul", {x, node.scalar(node.real("scale", 1))});
   });
-  ofFloats("Clip", clip);
+  ofFloats("Clip", {"min", "max"}, clip);
 
+  const KnownAttributes alignment{"axis", "axis_str", "broadcast"};
   for (const StringRef type : {"Add", "Sub", "Mul", "Div"})
-    rules[type] = {2, 2, [type](Node &node) { return binary(node, type, false); }};
+    rules[type] = {2, 2, [type](Node &node) { return binary(node, type, false); }, false,
+                   alignment};
   for (const auto &[own, type] : {std::pair<StringRef, StringRef>{"EQ", "Equal"},
                                   {"LT", "Less"},
                                   {"LE", "LessOrEqual"},
                                   {"GT", "Greater"},
                                   {"GE", "GreaterOrEqual"}})
-    rules[own] = {2, 2, [type](Node &node) { return binary(node, type, true); }};
+    rules[own] = {2, 2, [type](Node &node) { return binary(node, type, true); }, false, alignment};
   for (const StringRef type : {"Sum", "Mean", "Max", "Min"})
     rules[type] = {1, many, [type](Node &node) { return ofAll(node, type); }, true};
-  rules["Pow"] = {1, 2, power, true};
-  rules["Cast"] = {1, 1, cast};
+  rules["Pow"] = {1, 2, power, true, alignment + KnownAttributes{"exponent"}};
+  rules["Cast"] = {1, 1, cast, false, {"to", "from_type"}};
 }
 
 } // namespace stepwell::caffe2

@@ -57,9 +57,11 @@ Result<Values> randomFill(Node &node) {
 } // namespace
 
 void addFillRules(Rules &rules) {
+  const KnownAttributes shaping{"dtype", "extra_shape", "input_as_shape", "shape"};
   for (const std::string kind : {"", "Double", "Bool", "Int16", "Int", "Int64"})
-    rules["GivenTensor" + kind + "Fill"] = {0, 1, givenFill};
-  rules["ConstantFill"] = {0, 1, constantFill};
+    rules["GivenTensor" + kind + "Fill"] = {0, 1, givenFill, false,
+                                            shaping + KnownAttributes{"values"}};
+  rules["ConstantFill"] = {0, 1, constantFill, false, shaping + KnownAttributes{"value"}};
   for (const StringRef type : randomFills)
     rules[type] = {0, 3, randomFill};
 }

@@ -128,19 +128,29 @@ Result<Values> dropout(Node &node) {
 } // namespace
 
 void addLayerRules(Rules &rules) {
-  rules["FC"] = {3, 3, [](Node &node) { return fullyConnected(node, true); }, true};
-  rules["FCTransposed"] = {3, 3, [](Node &node) { return fullyConnected(node, false); }, true};
-  rules["MatMul"] = {2, 2, matMul, true};
-  rules["BatchMatMul"] = {2, 2, [](Node &node) { return multiply(node, node.in(0), node.in(1)); },
-                          true};
-  rules["SpatialBN"] = {5, 5, spatialBn, true};
-  rules["InstanceNorm"] = {
-      3, 3, [](Node &node) { return normalization(node, "InstanceNormalization"); }, true};
-  rules["AffineChannel"] = {3, 3, affineChannel, true};
+  const KnownAttributes flattening{"axis", "axis_w"};
+  rules["FC"] = {3, 3, [](Node &node) { return fullyConnected(node, true); }, true, flattening};
+  rules["FCTransposed"] = {3, 3, [](Node &node) { return fullyConnected(node, false); }, true,
+                           flattening};
+  rules["MatMul"] = {2, 2, matMul, true, {"axis_a", "axis_b", "trans_a", "trans_b"}};
+  rules["BatchMatMul"] = {2,
+                          2,
+                          [](Node &node) { return multiply(node, node.in(0), node.in(1)); },
+                          true,
+                          {"broadcast", "trans_a", "trans_b"}};
+  // Only training reads the momentum and the number of batches.
+  rules["SpatialBN"] = {
+      5, 5, spatialBn, true, {"epsilon", "momentum", "num_batches", atDefault("spatial", 1)}};
+  rules["InstanceNorm"] = {3,
+                           3,
+                           [](Node &node) { return normalization(node, "InstanceNormalization"); },
+                           true,
+                           {"epsilon"}};
+  rules["AffineChannel"] = {3, 3, affineChannel, true, {"is_learnable"}};
   rules["PRelu"] = {2, 2, pRelu, true};
-  rules["LRN"] = {1, 1, localResponse, true};
-  rules["Softmax"] = {1, 1, softmax, true};
-  rules["Dropout"] = {1, 1, dropout, true};
+  rules["LRN"] = {1, 1, localResponse, true, {"alpha", "beta", "bias", "size"}};
+  rules["Softmax"] = {1, 1, softmax, true, {"axis"}};
+  rules["Dropout"] = {1, 1, dropout, true, {"ratio"}};
 }
 
 } // namespace stepwell::caffe2

@@ -22,6 +22,27 @@ namespace {
 
 constexpr int64_t onnxOpset = 21;
 
+/// Model helpers put these on ops of any type. They choose an algorithm or a library, or say
+/// nothing to an op whose rule does not read them.
+const KnownAttributes hints{"algo",
+                            "convolution_transform_strategy",
+                            "cudnn_exhaustive_search",
+                            "cudnn_state",
+                            "deterministic",
+                            "enable_tensor_core",
+                            "exhaustive_search",
+                            "force_algo",
+                            "force_algo_fwd",
+                            "force_algo_dgrad",
+                            "force_algo_wgrad",
+                            "is_test",
+                            "net_pos",
+                            "order",
+                            "shared_buffer",
+                            "use_cudnn",
+                            "ws_nbytes_limit",
+                            atDefault("float16_compute", 0)};
+
 const Rules &allRules() {
   static const Rules rules = tableOf<Rule>({{addWindowRules, addLayerRules, addElementwiseRules,
                                              addShapeRules, addPartRules, addFillRules}});
@@ -63,6 +84,8 @@ Result<Values> apply(Node &node) {
         return !isa<FloatType>(elementOf(input)) || elementOf(input) != elementOf(node.in(0));
       }))
     return Error{"its inputs are not floats of one type"};
+  if (const std::optional<std::string> why = unknownAttributeOf(op, rule->arguments + hints))
+    node.fault = *why;
   STEPWELL_TRY(results, rule->lower(node));
   if (!llvm::all_of(ValueRange(results).getTypes(), isFixed))
     return Error{"its result is too large"};

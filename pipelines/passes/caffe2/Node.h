@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/base/Result.h"
+#include "pipelines/passes/KnownAttributes.h"
 #include "pipelines/passes/arrays/Shapes.h"
 #include "pipelines/passes/caffe2/Facts.h"
 
@@ -77,6 +78,7 @@ struct Rule {
   /// Gives the leading outputs, or as an error the words that follow "is not lowered: ".
   std::function<Result<Values>(Node &)> lower;
   bool needsFloats = false;
+  KnownAttributes arguments{};
 };
 inline constexpr unsigned many = UINT_MAX;
 

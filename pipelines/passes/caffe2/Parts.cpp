@@ -99,23 +99,36 @@ Result<Values> slice(Node &node) {
   return Values{rest};
 }
 
+/// ONNX would count a negative index from the end, so it becomes one that ONNX refuses too.
+Value withoutWrapping(Node &node, Value indices, int64_t size) {
+  auto number = [&](int64_t value) {
+    return node.reshape(node.list(value, elementOf(indices)), {});
+  };
+  const Value negative = node.onnx("Less", {indices, number(0)}, shapeOf(indices), {},
+                                   elementType(Bool, *node.op->getContext()));
+  return node.onnx("Where", {negative, number(size), indices}, shapeOf(indices), {},
+                   elementOf(indices));
+}
+
 Result<Values> gather(Node &node) {
   const Value table = node.in(0), indices = node.in(1);
   STEPWELL_TRY(axis, axisWithin(node.integer("axis", 0), rankOf(table)));
   if (!elementOf(indices).isInteger())
     return Error{"its indices are not integers. If they are an input, give it a type: NAME=8:i32"};
-  if (node.integer("match_outer", 0) != 0)
-    return Error{"match_outer is not supported"};
+  const bool wraps = node.integer("wrap_indices", axis == 0 ? 1 : 0) != 0;
   Sizes shape(shapeOf(table));
   const int64_t size = shape[axis];
   const SizesRef each = shapeOf(indices);
   shape.insert(shape.erase(shape.begin() + axis), each.begin(), each.end());
   const std::optional<Sizes> values = node.known(table);
   std::optional<Sizes> chosen = node.known(indices);
-  if (chosen && llvm::any_of(*chosen, [&](int64_t at) { return at < -size || at >= size; }))
+  if (chosen &&
+      llvm::any_of(*chosen, [&](int64_t at) { return at < (wraps ? -size : 0) || at >= size; }))
     return Error{"one of its indices is outside its input"};
-  if (!values || !chosen || rankOf(table) != 1)
-    return Values{node.onnx("Gather", {table, indices}, shape, {{"axis", axis}})};
+  if (!values || !chosen || rankOf(table) != 1) {
+    const Value checked = wraps || chosen ? indices : withoutWrapping(node, indices, size);
+    return Values{node.onnx("Gather", {table, checked}, shape, {{"axis", axis}})};
+  }
   for (int64_t &at : *chosen)
     at = (*values)[at < 0 ? at + size : at];
   return Values{node.reshape(node.list(*chosen, elementOf(table)), shape)};
@@ -124,10 +137,10 @@ Result<Values> gather(Node &node) {
 } // namespace
 
 void addPartRules(Rules &rules) {
-  rules["Concat"] = rules["DepthConcat"] = {1, many, concat};
-  rules["Split"] = rules["DepthSplit"] = {1, 2, split};
-  rules["Slice"] = {1, 3, slice};
-  rules["Gather"] = {2, 2, gather};
+  rules["Concat"] = rules["DepthConcat"] = {1, many, concat, false, {"add_axis", "axis"}};
+  rules["Split"] = rules["DepthSplit"] = {1, 2, split, false, {"add_axis", "axis", "split"}};
+  rules["Slice"] = {1, 3, slice, false, {"ends", "starts"}};
+  rules["Gather"] = {2, 2, gather, false, {"axis", "wrap_indices", atDefault("match_outer", 0)}};
 }
 
 } // namespace stepwell::caffe2

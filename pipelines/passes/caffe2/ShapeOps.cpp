@@ -145,20 +145,21 @@ Result<Values> shape(Node &node) {
 } // namespace
 
 void addShapeRules(Rules &rules) {
-  rules["Reshape"] = {1, 2, reshape};
-  rules["Flatten"] = {1, 1, flatten};
+  rules["Reshape"] = {1, 2, reshape, false, {"shape"}};
+  rules["Flatten"] = {1, 1, flatten, false, {"axis"}};
   rules["FlattenToVec"] = {
       1, 1,
       [](Node &node) { return Values{node.reshape(node.in(0), {countOf(shapeOf(node.in(0)))})}; }};
-  rules["Squeeze"] = {1, 1, squeeze};
-  rules["ExpandDims"] = {1, 1, expandDims};
-  rules["Transpose"] = {1, 1, transpose};
+  rules["Squeeze"] = {1, 1, squeeze, false, {"dims"}};
+  rules["ExpandDims"] = {1, 1, expandDims, false, {"dims"}};
+  rules["Transpose"] = {1, 1, transpose, false, {"axes"}};
   rules["NCHW2NHWC"] = {1, 1, [](Node &node) { return changeOrder(node, true); }};
   rules["NHWC2NCHW"] = {1, 1, [](Node &node) { return changeOrder(node, false); }};
-  rules["ChannelShuffle"] = {1, 1, channelShuffle};
-  rules["Tile"] = {1, 1, tile};
-  rules["ResizeNearest"] = {1, 1, resizeNearest};
-  rules["Shape"] = {1, 1, shape};
+  // An earlier ChannelShuffle derived from the convolutions, and so needed a kernel.
+  rules["ChannelShuffle"] = {1, 1, channelShuffle, false, {"group", "kernel"}};
+  rules["Tile"] = {1, 1, tile, false, {"axis", "tiles"}};
+  rules["ResizeNearest"] = {1, 1, resizeNearest, false, {"height_scale", "width_scale"}};
+  rules["Shape"] = {1, 1, shape, false, {"axes"}};
   for (const StringRef type :
        {"Copy", "Alias", "StopGradient", "EnsureCPUOutput", "CopyCPUToGPU", "CopyGPUToCPU"})
     rules[type] = {1, 1, [](Node &node) { return Values{node.in(0)}; }};

@@ -116,7 +116,10 @@ Result<Values> convolution(Node &node) {
                             {"dilations", window.dilations},
                             {"pads", window.pads},
                             {"group", group}});
-  if (node.op->getName().getStringRef().ends_with("Relu"))
+  const StringRef activation = node.text("activation", "identity");
+  if (activation != "identity" && activation != "Relu")
+    node.fault = "its activation " + activation.str() + " is not supported";
+  if (activation == "Relu" || node.op->getName().getStringRef().ends_with("Relu"))
     result = node.map("Relu", result);
   return Values{node.toOwnOrder(result)};
 }
@@ -125,9 +128,8 @@ Result<Values> transposedConvolution(Node &node) {
   STEPWELL_TRY(window, windowOf(node));
   const size_t count = window.kernel.size();
   STEPWELL_TRY(extra, spelledOut(node, "adj", "hw", count, 0));
-  if (window.dilated() || window.legacy == CaffePooling || node.has("output_shape") ||
-      node.has("output_shape_h"))
-    return Error{"it has dilation, an output_shape or Caffe's padding"};
+  if (window.dilated() || window.legacy == CaffePooling)
+    return Error{"it has dilation or Caffe's padding"};
   const int64_t group = node.integer("group", 1);
   STEPWELL_TRY(operands, operandsOf(node, window, group, true));
   Sizes shape(shapeOf(operands[0]));
@@ -190,14 +192,24 @@ Result<Values> padImage(Node &node) {
 } // namespace
 
 void addWindowRules(Rules &rules) {
+  const KnownAttributes window{"kernel",     "kernels",    "kernel_h", "kernel_w",  "stride",
+                               "strides",    "stride_h",   "stride_w", "dilation",  "dilations",
+                               "dilation_h", "dilation_w", "pad",      "pads",      "pad_t",
+                               "pad_l",      "pad_b",      "pad_r",    "legacy_pad"};
+  const KnownAttributes filter =
+      window + KnownAttributes{"group", "no_bias", atDefault("global_pooling", 0)};
+  const Rule convolving{2, 3, convolution, true, filter + KnownAttributes{"activation"}};
   for (const std::string suffix : {"", "1D", "2D", "3D"}) {
-    rules["Conv" + suffix] = {2, 3, convolution, true};
+    rules["Conv" + suffix] = convolving;
     for (const std::string type : {"MaxPool", "AveragePool"})
-      rules[type + suffix] = {1, 1, [type](Node &node) { return pool(node, type); }, true};
+      rules[type + suffix] = {
+          1, 1, [type](Node &node) { return pool(node, type); }, true,
+          window + KnownAttributes{"count_include_pad", "global_pooling", atDefault("group", 1)}};
   }
-  rules["ConvRelu"] = {2, 3, convolution, true};
-  rules["ConvTranspose"] = {2, 3, transposedConvolution, true};
-  rules["PadImage"] = {1, 1, padImage, true};
+  rules["ConvRelu"] = convolving;
+  rules["ConvTranspose"] = {2, 3, transposedConvolution, true,
+                            filter + KnownAttributes{"adj", "adjs", "adj_h", "adj_w"}};
+  rules["PadImage"] = {1, 1, padImage, true, window + KnownAttributes{"mode", "value"}};
 }
 
 } // namespace stepwell::caffe2

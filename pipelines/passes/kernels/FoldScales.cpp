@@ -1,5 +1,6 @@
-// Collapses the arithmetic with constants behind a convolution or a matrix product, such as a bias
-// and a batch normalization, into one multiplication and one addition.
+// Merges each run of multiplications and divisions by constants behind a convolution or a matrix
+// product, as a batch normalization has, into one multiplication. That costs the last digit. A
+// constant that is added stays where it is: moved past a factor, it could cancel all digits.
 #include "pipelines/passes/PassSupport.h"
 #include "pipelines/passes/kernels/Evaluate.h"
 
@@ -14,34 +15,33 @@ namespace stepwell {
 
 namespace {
 
-/// `sum` times `scale` plus `shift`, in the body of an element-wise op.
-struct Line {
-  Scalar sum, scale, shift;
+/// `source` times `factor`, in the body of an element-wise op.
+struct Scaling {
+  Scalar source, factor;
   int length = 0;
 };
+using Scalings = DenseMap<Value, Scaling>;
 
-/// The line, taken one op further. Nothing unless the op combines it with a constant.
-std::optional<Line> extended(GenericOp op, Operation &inner, const DenseMap<Value, Line> &lines) {
-  if (!isa<arith::AddFOp, arith::SubFOp, arith::MulFOp, arith::DivFOp>(inner))
+/// Nothing unless the op multiplies or divides something by a constant.
+std::optional<Scaling> scalingBy(ImplicitLocOpBuilder &b, GenericOp op, Operation &inner,
+                                 const Scalings &earlier) {
+  if (!isa<arith::MulFOp, arith::DivFOp>(inner))
     return {};
-  const unsigned side = lines.contains(inner.getOperand(0)) ? 0 : 1;
-  if (!lines.contains(inner.getOperand(side)) || !isEvaluable(op, inner.getOperand(1 - side)) ||
-      (side == 1 && isa<arith::SubFOp, arith::DivFOp>(inner)))
+  Scalar source(b, inner.getOperand(0)), number(b, inner.getOperand(1));
+  if (isa<arith::MulFOp>(inner) && isEvaluable(op, source.value))
+    std::swap(source, number);
+  if (isEvaluable(op, source.value) || !isEvaluable(op, number.value))
     return {};
-  const Line line = lines.at(inner.getOperand(side));
-  const Scalar number(*line.sum.builder, inner.getOperand(1 - side));
-  if (isa<arith::AddFOp, arith::SubFOp>(inner))
-    return Line{line.sum, line.scale,
-                isa<arith::AddFOp>(inner) ? line.shift + number : line.shift - number,
-                line.length + 1};
-  if (isa<arith::MulFOp>(inner))
-    return Line{line.sum, line.scale * number, line.shift * number, line.length + 1};
-  return Line{line.sum, line.scale / number, line.shift / number, line.length + 1};
+  const Scaling run = earlier.lookup_or(source.value, Scaling{source, source.like(1)});
+  return Scaling{run.source, isa<arith::MulFOp>(inner) ? run.factor * number : run.factor / number,
+                 run.length + 1};
 }
 
-bool isFinite(DenseElementsAttr numbers) {
-  return llvm::all_of(numbers.getValues<APFloat>(),
-                      [](const APFloat &number) { return number.isFinite(); });
+/// Whether the body takes whole numbers, for which a last digit can decide between two.
+bool rounds(GenericOp op) {
+  return llvm::any_of(
+      *op.getBody(), llvm::IsaPred<math::FloorOp, math::CeilOp, math::RoundOp, math::RoundEvenOp,
+                                   math::TruncOp, arith::FPToSIOp, arith::FPToUIOp, arith::RemFOp>);
 }
 
 /// Adds an input whose axes are the loops of the op's nest, and returns its element.
@@ -58,40 +58,31 @@ Value addInput(GenericOp op, DenseElementsAttr numbers) {
   return op.getBody()->insertArgument(position, numbers.getElementType(), op.getLoc());
 }
 
-void collapse(GenericOp op, Value end, const Line &line) {
-  const DenseElementsAttr scale = evaluate(op, line.scale.value, extentOf(op, line.scale.value));
-  const DenseElementsAttr shift = evaluate(op, line.shift.value, extentOf(op, line.shift.value));
-  if (!isFinite(scale) || !isFinite(shift))
+void merge(GenericOp op, Value end, const Scaling &run) {
+  const DenseElementsAttr factor = evaluate(op, run.factor.value, extentOf(op, run.factor.value));
+  // The factor may overflow or underflow where the steps did not.
+  if (!llvm::all_of(factor.getValues<APFloat>(), [](const APFloat &x) { return x.isNormal(); }))
     return;
   ImplicitLocOpBuilder b(end.getLoc(), end.getDefiningOp());
-  const auto fuses = arith::FastMathFlags::contract;
-  const Value product = b.create<arith::MulFOp>(line.sum.value, addInput(op, scale), fuses);
-  end.replaceAllUsesWith(b.create<arith::AddFOp>(product, addInput(op, shift), fuses));
+  end.replaceAllUsesWith(b.create<arith::MulFOp>(run.source.value, addInput(op, factor)));
 }
 
 void foldScales(GenericOp op) {
   auto b = ImplicitLocOpBuilder::atBlockBegin(op.getLoc(), op.getBody());
   const SmallVector<Operation *> body(llvm::make_pointer_range(op.getBody()->without_terminator()));
-  DenseMap<Value, Line> lines;
-  for (OpOperand *input : op.getDpsInputOperands())
-    if (const Scalar sum(b, op.getMatchingBlockArgument(input));
-        sum.isFloat() && isContraction(input->get().getDefiningOp<GenericOp>()))
-      lines.insert({sum.value, {sum, sum.like(1), sum.like(0)}});
-  if (lines.empty())
-    return;
+  Scalings runs;
   for (Operation *inner : body) {
     b.setInsertionPoint(inner);
-    if (const std::optional<Line> line = extended(op, *inner, lines))
-      lines.insert({inner->getResult(0), *line});
+    if (const std::optional<Scaling> run = scalingBy(b, op, *inner, runs))
+      runs.insert({inner->getResult(0), *run});
   }
+  auto isInRun = [&](Operation *inner) {
+    return inner->getNumResults() == 1 && runs.contains(inner->getResult(0));
+  };
   for (Operation *inner : body)
-    if (const auto line =
-            inner->getNumResults() == 1 ? lines.find(inner->getResult(0)) : lines.end();
-        line != lines.end() && line->second.length > 1 &&
-        llvm::any_of(inner->getUsers(), [&](Operation *user) {
-          return user->getNumResults() != 1 || !lines.contains(user->getResult(0));
-        }))
-      collapse(op, line->first, line->second);
+    if (isInRun(inner) && runs.at(inner->getResult(0)).length > 1 &&
+        !llvm::all_of(inner->getUsers(), isInRun))
+      merge(op, inner->getResult(0), runs.at(inner->getResult(0)));
   sweep(op);
   IRRewriter rewriter(op);
   (void)linalg::deduplicateOperandsAndRemoveDeadResults(rewriter, op, /*removeOutputs=*/false);
@@ -100,7 +91,11 @@ void foldScales(GenericOp op) {
 struct FoldScales : impl::FoldScalesBase<FoldScales> {
   void runOnOperation() override {
     getOperation().walk([](GenericOp op) {
-      if (isElementwise(op) && isVectorizable(op))
+      auto isFloatSum = [](Value input) {
+        return isContraction(input.getDefiningOp<GenericOp>()) && isa<FloatType>(elementOf(input));
+      };
+      if (isElementwise(op) && llvm::any_of(op.getInputs(), isFloatSum) && isVectorizable(op) &&
+          !rounds(op))
         foldScales(op);
     });
     sweep(getOperation());

@@ -33,10 +33,16 @@ void absorbCopies(Operation *function) {
   sweep(function);
 }
 
+/// Each merge copies both bodies, so a chain that merged without end would take quadratic time.
+bool isTooLong(GenericOp op) {
+  constexpr unsigned mostOps = 64;
+  return llvm::hasNItemsOrMore(*op.getBody(), mostOps) || op->getNumOperands() >= mostOps;
+}
+
 bool worthFusing(OpOperand *operand) {
   auto user = dyn_cast<GenericOp>(operand->getOwner());
   auto maker = operand->get().getDefiningOp<GenericOp>();
-  if (!isRegular(user) || !isElementwise(maker))
+  if (!isRegular(user) || !isElementwise(maker) || isTooLong(user) || isTooLong(maker))
     return false;
   // What follows a contraction is better done there than in the next pooling.
   if (!isElementwise(user) && llvm::any_of(maker.getInputs(), [](Value input) {

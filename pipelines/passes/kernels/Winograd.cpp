@@ -5,6 +5,9 @@
 // product for each pair of points, from which the results are interpolated. For m = 4 that takes 36
 // multiplications in place of 144. Both transforms are products with a constant matrix, so all
 // three ops become ordinary kernels.
+//
+// No preset has this pass. Every result of a square depends on all its inputs, and the terms from
+// outside a result's own window only cancel up to rounding. So an outlier or a NaN spreads.
 #include "pipelines/passes/PassSupport.h"
 #include "pipelines/passes/kernels/Evaluate.h"
 #include "pipelines/passes/kernels/Schedule.h"

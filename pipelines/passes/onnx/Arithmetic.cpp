@@ -61,7 +61,13 @@ template <typename Op> Results divideUnsigned(Node &node) {
   });
 }
 
+Results divide(Node &node) {
+  node.checkDivisor(node.stored(1));
+  return node.isUnsigned(0) ? divideUnsigned<arith::DivUIOp>(node) : binary(operator/)(node);
+}
+
 Results modulo(Node &node) {
+  node.checkDivisor(node.stored(1));
   if (node.isUnsigned(0))
     return divideUnsigned<arith::RemUIOp>(node);
   return elementwise(
@@ -78,7 +84,6 @@ Results shift(Node &node) {
 }
 
 Results power(Node &node) {
-  node.require(!node.hasAttribute("axis"), "it broadcasts along an axis, as before opset 7");
   const Type base = node.element(0), exponent = node.element(1);
   const bool fixed = node.isConstant(1) && countOf(node.shape(1)) == 1;
   const double times = fixed ? node.floats(1)[0] : 0;
@@ -137,14 +142,13 @@ Results onReals(Node &node, function_ref<Scalar(Scalar)> body) {
 }
 
 void addArithmetic(Lowerings &table) {
-  table["Add"] = binary(operator+);
-  table["Sub"] = binary(operator-);
-  table["Mul"] = binary(operator*);
-  table["Div"] = [](Node &node) {
-    return node.isUnsigned(0) ? divideUnsigned<arith::DivUIOp>(node) : binary(operator/)(node);
-  };
-  table["Mod"] = modulo;
-  table["Pow"] = power;
+  const KnownAttributes alignment{"axis", "broadcast"};
+  table["Add"] = {binary(operator+), alignment};
+  table["Sub"] = {binary(operator-), alignment};
+  table["Mul"] = {binary(operator*), alignment};
+  table["Div"] = {divide, alignment};
+  table["Mod"] = {modulo, {"fmod"}};
+  table["Pow"] = {power, {"broadcast"}};
   table["Sum"] = folded(operator+);
   table["Mean"] = folded(operator+, true);
   table["Max"] = folded(max);
@@ -159,25 +163,27 @@ void addArithmetic(Lowerings &table) {
     });
   };
 
-  table["Equal"] = binary(equal);
-  table["Less"] = binary(operator<);
+  table["Equal"] = {binary(equal), alignment};
+  table["Less"] = {binary(operator<), alignment};
   table["LessOrEqual"] = binary(operator<=);
-  table["Greater"] = binary(operator>);
+  table["Greater"] = {binary(operator>), alignment};
   table["GreaterOrEqual"] = binary(operator>=);
-  table["IsInf"] = isInfinite;
+  table["IsInf"] = {isInfinite, {"detect_negative", "detect_positive"}};
   table["IsNaN"] = [](Node &node) { return onReals(node, [](Scalar x) { return !equal(x, x); }); };
   table["Where"] = where;
 
-  table["And"] = table["BitwiseAnd"] = bitwise<arith::AndIOp>;
-  table["Or"] = table["BitwiseOr"] = bitwise<arith::OrIOp>;
-  table["Xor"] = table["BitwiseXor"] = bitwise<arith::XOrIOp>;
+  table["And"] = table["BitwiseAnd"] = {bitwise<arith::AndIOp>, alignment};
+  table["Or"] = table["BitwiseOr"] = {bitwise<arith::OrIOp>, alignment};
+  table["Xor"] = table["BitwiseXor"] = {bitwise<arith::XOrIOp>, alignment};
   table["Not"] = table["BitwiseNot"] = [](Node &node) {
     return onBits(node, 1, [](Scalars x) { return apply<arith::XOrIOp>(x[0], x[0].like(-1)); });
   };
-  table["BitShift"] = shift;
+  table["BitShift"] = {shift, {"direction"}};
 
-  table["Cast"] = [](Node &node) { return cast(node, node.typeNamed("to", nullptr)); };
-  table["CastLike"] = [](Node &node) { return cast(node, node.element(1)); };
+  // The last two concern only floats of 8 bits, which are refused.
+  const KnownAttributes casting{"to", "saturate", "round_mode"};
+  table["Cast"] = {[](Node &node) { return cast(node, node.typeNamed("to", nullptr)); }, casting};
+  table["CastLike"] = {[](Node &node) { return cast(node, node.element(1)); }, casting};
 }
 
 } // namespace stepwell::onnx

@@ -215,7 +215,9 @@ void typeBodyArguments(Operation *op) {
 void addControlFlow(Lowerings &table) {
   table["If"] = branch;
   table["Loop"] = loop;
-  table["Scan"] = scan;
+  table["Scan"] = {scan,
+                   {"num_scan_inputs", "scan_input_axes", "scan_input_directions",
+                    "scan_output_axes", "scan_output_directions"}};
 }
 
 } // namespace stepwell::onnx

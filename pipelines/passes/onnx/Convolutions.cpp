@@ -136,10 +136,12 @@ Results quantizedConv(Node &node) {
 } // namespace
 
 void addConvolutions(Lowerings &table) {
-  table["Conv"] = conv;
-  table["ConvTranspose"] = convTranspose;
-  table["ConvInteger"] = convInteger;
-  table["QLinearConv"] = quantizedConv;
+  const KnownAttributes window = windowAttributes() + KnownAttributes{"group"};
+  table["Conv"] = {conv, window};
+  table["ConvTranspose"] = {convTranspose,
+                            window + KnownAttributes{"output_padding", "output_shape"}};
+  table["ConvInteger"] = {convInteger, window};
+  table["QLinearConv"] = {quantizedConv, window};
 }
 
 } // namespace stepwell::onnx

@@ -1,5 +1,5 @@
-// ONNX's operators that read and write at positions from the data. One that is out of range is
-// moved to the nearest within it, where a runtime would stop with an error.
+// ONNX's operators that read and write at positions from the data. One that is out of range stops
+// the program, as it does a runtime.
 #include "pipelines/passes/arrays/Loops.h"
 #include "pipelines/passes/onnx/Node.h"
 
@@ -10,7 +10,7 @@ using namespace mlir;
 namespace stepwell::onnx {
 namespace {
 
-/// A negative position counts from the end.
+/// A negative position counts from the end. The result is in range even before any check has run.
 Scalar within(Scalar given, int64_t size) {
   const Scalar position = given.toIndex();
   return clamp(select(position < 0, position + size, position), 0, size - 1);
@@ -35,14 +35,10 @@ Results gather(Node &node) {
   const SizesRef own = node.shape(1);
   Sizes shape(node.shape(0));
   shape.insert(shape.erase(shape.begin() + axis), own.begin(), own.end());
-  if (node.isConstant(1)) {
-    const Sizes all = node.integers(1);
-    for (int64_t position : all)
-      node.require(position >= -size && position < size,
-                   "its index " + Twine(position) + " is out of range");
-    if (all.size() == 1)
-      return {node.reshape(node.arrays.sliceAxis(node.stored(0), axis, (all[0] + size) % size, 1),
-                           shape)};
+  node.checkIndices(positions, -size, size - 1);
+  if (node.isConstant(1) && countOf(own) == 1) {
+    const int64_t position = (node.integers(1)[0] + size) % size;
+    return {node.reshape(node.arrays.sliceAxis(node.stored(0), axis, position, 1), shape)};
   }
   return pick(node, shape, [&](Scalars index) {
     Indices from(index.take_front(axis));
@@ -65,6 +61,7 @@ Addressing byElements(Node &node) {
   for (int64_t other = 0; other < node.rank(0); ++other)
     node.require(other == axis || node.shape(1)[other] <= node.shape(0)[other],
                  "its indices are larger than its data");
+  node.checkIndices(positions, -node.shape(0)[axis], node.shape(0)[axis] - 1);
   return {Sizes(node.shape(1)), [=, &node](Scalars index) {
             Indices place(index);
             place[axis] = within(node.arrays.at(positions, index), node.shape(0)[axis]);
@@ -79,6 +76,7 @@ Addressing byTuples(Node &node) {
                    node.shape(0).take_front(batches) == node.shape(1).take_front(batches),
                "its indices do not fit its data");
   const int64_t depth = node.shape(1).back();
+  node.checkTuples(positions, node.shape(0).slice(batches, depth), /*wraps=*/true);
   Sizes shape(node.shape(1).drop_back());
   llvm::append_range(shape, node.shape(0).drop_front(batches + depth));
   return {shape, [=, &node](Scalars index) {
@@ -109,8 +107,8 @@ Results scatterBy(Node &node, const Addressing &addressing) {
     return {input};
   auto combined = [&](Scalar old, Scalar update) {
     const Scalar a = widened(old, node.element(0)), b = widened(update, node.element(0));
-    if (a.type().isInteger(1))
-      return mode == "add" || mode == "max" ? a | b : a & b;
+    if (a.type().isInteger(1) && mode == "add")
+      return a | b;
     return (mode == "add"   ? a + b
             : mode == "mul" ? a * b
             : mode == "max" ? max(a, b)
@@ -133,6 +131,7 @@ Results reverseSequence(Node &node) {
       node.axes({node.integer("time_axis"), node.integer("batch_axis", 1)}, node.rank(0));
   node.requireShape(1, node.shape(0)[axes[1]]);
   const Value lengths = positionsOf(node);
+  node.checkIndices(lengths, 0, node.shape(0)[axes[0]]);
   return pick(node, node.shape(0), [&](Scalars index) {
     const Scalar time = index[axes[0]];
     const Scalar length =
@@ -146,13 +145,13 @@ Results reverseSequence(Node &node) {
 } // namespace
 
 void addIndexing(Lowerings &table) {
-  table["Gather"] = gather;
-  table["GatherElements"] = [](Node &node) { return gatherBy(node, byElements(node)); };
-  table["GatherND"] = [](Node &node) { return gatherBy(node, byTuples(node)); };
-  table["Scatter"] =
-      table["ScatterElements"] = [](Node &node) { return scatterBy(node, byElements(node)); };
-  table["ScatterND"] = [](Node &node) { return scatterBy(node, byTuples(node)); };
-  table["ReverseSequence"] = reverseSequence;
+  table["Gather"] = {gather, {"axis"}};
+  table["GatherElements"] = {[](Node &node) { return gatherBy(node, byElements(node)); }, {"axis"}};
+  table["GatherND"] = {[](Node &node) { return gatherBy(node, byTuples(node)); }, {"batch_dims"}};
+  table["Scatter"] = table["ScatterElements"] = {
+      [](Node &node) { return scatterBy(node, byElements(node)); }, {"axis", "reduction"}};
+  table["ScatterND"] = {[](Node &node) { return scatterBy(node, byTuples(node)); }, {"reduction"}};
+  table["ReverseSequence"] = {reverseSequence, {"batch_axis", "time_axis"}};
 }
 
 } // namespace stepwell::onnx

@@ -27,16 +27,10 @@ Sizes declaredShape(Node &node, unsigned late, function_ref<Scalar(SizesRef)> ag
   node.require(type && type.hasStaticShape(),
                "operand " + Twine(late) + " decides a shape, and is not a constant");
   const Sizes shape = checkedShape(type.getShape());
-  const auto name = op->getLoc()->findInstanceOf<NameLoc>();
-  node.arrays.create<cf::AssertOp>(
-      agrees(shape).value,
-      ("the operands of " + op->getName().getStringRef() +
-       (name ? " '" + name.getName().str() + "'" : "") + " do not give the shape " +
-       spelled(shape) +
-       " that the model declares, and for which the program was compiled; declare the right one, "
-       "or make operand " +
-       Twine(late) + " a constant")
-          .str());
+  node.check(agrees(shape), "has operands that do not give the shape " + spelled(shape) +
+                                " that the model declares, and for which the program was compiled; "
+                                "declare the right one, or make operand " +
+                                Twine(late) + " a constant");
   op->setAttr(checkedAttribute, node.arrays.getUnitAttr());
   node.remark = "keeps the shape that the model declares; the program stops if operand " +
                 std::to_string(late) + " asks for another";

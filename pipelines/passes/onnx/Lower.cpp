@@ -23,7 +23,7 @@ namespace stepwell {
 namespace onnx {
 namespace {
 
-using Group = RuleGroup<Lowering>;
+using Group = RuleGroup<Rule>;
 constexpr Group layers{addConvolutions,   addPoolings,   addProducts,
                        addNormalizations, addReductions, addRecurrentLayers};
 constexpr Group elementwise{addArithmetic, addActivations, addQuantization};
@@ -103,7 +103,7 @@ const Lowerings &allLowerings() {
 
 } // namespace
 
-const Lowering *findLowering(StringRef op) { return ruleFor(op, "onnx", allLowerings()); }
+const Rule *findLowering(StringRef op) { return ruleFor(op, "onnx", allLowerings()); }
 
 } // namespace onnx
 

@@ -94,11 +94,13 @@ Scalar converted(Scalar number, Type from, Type to) {
     number = widened(number, from);
   if (target.isF16() || target.isBF16())
     return number.to(number.builder->getF32Type(), from.isUnsignedInteger()).to(target);
-  if (number.isFloat() && to.isUnsignedInteger(64))
-    return {*number.builder, number.builder->createOrFold<arith::FPToUIOp>(target, number.value)};
-  // What is too great for a narrow integer wraps around, as in the runtimes.
-  if (number.isFloat() && target.isInteger() && !target.isInteger(1))
-    return number.toInt(64).to(target);
+  // ONNX leaves a float that is out of range undefined. The runtimes reach a narrow integer by way
+  // of a signed one that holds it, and so wrap around.
+  if (number.isFloat() && target.isInteger() && !target.isInteger(1)) {
+    const unsigned bits = target.getIntOrFloatBitWidth() + (to.isUnsignedInteger() ? 1 : 0);
+    const Type holder = number.builder->getIntegerType(bits <= 32 ? 32 : 64);
+    return number.saturated(holder, bits > 64).to(target);
+  }
   return number.to(target, from.isUnsignedInteger());
 }
 
@@ -107,10 +109,12 @@ Node::Node(Operation *op, int64_t foldLimit) : Draft(op, foldLimit) {
     resultElement = getElementTypeOrSelf(op->getOperand(0));
 }
 
-bool Node::lower(const Lowering &lowering) {
+bool Node::lower(const Rule &rule) {
   return attempt([&] {
     checkOp(*this);
-    Results made = lowering(*this);
+    // Opset 1 has this on many operators, as a hint for reusing memory.
+    requireKnown(rule.attributes + KnownAttributes{"consumed_inputs"});
+    Results made = rule.lowering(*this);
     typeResults(*this, made);
     return made;
   });

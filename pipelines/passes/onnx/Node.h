@@ -4,19 +4,18 @@
 #include "core/protocol/Conventions.h"
 #include "pipelines/passes/arrays/Draft.h"
 
-#include <functional>
-
 namespace stepwell::onnx {
 
 class Node;
-using Lowering = std::function<Results(Node &)>;
+using Rule = LoweringRule<Node>;
+using Lowering = Rule::Lowering;
 
 class Node : public Draft {
 public:
   explicit Node(mlir::Operation *op, int64_t foldLimit = 0);
 
   /// An attempt that also gives the op's own results their types.
-  bool lower(const Lowering &lowering);
+  bool lower(const Rule &rule);
 
   bool wants(unsigned result) const;
   bool isUnsigned(unsigned operand) const { return element(operand).isUnsignedInteger(); }
@@ -54,7 +53,7 @@ public:
 };
 
 /// By the op's name without "onnx.".
-using Lowerings = llvm::StringMap<Lowering>;
+using Lowerings = llvm::StringMap<Rule>;
 
 void addConvolutions(Lowerings &table);
 void addPoolings(Lowerings &table);
@@ -73,7 +72,7 @@ void addResizing(Lowerings &table);
 void addControlFlow(Lowerings &table);
 
 /// Null for an op that has none.
-const Lowering *findLowering(llvm::StringRef op);
+const Rule *findLowering(llvm::StringRef op);
 
 /// As Cast converts. The types carry their signs.
 Scalar converted(Scalar number, mlir::Type from, mlir::Type to);

@@ -49,7 +49,8 @@ Results batchNormalization(Node &node) {
   Value mean = perChannel(node, 3, input), variance = perChannel(node, 4, input);
   Results results(1);
   node.require(node.opset() >= 7 || node.flag("is_test"), "its is_test is off");
-  if (node.flag("training_mode")) {
+  // Before opset 14, a node says that it trains by having further outputs, used or not.
+  if (node.opset() < 14 ? node.op->getNumResults() > 1 : node.flag("training_mode")) {
     Sizes axes{0};
     llvm::append_range(axes, llvm::seq<int64_t>(2, node.rank(0)));
     const Moments batch(node, input, axes);
@@ -65,10 +66,9 @@ Results batchNormalization(Node &node) {
   }
   const Value factor = node.map({perChannel(node, 1, input), variance},
                                 [&](Scalars x) { return x[0] * inverseDeviation(node, x[1]); });
-  const Value offset = node.map({perChannel(node, 2, input), mean, factor},
-                                [](Scalars x) { return x[0] - x[1] * x[2]; });
-  results[0] = node.narrowed(
-      node.map({input, factor, offset}, [](Scalars x) { return x[0] * x[1] + x[2]; }));
+  // With the mean folded into the bias, an input near a large mean would lose its digits.
+  results[0] = node.narrowed(node.map({input, mean, factor, perChannel(node, 2, input)},
+                                      [](Scalars x) { return (x[0] - x[1]) * x[2] + x[3]; }));
   return results;
 }
 
@@ -133,8 +133,8 @@ Results normNormalization(Node &node) {
 }
 
 /// Before opset 13 these operators took all axes from theirs on as one.
-Lowering alongAxis(Value (*build)(Node &, Value, int64_t)) {
-  return [=](Node &node) -> Results {
+Rule alongAxis(Value (*build)(Node &, Value, int64_t)) {
+  auto lowering = [=](Node &node) -> Results {
     const bool flattens = node.opset() < 13;
     const int64_t axis = node.axis(node.integer("axis", flattens ? 1 : -1), node.rank(0));
     Sizes shape(node.shape(0));
@@ -145,6 +145,7 @@ Lowering alongAxis(Value (*build)(Node &, Value, int64_t)) {
     const Value result = build(node, node.reshape(node.reals(0), shape), axis);
     return {node.reshape(node.narrowed(result), node.shape(0))};
   };
+  return {lowering, {"axis"}};
 }
 
 Value hardmax(Node &node, Value input, int64_t axis) {
@@ -157,11 +158,13 @@ Value hardmax(Node &node, Value input, int64_t axis) {
 } // namespace
 
 void addNormalizations(Lowerings &table) {
-  table["BatchNormalization"] = batchNormalization;
-  table["InstanceNormalization"] = instanceNormalization;
-  table["LayerNormalization"] = layerNormalization;
-  table["LpNormalization"] = normNormalization;
-  table["LRN"] = localResponse;
+  table["BatchNormalization"] = {
+      batchNormalization,
+      {"epsilon", "is_test", "momentum", "training_mode", atDefault("spatial", 1)}};
+  table["InstanceNormalization"] = {instanceNormalization, {"epsilon"}};
+  table["LayerNormalization"] = {layerNormalization, {"axis", "epsilon", "stash_type"}};
+  table["LpNormalization"] = {normNormalization, {"axis", "p"}};
+  table["LRN"] = {localResponse, {"alpha", "beta", "bias", "size"}};
   table["Softmax"] = alongAxis([](Node &node, Value input, int64_t axis) {
     return softmax(node.arrays, input, axis, 1, false);
   });

@@ -120,10 +120,12 @@ Results normPool(Node &node, bool global) {
 } // namespace
 
 void addPoolings(Lowerings &table) {
-  for (auto [name, lowering] :
-       {std::pair("MaxPool", &maxPool), {"AveragePool", &averagePool}, {"LpPool", &normPool}}) {
-    table[name] = std::bind(lowering, std::placeholders::_1, false);
-    table[std::string("Global") + name] = std::bind(lowering, std::placeholders::_1, true);
+  for (auto [name, lowering, own] : {std::tuple("MaxPool", &maxPool, "storage_order"),
+                                     {"AveragePool", &averagePool, "count_include_pad"},
+                                     {"LpPool", &normPool, "p"}}) {
+    table[name] = {std::bind(lowering, std::placeholders::_1, false),
+                   windowAttributes() + KnownAttributes{"ceil_mode", own}};
+    table[std::string("Global") + name] = {std::bind(lowering, std::placeholders::_1, true), {own}};
   }
 }
 

@@ -56,13 +56,13 @@ struct InlineOnnxDefinitions : impl::InlineOnnxDefinitionsBase<InlineOnnxDefinit
 };
 
 /// An operator's shape is that of its lowering, so there are no rules of their own to keep in step.
-void findShape(Operation *op, const Lowering &lowering) {
+void findShape(Operation *op, const Rule &rule) {
   auto isKnown = [](Value value) { return isa<NoneType>(value.getType()) || constantOf(value); };
   const bool known =
       op->getNumRegions() == 0 && (isNamed(op, "onnx.Shape") || isNamed(op, "onnx.Size") ||
                                    llvm::all_of(op->getOperands(), isKnown));
   Node node(op, known ? longestShape : 0);
-  if (!node.lower(lowering))
+  if (!node.lower(rule))
     return;
   if (known && node.gaveConstants())
     node.adopt();
@@ -95,12 +95,12 @@ void findShapes(Block &block) {
       branch->back().erase();
       block.getOperations().splice(op.getIterator(), branch->getOperations());
       op.erase();
-    } else if (const Lowering *lowering = findLowering(op.getName().getStringRef());
-               lowering && !isNamed(&op, "onnx.Constant")) {
+    } else if (const Rule *rule = findLowering(op.getName().getStringRef());
+               rule && !isNamed(&op, "onnx.Constant")) {
       typeBodyArguments(&op);
       for (Region &region : op.getRegions())
         llvm::for_each(region, findShapes);
-      findShape(&op, *lowering);
+      findShape(&op, *rule);
     }
   }
 }

@@ -137,8 +137,8 @@ void addProducts(Lowerings &table) {
     return {matmul(node, centred(node, 0, 2, -2), centred(node, 1, 3, -1))};
   };
   table["QLinearMatMul"] = quantizedMatmul;
-  table["Gemm"] = gemm;
-  table["Einsum"] = einsum;
+  table["Gemm"] = {gemm, {"alpha", "beta", "broadcast", "transA", "transB"}};
+  table["Einsum"] = {einsum, {"equation"}};
 }
 
 } // namespace stepwell::onnx

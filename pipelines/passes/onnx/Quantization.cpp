@@ -125,8 +125,10 @@ Value requantized(Node &node, Value sums, ArrayRef<Value> scales, unsigned zeroP
 }
 
 void addQuantization(Lowerings &table) {
-  table["QuantizeLinear"] = quantize;
-  table["DequantizeLinear"] = dequantize;
+  // Only floats of 8 bits, which are refused, can be told not to saturate.
+  table["QuantizeLinear"] = {quantize,
+                             {"axis", "block_size", "output_dtype", "precision", "saturate"}};
+  table["DequantizeLinear"] = {dequantize, {"axis", "block_size", "output_dtype"}};
   table["com.microsoft.QLinearAdd"] = quantizedBinary(operator+);
   table["com.microsoft.QLinearMul"] = quantizedBinary(operator*);
 }

@@ -112,6 +112,8 @@ Value swapped(Node &node, Value tensor) {
 void checkOperands(Node &node, const Kind &kind, int64_t directions, SizesRef input) {
   node.requireAlike({Input, Weights, Recurrence, Bias, FirstState, FirstState + 1, Peepholes});
   const int64_t hidden = node.shape(Recurrence)[2], width = kind.gates * hidden;
+  node.require(node.integer("hidden_size", hidden) == hidden,
+               "its hidden_size is not that of its weights");
   node.requireShape(Weights, {directions, width, input[2]});
   node.requireShape(Recurrence, {directions, width, hidden});
   const Sizes state = node.flag("layout") ? Sizes{input[1], directions, hidden}
@@ -121,6 +123,8 @@ void checkOperands(Node &node, const Kind &kind, int64_t directions, SizesRef in
   for (auto [index, shape] : llvm::enumerate(optional))
     if (node.has(Bias + index))
       node.requireShape(Bias + index, shape);
+  if (node.has(Lengths))
+    node.checkIndices(node.stored(Lengths), 0, input[0]);
 }
 
 /// Gives the last states, then the outputs of all steps.
@@ -197,11 +201,16 @@ Results recurrent(Node &node, const Kind &kind) {
 } // namespace
 
 void addRecurrentLayers(Lowerings &table) {
-  table["RNN"] = [](Node &node) { return recurrent(node, {1, 1, {"Tanh"}, plainStep}); };
-  table["GRU"] = [](Node &node) { return recurrent(node, {3, 1, {"Sigmoid", "Tanh"}, gruStep}); };
-  table["LSTM"] = [](Node &node) {
-    return recurrent(node, {4, 2, {"Sigmoid", "Tanh", "Tanh"}, lstmStep});
+  // None of the supported activations has an alpha or a beta.
+  const KnownAttributes shared{"activations", "activation_alpha", "activation_beta",
+                               "clip",        "direction",        "hidden_size",
+                               "layout",      "output_sequence"};
+  auto rule = [&](const Kind &kind, const KnownAttributes &own) {
+    return Rule([kind](Node &node) { return recurrent(node, kind); }, shared + own);
   };
+  table["RNN"] = rule({1, 1, {"Tanh"}, plainStep}, {});
+  table["GRU"] = rule({3, 1, {"Sigmoid", "Tanh"}, gruStep}, {"linear_before_reset"});
+  table["LSTM"] = rule({4, 2, {"Sigmoid", "Tanh", "Tanh"}, lstmStep}, {"input_forget"});
 }
 
 } // namespace stepwell::onnx

@@ -86,9 +86,6 @@ struct Reducer {
     return fold(input, node.arrays.number(elementOf(input), 0), operator+);
   }
   Value extreme(Value input, bool greatest) const {
-    if (elementOf(input).isInteger(1))
-      return greatest ? fold(input, node.arrays.number(elementOf(input), 0), operator|)
-                      : fold(input, node.arrays.number(elementOf(input), 1), operator&);
     // What an empty set of unsigned numbers gives must survive the way back to their type.
     const Scalar start = node.isUnsigned(0) && greatest
                              ? node.arrays.number(elementOf(input), 0)
@@ -101,6 +98,8 @@ Scalar square(Scalar x) { return x * x; }
 Scalar logarithm(Scalar x) { return x.math("log"); }
 
 Value mean(const Reducer &r) {
+  if (r.node.element(0).isInteger())
+    return integerMean(r.node.arrays, r.node.numbers(0), r.axes);
   const int64_t count =
       countOf(llvm::map_to_vector(r.axes, [&](int64_t axis) { return r.node.shape(0)[axis]; }));
   return r.node.map(r.sum(r.node.numbers(0)), [&](Scalars x) { return x[0] / count; });
@@ -167,22 +166,12 @@ Results position(Node &node, bool greatest) {
   return {node.reshape(found, reducedShape(node, axis))};
 }
 
-Results runningSum(Node &node) {
-  Arrays &arrays = node.arrays;
+Results cumulativeSum(Node &node) {
   node.require(countOf(node.shape(1)) == 1, "its axis must be one number");
   node.require(node.rank(0) == 1 || node.isConstant(1), "its axis must be a constant");
   const int64_t axis = node.rank(0) == 1 ? 0 : node.axis(node.integers(1)[0], node.rank(0));
-  const Value input = node.numbers(0);
-  Sizes one(node.shape(0));
-  const int64_t length = std::exchange(one[axis], 1);
-  const Values starts{arrays.zeros(node.shape(0), elementOf(input)),
-                      arrays.zeros(one, elementOf(input))};
-  const Values ends = repeat(arrays, length, starts, [&](Scalar step, ValueRange v) -> Values {
-    const Scalar at = node.flag("reverse") ? -step + (length - 1) : step;
-    const Value sum = node.map({v[1], takeStep(arrays, input, axis, at)}, plus);
-    return {putStep(arrays, v[0], axis, at, node.flag("exclusive") ? v[1] : sum), sum};
-  });
-  return {node.narrowed(ends[0])};
+  return {node.narrowed(runningSum(node.arrays, node.numbers(0), axis, node.flag("exclusive"),
+                                   node.flag("reverse")))};
 }
 
 /// Each round finds the best element that no earlier one has taken.
@@ -234,16 +223,20 @@ Results topK(Node &node) {
 } // namespace
 
 void addReductions(Lowerings &table) {
-  for (const Reduction &reduction : reductions)
-    table[reduction.op] = [&reduction](Node &node) -> Results {
+  for (const Reduction &reduction : reductions) {
+    auto lowering = [&reduction](Node &node) -> Results {
       const Reducer reducer{node, axesOf(node)};
       return {
           node.reshape(node.narrowed(reduction.build(reducer)), reducedShape(node, reducer.axes))};
     };
-  table["ArgMax"] = [](Node &node) { return position(node, true); };
-  table["ArgMin"] = [](Node &node) { return position(node, false); };
-  table["CumSum"] = runningSum;
-  table["TopK"] = topK;
+    table[reduction.op] = {lowering, {"axes", "keepdims", "noop_with_empty_axes"}};
+  }
+  const KnownAttributes search{"axis", "keepdims", "select_last_index"};
+  table["ArgMax"] = {[](Node &node) { return position(node, true); }, search};
+  table["ArgMin"] = {[](Node &node) { return position(node, false); }, search};
+  table["CumSum"] = {cumulativeSum, {"exclusive", "reverse"}};
+  // Results that need not be sorted may be.
+  table["TopK"] = {topK, {"axis", "k", "largest", "sorted"}};
 }
 
 } // namespace stepwell::onnx

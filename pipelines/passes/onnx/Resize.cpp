@@ -1,5 +1,6 @@
 // ONNX's Resize and Upsample, one axis at a time. Which elements each position takes, and with
-// what weights, is worked out here and kept in tables.
+// what weights, is worked out here and kept in tables. Coordinates are f32, as in the runtimes:
+// their rounding decides which pixel is the nearest.
 #include "pipelines/passes/onnx/LateShapes.h"
 
 using namespace mlir;
@@ -9,7 +10,7 @@ namespace {
 
 struct Stretch {
   int64_t axis, from, to;
-  double scale;
+  float scale;
 };
 
 /// Upsample, and Resize as it first was.
@@ -23,7 +24,7 @@ void keepAspectRatio(const Node &node, MutableArrayRef<Stretch> stretches) {
   const auto [least, most] = std::ranges::minmax(stretches, {}, &Stretch::scale);
   for (Stretch &stretch : stretches) {
     stretch.scale = policy == "not_larger" ? least.scale : most.scale;
-    stretch.to = std::llround(stretch.scale * static_cast<double>(stretch.from));
+    stretch.to = std::llround(stretch.scale * static_cast<float>(stretch.from));
   }
 }
 
@@ -31,29 +32,28 @@ SmallVector<Stretch> stretchesOf(Node &node) {
   const Sizes axes =
       node.axes(node.integers("axes", llvm::to_vector(llvm::seq(node.rank(0)))), node.rank(0));
   const bool sized = node.has(3) && countOf(node.shape(3)) > 0;
-  SmallVector<double> given;
+  SmallVector<double> numbers;
   if (auto scales = node.op->getAttrOfType<DenseF32ArrayAttr>("scales")) {
-    llvm::append_range(given, scales.asArrayRef());
+    llvm::append_range(numbers, scales.asArrayRef());
   } else if (sized && !node.isConstant(3) &&
              node.text("keep_aspect_ratio_policy", "stretch") == "stretch") {
     declaredShape(node, 3, [&](SizesRef declared) {
       const Sizes sizes = llvm::map_to_vector(
           axes, [&](int64_t axis) { return declared[node.axis(axis, std::ssize(declared))]; });
-      given.assign(sizes.begin(), sizes.end());
+      numbers.assign(sizes.begin(), sizes.end());
       return areEqual(node, entriesOf(node, 3), sizes);
     });
   } else {
-    given = node.floats(sized ? 3 : isEarly(node) ? 1 : 2);
+    numbers = node.floats(sized ? 3 : isEarly(node) ? 1 : 2);
   }
-  node.require(given.size() == axes.size(), "it needs a scale or a size for each axis");
+  node.require(numbers.size() == axes.size(), "it needs a scale or a size for each axis");
   SmallVector<Stretch> stretches;
-  for (auto [axis, number] : llvm::zip(axes, given)) {
-    const auto from = static_cast<double>(node.shape(0)[axis]);
-    // The runtimes multiply in single precision, where 10 * 0.7 is 7.
-    const double to = sized ? number : static_cast<float>(from * number);
+  for (auto [axis, number] : llvm::zip(axes, numbers)) {
+    const auto from = static_cast<float>(node.shape(0)[axis]), given = static_cast<float>(number);
+    const float to = sized ? given : from * given;
     node.require(from > 0 && to >= 1 && to < 1e7, "an axis is or becomes empty, or is too long");
     stretches.push_back(
-        {axis, node.shape(0)[axis], static_cast<int64_t>(to), sized ? to / from : number});
+        {axis, node.shape(0)[axis], static_cast<int64_t>(to), sized ? to / from : given});
   }
   if (sized)
     keepAspectRatio(node, stretches);
@@ -68,20 +68,23 @@ StringRef coordinatesOf(const Node &node) {
 }
 
 /// Where in the input a position of the result lies.
-double sourceOf(const Node &node, const Stretch &stretch, int64_t position) {
+float sourceOf(const Node &node, const Stretch &stretch, int64_t position) {
   const StringRef mode = coordinatesOf(node);
-  const auto x = static_cast<double>(position), from = static_cast<double>(stretch.from),
-             to = static_cast<double>(stretch.to);
+  const auto x = static_cast<float>(position), from = static_cast<float>(stretch.from),
+             to = static_cast<float>(stretch.to);
   if (mode == "asymmetric")
     return x / stretch.scale;
   if (mode == "tf_half_pixel_for_nn")
-    return (x + 0.5) / stretch.scale;
+    return (x + 0.5F) / stretch.scale;
   if (stretch.to == 1 && (mode == "align_corners" || mode == "pytorch_half_pixel"))
     return 0;
   if (mode == "align_corners")
     return x * (from - 1) / (to - 1);
-  const double offset = mode == "half_pixel_symmetric" ? (from - to / stretch.scale) / 2 : 0;
-  return offset + (x + 0.5) / stretch.scale - 0.5;
+  if (mode != "half_pixel_symmetric")
+    return (x + 0.5F) / stretch.scale - 0.5F;
+  // ONNX Runtime takes this one sum in f64.
+  const float offset = from / 2 * (1 - to / (stretch.scale * from));
+  return static_cast<float>(offset + (x + 0.5) / stretch.scale - 0.5);
 }
 
 double nearest(const Node &node, const Stretch &stretch, double source) {
@@ -89,9 +92,6 @@ double nearest(const Node &node, const Stretch &stretch, double source) {
       isEarly(node) ? (stretch.scale < 1 ? "ceil" : "floor")
                     : node.choice("nearest_mode",
                                   {"round_prefer_floor", "round_prefer_ceil", "floor", "ceil"});
-  // The rounding of a division must not move a position that is exactly on a border across it.
-  if (const double border = std::round(2 * source) / 2; std::abs(source - border) < 1e-9)
-    source = border;
   if (mode == "round_prefer_floor")
     return std::ceil(source - 0.5);
   if (mode == "round_prefer_ceil")
@@ -108,7 +108,7 @@ double cubicWeight(double distance, double a) {
 /// For each position of the result, `count` positions of the input and their weights.
 struct Taps {
   Taps(const Node &node, const Stretch &stretch, StringRef mode) {
-    const double squeeze = node.flag("antialias") ? std::min(stretch.scale, 1.0) : 1;
+    const double squeeze = node.flag("antialias") ? std::min(stretch.scale, 1.0F) : 1;
     const auto reach = static_cast<int64_t>(std::ceil((mode == "cubic" ? 2 : 1) / squeeze));
     count = mode == "nearest" ? 1 : 2 * reach;
     for (int64_t position = 0; position < stretch.to; ++position) {
@@ -174,6 +174,13 @@ Results resize(Node &node) {
 
 } // namespace
 
-void addResizing(Lowerings &table) { table["Resize"] = table["Upsample"] = resize; }
+void addResizing(Lowerings &table) {
+  table["Upsample"] = {resize, {"mode", "scales"}};
+  // Only coordinates that crop, which are refused, use the extrapolation_value.
+  table["Resize"] = {resize,
+                     {"antialias", "axes", "coordinate_transformation_mode", "cubic_coeff_a",
+                      "exclude_outside", "extrapolation_value", "keep_aspect_ratio_policy", "mode",
+                      "nearest_mode"}};
+}
 
 } // namespace stepwell::onnx

@@ -152,16 +152,17 @@ Results moveBlocks(Node &node, bool toSpace) {
 
 void addShapeOps(Lowerings &table) {
   table["Identity"] = [](Node &node) { return Results{node.stored(0)}; };
-  table["Reshape"] = reshape;
-  table["Squeeze"] = squeeze;
-  table["Unsqueeze"] = unsqueeze;
-  table["Flatten"] = flatten;
-  table["Transpose"] = transpose;
+  table["Reshape"] = {reshape, {"allowzero", "shape"}};
+  table["Squeeze"] = {squeeze, {"axes"}};
+  table["Unsqueeze"] = {unsqueeze, {"axes"}};
+  table["Flatten"] = {flatten, {"axis"}};
+  table["Transpose"] = {transpose, {"perm"}};
   table["Expand"] = expand;
   table["Tile"] = tile;
-  table["Concat"] = concat;
-  table["DepthToSpace"] = [](Node &node) { return moveBlocks(node, true); };
-  table["SpaceToDepth"] = [](Node &node) { return moveBlocks(node, false); };
+  table["Concat"] = {concat, {"axis"}};
+  table["DepthToSpace"] = {[](Node &node) { return moveBlocks(node, true); },
+                           {"blocksize", "mode"}};
+  table["SpaceToDepth"] = {[](Node &node) { return moveBlocks(node, false); }, {"blocksize"}};
 }
 
 } // namespace stepwell::onnx

@@ -101,6 +101,7 @@ Sizes lateParts(Node &node, int64_t axis) {
 Results split(Node &node) {
   const int64_t axis = node.axis(node.integer("axis"), node.rank(0));
   const int64_t length = node.shape(0)[axis], parts = node.op->getNumResults();
+  node.require(node.integer("num_outputs", parts) == parts, "its num_outputs is not their number");
   Sizes sizes =
       firstLate(node, 1) ? lateParts(node, axis) : node.list("split", 1).value_or(Sizes());
   if (sizes.empty())
@@ -195,10 +196,10 @@ Results triangle(Node &node) {
 } // namespace
 
 void addSlicing(Lowerings &table) {
-  table["Slice"] = slice;
-  table["Split"] = split;
-  table["Pad"] = pad;
-  table["Trilu"] = triangle;
+  table["Slice"] = {slice, {"axes", "ends", "starts"}};
+  table["Split"] = {split, {"axis", "num_outputs", "split"}};
+  table["Pad"] = {pad, {"mode", "pads", "value"}};
+  table["Trilu"] = {triangle, {"upper"}};
 }
 
 } // namespace stepwell::onnx

@@ -97,13 +97,13 @@ Results oneHot(Node &node) {
 } // namespace
 
 void addSources(Lowerings &table) {
-  table["Constant"] = constant;
-  table["ConstantOfShape"] = constantOfShape;
-  table["Shape"] = shape;
+  table["Constant"] = {constant, {"value"}};
+  table["ConstantOfShape"] = {constantOfShape, {"value"}};
+  table["Shape"] = {shape, {"end", "start"}};
   table["Size"] = size;
   table["Range"] = range;
-  table["EyeLike"] = eyeLike;
-  table["OneHot"] = oneHot;
+  table["EyeLike"] = {eyeLike, {"dtype", "k"}};
+  table["OneHot"] = {oneHot, {"axis"}};
 }
 
 } // namespace stepwell::onnx

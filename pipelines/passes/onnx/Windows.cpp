@@ -19,6 +19,10 @@ Sizes spatialAttribute(const Node &node, StringRef name, int64_t usual, int64_t 
   return values;
 }
 
+KnownAttributes windowAttributes() {
+  return {"auto_pad", "dilations", "kernel_shape", "pads", "strides"};
+}
+
 SmallVector<Slide> slidesOf(const Node &node, SizesRef window) {
   const Sizes strides = spatialAttribute(node, "strides", 1, 1),
               dilations = spatialAttribute(node, "dilations", 1, 1),

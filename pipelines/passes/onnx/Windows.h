@@ -9,6 +9,8 @@ namespace stepwell::onnx {
 /// An attribute with a number for each spatial axis of the first operand, or with `each` of them.
 Sizes spatialAttribute(const Node &node, llvm::StringRef name, int64_t usual, int64_t least,
                        size_t each = 1);
+/// Those that all windows have.
+KnownAttributes windowAttributes();
 /// How a window of this size moves over the first operand, by the node's strides, dilations, pads
 /// and auto_pad.
 llvm::SmallVector<Slide> slidesOf(const Node &node, SizesRef window);

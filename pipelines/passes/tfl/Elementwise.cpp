@@ -20,7 +20,7 @@ const llvm::StringMap<Formula> formulas{
     {"sqrt", STEPWELL_FORMULA(x[0].math("sqrt"))},
     {"rsqrt", STEPWELL_FORMULA(x[0].math("rsqrt"))},
     {"exp", STEPWELL_FORMULA(x[0].math("exp"))},
-    {"log", STEPWELL_FORMULA(x[0].math("log"))},
+    {"log", STEPWELL_FORMULA((op.output().quantized() ? max(x[0], 0) : x[0]).math("log"))},
     {"sin", STEPWELL_FORMULA(x[0].math("sin"))},
     {"cos", STEPWELL_FORMULA(x[0].math("cos"))},
     {"tanh", STEPWELL_FORMULA(x[0].math("tanh"))},
@@ -109,6 +109,22 @@ Value lookUp(Operator &op, Arrays::Body function) {
   });
 }
 
+/// The operands for which a kernel stops with an error.
+void checkOperands(Operator &op, StringRef name) {
+  auto checkEach = [&](unsigned operand, Scalar (*holds)(Scalar), StringRef fault) {
+    op.checkEach(
+        op.stored(operand), [&](Scalars x) { return holds(op.encoding(operand).decode(x[0])); },
+        fault);
+  };
+  if (name == "floor_div" ||
+      ((name == "div" || name == "floor_mod") && op.encoding(1).storage.isInteger()))
+    checkEach(1, [](Scalar x) { return !equal(x, 0); }, "divides by zero");
+  else if (name == "pow" && op.encoding(1).storage.isInteger())
+    checkEach(1, [](Scalar x) { return x >= 0; }, "raises an integer to a negative power");
+  else if ((name == "rsqrt" || name == "sqrt") && op.encoding(0).quantized())
+    checkEach(0, [](Scalar x) { return x >= 0; }, "takes the root of a negative quantized number");
+}
+
 Results lowerFormula(Operator &op, StringRef name, Formula formula) {
   SmallVector<Value> inputs;
   bool all8Bit = op.output().is8Bit();
@@ -118,6 +134,7 @@ Results lowerFormula(Operator &op, StringRef name, Formula formula) {
     if (op.encoding(operand).scales.size() > 1 || op.output().scales.size() > 1)
       decline("it has a scale for each channel");
   }
+  checkOperands(op, name);
   auto each = [&](Scalars x, Scalar (Encoding::*read)(Scalar) const) {
     SmallVector<Scalar> numbers;
     for (auto [operand, element] : llvm::enumerate(x))
@@ -174,8 +191,11 @@ Results selectRows(Operator &op) {
 Results convert(Operator &op) {
   const Type target = op.output().storage;
   return {op.arrays.map(op.stored(0), [&](Scalars x) {
-    const bool widen = x[0].isFloat() && isa<IntegerType>(target) && !target.isInteger(1);
-    return widen ? x[0].toInt(64).to(target) : x[0].to(target, op.encoding(0).isUnsigned);
+    // The kernel saturates from f32 to i32, i16 and ui8. For other types, C leaves that undefined.
+    if (x[0].isFloat() && target.isInteger() && !target.isInteger(1))
+      return x[0].saturated(target, op.output().isUnsigned);
+    const bool isHalf = x[0].type().isF16() || x[0].type().isBF16();
+    return (isHalf ? x[0].toFloat() : x[0]).to(target, op.encoding(0).isUnsigned);
   })};
 }
 
@@ -184,6 +204,12 @@ Results convert(Operator &op) {
 void addElementwiseOps(Lowerings &table) {
   for (const auto &[name, formula] : formulas)
     table[name] = [name, formula](Operator &op) { return lowerFormula(op, name, formula); };
+  for (const char *name : {"add", "div", "mul", "sub"})
+    table[name].attributes = {"fused_activation_function"};
+  table["gelu"].attributes = {"approximate"};
+  table["leaky_relu"].attributes = {"alpha"};
+  // The first repeats the result's type, and the second marks what the converter may remove.
+  table["quantize"].attributes = {"qtype", "volatile"};
   table["dequantize"] = dequantize;
   table["select"] = selectRows;
   table["cast"] = convert;

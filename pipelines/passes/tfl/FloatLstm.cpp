@@ -1,5 +1,6 @@
-// One time step of TFLite's fused LSTM, in float.
+// One time step of TFLite's fused LSTM, in float or hybrid.
 #include "pipelines/passes/arrays/Layers.h"
+#include "pipelines/passes/tfl/Hybrid.h"
 #include "pipelines/passes/tfl/LstmCell.h"
 
 using namespace mlir;
@@ -11,7 +12,10 @@ class Cell {
 public:
   explicit Cell(Operator &op) : op(op), arrays(op.arrays) {
     for (unsigned operand = 0; operand < norms + 4; ++operand)
-      operands.push_back(op.has(operand) ? op.real(operand) : nullptr);
+      operands.push_back(!op.has(operand) ? nullptr
+                         : op.encoding(operand).quantized()
+                             ? hybridEncoding(op, operand).decode(arrays, op.stored(operand))
+                             : op.stored(operand));
   }
 
   /// The new output and cell state.
@@ -27,7 +31,7 @@ public:
     output = arrays.map({gate(OutputGate, x, output, state), state},
                         [&](Scalars v) { return v[0] * activate(v[1], op.activation()); });
     if (operands[projection])
-      output = arrays.map(plus(times(output, operands[projection]), operands[projectionBias]),
+      output = arrays.map(plus(times(output, projection), operands[projectionBias]),
                           [&](Scalars v) { return clipped(v[0], "proj_clip"); });
     return {output, state};
   }
@@ -37,8 +41,10 @@ private:
     const double bound = op.number(attribute);
     return bound > 0 ? clamp(x, -bound, bound) : x;
   }
-  Value times(Value x, Value weights) {
-    return multiplyMatrices(arrays, x, false, weights, true,
+  Value times(Value x, unsigned weights) {
+    if (op.encoding(weights).quantized())
+      return multiplyHybrid(op, x, false, weights, true);
+    return multiplyMatrices(arrays, x, false, operands[weights], true,
                             {arrays.number(elementOf(x), 0), multiplyAdd});
   }
   Value plus(Value x, Value other) { return other ? arrays.map({x, other}, stepwell::plus) : x; }
@@ -57,8 +63,7 @@ private:
   }
 
   Value gate(Gate which, Value x, Value output, Value state) {
-    Value sum = plus(times(x, operands[inputWeights + which]),
-                     times(output, operands[recurrentWeights + which]));
+    Value sum = plus(times(x, inputWeights + which), times(output, recurrentWeights + which));
     if (const Value peephole = operands[peepholes + std::min<unsigned>(which, 2)];
         peephole && which != CellGate)
       sum = plus(sum, scaled(state, peephole));

@@ -1,6 +1,6 @@
 // TFLite's operators that pick elements by position. A position from the data that is out of range
-// is moved to the nearest one within it, where the interpreter would stop with an error.
-#include "pipelines/passes/tfl/Operator.h"
+// stops the program, as it does the interpreter.
+#include "pipelines/passes/tfl/Hybrid.h"
 
 using namespace mlir;
 
@@ -30,6 +30,13 @@ Results slice(Operator &op) {
     for (auto [size, whole] : llvm::zip(sizes, op.shape(0)))
       op.require(size <= whole, "it reaches beyond its input");
     const Value starts = op.stored(1);
+    Sizes choices;
+    for (auto [size, whole] : llvm::zip(sizes, op.shape(0)))
+      choices.push_back(whole - size + 1);
+    op.checkEach(
+        {starts, op.arrays.table(SizesRef(choices).vec())},
+        [](Scalars x) { return (x[0] >= 0) & (x[0].toInt(64) < x[1]); },
+        "reaches beyond its input");
     return perAxis(op, sizes, [&](Scalar position, int64_t axis) {
       return position + within(op.arrays.at(starts, position.like(static_cast<double>(axis))),
                                op.shape(0)[axis] - sizes[axis]);
@@ -97,6 +104,7 @@ Value gather(Operator &op, Value input, Value positions, int64_t axis, int64_t b
   op.require(batches >= 0 && batches <= std::min(axis, rankOf(positions)) &&
                  shapeOf(input).take_front(batches) == shapeOf(positions).take_front(batches),
              "the batches of its input and its indices differ");
+  op.checkIndices(positions, 0, shapeOf(input)[axis] - 1);
   const SizesRef own = shapeOf(positions).drop_front(batches);
   Sizes shape(shapeOf(input));
   shape.insert(shape.erase(shape.begin() + axis), own.begin(), own.end());
@@ -109,12 +117,20 @@ Value gather(Operator &op, Value input, Value positions, int64_t axis, int64_t b
   });
 }
 
+Results gatherAlongAxis(Operator &op) {
+  const int64_t batches = op.integer("batch_dims");
+  return {gather(op, op.stored(0), op.stored(1), op.axis(op.integer("axis"), op.rank(0)),
+                 batches < 0 ? batches + op.rank(1) : batches)};
+}
+
 Results lookUpEmbeddings(Operator &op) {
   const bool hybrid = op.encoding(1).quantized() && !op.output().quantized();
-  if (hybrid && op.encoding(1).scales.size() > 1)
-    return {gather(op, op.real(1), op.stored(0), 0, 0)};
-  const Value rows = gather(op, op.stored(1), op.stored(0), 0, 0);
-  return {hybrid ? op.encoding(1).decode(op.arrays, rows) : rows};
+  auto rowsOf = [&](Value table) { return gather(op, table, op.stored(0), 0, 0); };
+  if (!hybrid)
+    return {rowsOf(op.stored(1))};
+  const Encoding weights = hybridEncoding(op, 1);
+  return {weights.scales.size() > 1 ? rowsOf(weights.decode(op.arrays, op.stored(1)))
+                                    : weights.decode(op.arrays, rowsOf(op.stored(1)))};
 }
 
 Results gatherNd(Operator &op) {
@@ -122,6 +138,7 @@ Results gatherNd(Operator &op) {
   op.require(op.rank(1) > 0 && op.shape(1).back() <= op.rank(0),
              "its indices do not fit its input");
   const int64_t depth = op.shape(1).back(), outer = op.rank(1) - 1;
+  op.checkTuples(positions, op.shape(0).take_front(depth), /*wraps=*/false);
   Sizes shape(op.shape(1).drop_back());
   llvm::append_range(shape, op.shape(0).drop_front(depth));
   return {op.arrays.generate(shape, [&](Scalars index) {
@@ -208,18 +225,16 @@ Results updateSlice(Operator &op) {
 
 void addIndexingOps(Lowerings &table) {
   table["slice"] = slice;
-  table["strided_slice"] = stridedSlice;
-  table["gather"] = [](Operator &op) {
-    const int64_t batches = op.integer("batch_dims");
-    return Results{gather(op, op.stored(0), op.stored(1), op.axis(op.integer("axis"), op.rank(0)),
-                          batches < 0 ? batches + op.rank(1) : batches)};
-  };
+  table["strided_slice"] = {
+      stridedSlice,
+      {"begin_mask", "ellipsis_mask", "end_mask", "new_axis_mask", "offset", "shrink_axis_mask"}};
+  table["gather"] = {gatherAlongAxis, {"axis", "batch_dims"}};
   table["embedding_lookup"] = lookUpEmbeddings;
   table["gather_nd"] = gatherNd;
   table["tile"] = tile;
   table["reverse_v2"] = reverse;
-  table["mirror_pad"] = mirrorPad;
-  table["one_hot"] = oneHot;
+  table["mirror_pad"] = {mirrorPad, {"mode"}};
+  table["one_hot"] = {oneHot, {"axis"}};
   table["dynamic_update_slice"] = updateSlice;
 }
 

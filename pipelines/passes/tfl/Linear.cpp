@@ -1,6 +1,6 @@
 // TFLite's convolutions and matrix products, in float, in integers, and hybrid.
 #include "pipelines/passes/arrays/Layers.h"
-#include "pipelines/passes/tfl/Operator.h"
+#include "pipelines/passes/tfl/Hybrid.h"
 
 #include <numeric>
 
@@ -31,30 +31,9 @@ public:
   void quantizeInput(bool asymmetric) {
     Sizes axes(rankOf(input) - 1);
     std::iota(axes.begin(), axes.end(), 1);
-    const Scalar zero = arrays.number(in.storage, 0);
-    const Value high = arrays.reduce(
-        input, axes, zero, [&](Scalars x) { return max(asymmetric ? x[0] : abs(x[0]), x[1]); });
-    if (!asymmetric) {
-      steps = arrays.map(high, [](Scalars x) { return x[0] / 127; });
-      input = arrays.map({input, high}, [](Scalars x) {
-        const Scalar inverse = select(x[1] > 0, x[1].like(127) / x[1], 0);
-        return clamp((x[0] * inverse).math("round"), -127, 127).toInt(32);
-      });
-      return;
-    }
-    const Value low = arrays.reduce(input, axes, zero, [](Scalars x) { return min(x[0], x[1]); });
-    const Type f64 = arrays.getF64Type();
-    const Value exact = arrays.map({low, high}, [&](Scalars x) {
-      return select(x[0] < x[1], (x[1].to(f64) - x[0].to(f64)) / 255, 1);
-    });
-    steps = arrays.map(exact, [](Scalars x) { return x[0].toFloat(); });
-    const Value offset = arrays.map({low, exact}, [&](Scalars x) {
-      return clamp((-x[0].to(f64) / x[1] - 128).math("round"), -128, 127).toFloat();
-    });
-    input = arrays.map({input, steps, offset}, [](Scalars x) {
-      const Scalar step = (x[2] + x[0] * (x[1].like(1) / x[1])).math("round");
-      return (clamp(step, -128, 127) - x[2]).toInt(32);
-    });
+    const RoundedInput rounded(arrays, input, axes, asymmetric);
+    input = rounded.integers;
+    steps = rounded.steps;
   }
 
   Scalar padding() const {
@@ -68,8 +47,7 @@ public:
     auto next = [&](Scalars x) {
       if (!weights.quantized())
         return multiplyAdd(x);
-      // A hybrid kernel reads its weights as signed, whatever the file calls them.
-      return x[2] + (hybrid() ? x[0] * x[1].toInt(32) : in.centred(x[0]) * weights.centred(x[1]));
+      return hybrid() ? addHybridProduct(x) : x[2] + in.centred(x[0]) * weights.centred(x[1]);
     };
     const Type type = weights.quantized() ? arrays.getI32Type() : in.storage;
     const Value sums = sum({arrays.number(type, 0), next});
@@ -174,8 +152,6 @@ Results transposedConvolution(Operator &op) {
 
 Results fullyConnected(Operator &op) {
   Product product(op, 0, 1);
-  if (op.text("weights_format").starts_with("SHUFFLED"))
-    decline("its weights are shuffled");
   op.require(op.rank(1) == 2 && op.shape(1).back() > 0, "its weights must be a matrix");
   const int64_t depth = op.shape(1).back();
   product.input = op.arrays.reshape(product.input, {countOf(op.shape(0)) / depth, depth});
@@ -191,24 +167,29 @@ Results fullyConnected(Operator &op) {
 
 Results batchMatrixProduct(Operator &op) {
   Product product(op, 0, 1);
-  auto multiply = [&](Value right, const Summation &sum) {
-    return multiplyMatrices(op.arrays, product.input, op.flag("adj_x"), right, op.flag("adj_y"),
-                            sum);
-  };
-  if (!product.hybrid())
-    return {product.build(2, [&](const Summation &sum) { return multiply(product.filter, sum); })};
-  op.remark = "computes in float, where the interpreter rounds the input to 8 bits";
-  return {multiply(op.real(1), {op.arrays.number(product.in.storage, 0), multiplyAdd})};
+  if (product.hybrid())
+    return {multiplyHybrid(op, product.input, op.flag("adj_x"), 1, op.flag("adj_y"))};
+  return {product.build(2, [&](const Summation &sum) {
+    return multiplyMatrices(op.arrays, product.input, op.flag("adj_x"), product.filter,
+                            op.flag("adj_y"), sum);
+  })};
 }
 
 } // namespace
 
 void addLinearLayers(Lowerings &table) {
-  table["conv_2d"] = [](Operator &op) { return convolution(op, false); };
-  table["depthwise_conv_2d"] = [](Operator &op) { return convolution(op, true); };
-  table["transpose_conv"] = transposedConvolution;
-  table["fully_connected"] = fullyConnected;
-  table["batch_matmul"] = batchMatrixProduct;
+  const KnownAttributes strided{"fused_activation_function", "padding", "stride_h", "stride_w"};
+  const KnownAttributes dilated =
+      strided + KnownAttributes{"dilation_h_factor", "dilation_w_factor"};
+  table["conv_2d"] = {[](Operator &op) { return convolution(op, false); }, dilated};
+  // Like the kernel, the lowering takes the depth multiplier from the shapes.
+  table["depthwise_conv_2d"] = {[](Operator &op) { return convolution(op, true); },
+                                dilated + KnownAttributes{"depth_multiplier"}};
+  table["transpose_conv"] = {transposedConvolution, strided};
+  table["fully_connected"] = {fullyConnected,
+                              {"asymmetric_quantize_inputs", "fused_activation_function",
+                               "keep_num_dims", atDefault("weights_format", "DEFAULT")}};
+  table["batch_matmul"] = {batchMatrixProduct, {"adj_x", "adj_y", "asymmetric_quantize_inputs"}};
 }
 
 } // namespace stepwell::tfl

@@ -5,6 +5,8 @@
 #include "pipelines/passes/Rules.h"
 #include "pipelines/passes/tfl/Operator.h"
 
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+
 using namespace mlir;
 
 namespace stepwell {
@@ -18,7 +20,7 @@ namespace stepwell {
 namespace tfl {
 namespace {
 
-using Group = RuleGroup<Lowering>;
+using Group = RuleGroup<Rule>;
 constexpr Group layers{addLinearLayers, addWindowLayers, addReductions, addRecurrentLayers};
 constexpr Group elementwise{addElementwiseOps};
 constexpr Group shapeOps{addShapeOps, addIndexingOps};
@@ -47,17 +49,17 @@ public:
         op.erase();
       } else if (op.getNumRegions() > 0) {
         visitRegions(&op);
-      } else if (const Lowering *lowering = ruleFor(op.getName().getStringRef(), "tfl", table)) {
-        visitOperator(&op, *lowering);
+      } else if (const Rule *rule = ruleFor(op.getName().getStringRef(), "tfl", table)) {
+        visitOperator(&op, *rule);
       }
   }
 
 private:
-  void visitOperator(Operation *op, const Lowering &lowering) {
+  void visitOperator(Operation *op, const Rule &rule) {
     const bool known = isNamed(op, "tfl.shape") || isNamed(op, "tfl.rank") ||
                        llvm::all_of(op->getOperands(), constantOf);
     Operator attempt(op, known ? longestShape : 0);
-    if (attempt.lower(lowering) && known && attempt.gaveConstants())
+    if (attempt.lower(rule) && known && attempt.gaveConstants())
       return attempt.adopt();
     for (auto [own, made] : llvm::zip(op->getResults(), attempt.results))
       own.setType(cast<TensorType>(own.getType()).clone(shapeOf(made)));

@@ -28,10 +28,11 @@ static void checkOp(const Operator &op) {
              "it has the fused activation " + op.activation());
 }
 
-bool Operator::lower(const Lowering &lowering) {
+bool Operator::lower(const Rule &rule) {
   return attempt([&] {
     checkOp(*this);
-    Results made = lowering(*this);
+    requireKnown(rule.attributes);
+    Results made = rule.lowering(*this);
     require(made.size() == op->getNumResults(), "it has the wrong number of results");
     for (auto [value, type] : llvm::zip(made, op->getResultTypes()))
       require(succeeded(verifyCompatibleShape(value.getType(), type)) &&

@@ -5,19 +5,17 @@
 #include "pipelines/passes/arrays/Draft.h"
 #include "pipelines/passes/tfl/Encoding.h"
 
-#include <functional>
-
 namespace stepwell::tfl {
 
 class Operator;
-using Lowering = std::function<Results(Operator &)>;
+using Rule = LoweringRule<Operator>;
 
 class Operator : public Draft {
 public:
   using Draft::Draft;
 
   /// An attempt that checks what all lowerings need, and that the results fit the op's own types.
-  bool lower(const Lowering &lowering);
+  bool lower(const Rule &rule);
 
   /// The operand as it is stored: signless numbers.
   mlir::Value stored(unsigned operand);
@@ -37,7 +35,7 @@ public:
 };
 
 /// By the op's name without "tfl.".
-using Lowerings = llvm::StringMap<Lowering>;
+using Lowerings = llvm::StringMap<Rule>;
 
 void addLinearLayers(Lowerings &table);
 void addWindowLayers(Lowerings &table);

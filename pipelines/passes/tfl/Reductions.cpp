@@ -51,6 +51,8 @@ Results reduction(Operator &op, StringRef kind) {
     return {withoutAxes(op, quantizedSum(op, axes, kind == "mean"), axes)};
   const Value input = op.real(0);
   const Type type = elementOf(input);
+  if (kind == "mean" && type.isInteger())
+    return {withoutAxes(op, op.encoded(integerMean(arrays, input, axes)), axes)};
   const bool extreme = kind == "reduce_max" || kind == "reduce_min";
   const Scalar start =
       extreme ? Scalar::extreme(arrays, type, kind == "reduce_min")
@@ -126,19 +128,9 @@ Results normalizeLength(Operator &op) {
       arrays.map({input, squares}, [](Scalars x) { return x[0] / max(x[1].math("sqrt"), 1e-6); }))};
 }
 
-/// A window over the axis, as long as the axis itself, with zeros before or after.
 Results cumulativeSum(Operator &op) {
-  Arrays &arrays = op.arrays;
-  const int64_t axis = op.axis(op.single(1), op.rank(0)), length = op.shape(0)[axis],
-                skipped = op.flag("exclusive") ? 1 : 0;
-  const Value input = arrays.reshape(op.stored(0), {countOf(op.shape(0).take_front(axis)), length,
-                                                    countOf(op.shape(0).drop_front(axis + 1))});
-  Slide slide{.size = length};
-  (op.flag("reverse") ? slide.after : slide.before) = length - 1 + skipped;
-  const Scalar zero = arrays.number(elementOf(input), 0);
-  const Value sums = pool(arrays, input, slide, zero, {zero, plus});
-  return {arrays.reshape(arrays.sliceAxis(sums, 1, op.flag("reverse") ? skipped : 0, length),
-                         op.shape(0))};
+  return {runningSum(op.arrays, op.stored(0), op.axis(op.single(1), op.rank(0)),
+                     op.flag("exclusive"), op.flag("reverse"))};
 }
 
 } // namespace
@@ -146,13 +138,13 @@ Results cumulativeSum(Operator &op) {
 void addReductions(Lowerings &table) {
   for (StringRef kind :
        {"sum", "mean", "reduce_max", "reduce_min", "reduce_prod", "reduce_any", "reduce_all"})
-    table[kind] = [kind](Operator &op) { return reduction(op, kind); };
+    table[kind] = {[kind](Operator &op) { return reduction(op, kind); }, {"keep_dims"}};
   table["arg_max"] = [](Operator &op) { return position(op, true); };
   table["arg_min"] = [](Operator &op) { return position(op, false); };
-  table["softmax"] = [](Operator &op) { return normalizeExponentials(op, false); };
+  table["softmax"] = {[](Operator &op) { return normalizeExponentials(op, false); }, {"beta"}};
   table["log_softmax"] = [](Operator &op) { return normalizeExponentials(op, true); };
-  table["l2_normalization"] = normalizeLength;
-  table["cumsum"] = cumulativeSum;
+  table["l2_normalization"] = {normalizeLength, {atDefault("fused_activation_function", "NONE")}};
+  table["cumsum"] = {cumulativeSum, {"exclusive", "reverse"}};
 }
 
 } // namespace stepwell::tfl

@@ -50,8 +50,6 @@ Results join(Operator &op, bool newAxis) {
         op.encoding(operand) == op.output() ? op.stored(operand) : op.encoded(op.real(operand));
     parts.push_back(newAxis ? withNewAxis(op, part, axis) : part);
   }
-  if (!op.activation().empty())
-    decline("it has a fused activation");
   return {op.arrays.concatenate(parts, axis)};
 }
 
@@ -172,21 +170,24 @@ Results range(Operator &op) {
 
 void addShapeOps(Lowerings &table) {
   table["reshape"] = reshape;
-  table["squeeze"] = squeeze;
+  table["squeeze"] = {squeeze, {"squeeze_dims"}};
   table["expand_dims"] = [](Operator &op) {
     return Results{withNewAxis(op, op.stored(0), op.single(1))};
   };
   table["transpose"] = transpose;
-  table["concatenation"] = [](Operator &op) { return join(op, false); };
-  table["pack"] = [](Operator &op) { return join(op, true); };
-  table["split"] = [](Operator &op) { return split(op, 1, op.single(0), {}); };
-  table["split_v"] = [](Operator &op) { return split(op, 0, op.single(2), op.integers(1)); };
-  table["unpack"] = unpack;
+  table["concatenation"] = {[](Operator &op) { return join(op, false); },
+                            {"axis", atDefault("fused_activation_function", "NONE")}};
+  // The counts repeat the number of operands or results.
+  table["pack"] = {[](Operator &op) { return join(op, true); }, {"axis", "values_count"}};
+  table["split"] = {[](Operator &op) { return split(op, 1, op.single(0), {}); }, {"num_splits"}};
+  table["split_v"] = {[](Operator &op) { return split(op, 0, op.single(2), op.integers(1)); },
+                      {"num_splits"}};
+  table["unpack"] = {unpack, {"axis", "num"}};
   table["pad"] = table["padv2"] = [](Operator &op) {
     return Results{padded(op, op.integers(1), 0, op.has(2))};
   };
-  table["space_to_depth"] = [](Operator &op) { return depthAndSpace(op, true); };
-  table["depth_to_space"] = [](Operator &op) { return depthAndSpace(op, false); };
+  table["space_to_depth"] = {[](Operator &op) { return depthAndSpace(op, true); }, {"block_size"}};
+  table["depth_to_space"] = {[](Operator &op) { return depthAndSpace(op, false); }, {"block_size"}};
   table["space_to_batch_nd"] = [](Operator &op) { return batchAndSpace(op, true); };
   table["batch_to_space_nd"] = [](Operator &op) { return batchAndSpace(op, false); };
   table["broadcast_to"] = [](Operator &op) { return broadcast(op, 0, op.integers(1)); };

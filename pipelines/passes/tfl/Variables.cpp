@@ -1,6 +1,7 @@
 // Makes a TFLite model a pure function: its variables become arguments and results.
 #include "pipelines/passes/PassSupport.h"
 #include "pipelines/passes/tfl/Operator.h"
+#include "pipelines/passes/tfl/VariableTensors.h"
 
 #include <map>
 #include <set>
@@ -15,28 +16,39 @@ namespace stepwell {
 namespace tfl {
 namespace {
 
-/// By name, the value that each variable has at some point.
-using Values = std::map<std::string, Value>;
+/// Two variables of one name differ if their containers do.
+struct Variable {
+  std::string name, container;
 
-std::string variableOf(Value handle) {
+  std::string title() const { return container.empty() ? name : container + "/" + name; }
+  auto operator<=>(const Variable &) const = default;
+};
+/// The value that each variable has at some point.
+using Values = std::map<Variable, Value>;
+
+Variable variableOf(Value handle) {
   if (auto argument = dyn_cast<BlockArgument>(handle)) {
     Operation *loop = argument.getOwner()->getParentOp();
-    return isNamed(loop, "tfl.while") ? variableOf(loop->getOperand(argument.getArgNumber())) : "";
+    return isNamed(loop, "tfl.while") ? variableOf(loop->getOperand(argument.getArgNumber()))
+                                      : Variable();
   }
   Operation *maker = handle.getDefiningOp();
   if (isNamed(maker, "tfl.while"))
     return variableOf(maker->getOperand(cast<OpResult>(handle).getResultNumber()));
-  auto name = maker->getAttrOfType<StringAttr>("shared_name");
-  return name ? name.str() : "";
+  auto text = [&](StringRef attribute) {
+    const auto value = maker->getAttrOfType<StringAttr>(attribute);
+    return value ? value.str() : "";
+  };
+  return {text("shared_name"), text("container")};
 }
 
-std::set<std::string> writtenWithin(Operation *root) {
-  std::set<std::string> names;
+std::set<Variable> writtenWithin(Operation *root) {
+  std::set<Variable> variables;
   root->walk([&](Operation *op) {
     if (isNamed(op, "tfl.assign_variable"))
-      names.insert(variableOf(op->getOperand(0)));
+      variables.insert(variableOf(op->getOperand(0)));
   });
-  return names;
+  return variables;
 }
 
 LogicalResult forwardValues(Block &block, Values &values);
@@ -44,33 +56,34 @@ LogicalResult forwardValues(Block &block, Values &values);
 /// A loop or a branch gives the variables that it writes as further results.
 LogicalResult forwardThroughRegions(Operation *op, Values &values) {
   const bool loop = isNamed(op, "tfl.while");
-  const std::set<std::string> written = writtenWithin(op);
+  const std::set<Variable> written = writtenWithin(op);
   OperationState state(op->getLoc(), op->getName(), op->getOperands(), op->getResultTypes());
-  for (const std::string &name : written) {
-    if (!values[name])
-      return emitError(op->getLoc()) << "the variable '" << name << "' has no value before this";
-    state.addTypes(values[name].getType());
+  for (const Variable &variable : written) {
+    if (!values[variable])
+      return emitError(op->getLoc())
+             << "the variable '" << variable.title() << "' has no value before this";
+    state.addTypes(values[variable].getType());
     if (loop)
-      state.addOperands(values[name]);
+      state.addOperands(values[variable]);
   }
   for (Region &region : op->getRegions()) {
     Values inside = values;
-    for (const std::string &name : loop ? written : std::set<std::string>())
-      inside[name] = region.addArgument(values[name].getType(), op->getLoc());
+    for (const Variable &variable : loop ? written : std::set<Variable>())
+      inside[variable] = region.addArgument(values[variable].getType(), op->getLoc());
     if (failed(forwardValues(region.front(), inside)))
       return failure();
     Operation *yield = region.front().getTerminator();
-    for (const std::string &name : written)
+    for (const Variable &variable : written)
       if (!loop || region.getRegionNumber() == 1)
-        yield->insertOperands(yield->getNumOperands(), inside[name]);
+        yield->insertOperands(yield->getNumOperands(), inside[variable]);
   }
   for (Region &region : op->getRegions())
     state.addRegion()->takeBody(region);
   Operation *wider = OpBuilder(op).create(state);
   op->replaceAllUsesWith(wider->getResults().take_front(op->getNumResults()));
-  for (auto [name, result] :
+  for (auto [variable, result] :
        llvm::zip(written, wider->getResults().drop_front(op->getNumResults())))
-    values[name] = result;
+    values[variable] = result;
   op->erase();
   return success();
 }
@@ -127,10 +140,10 @@ struct HoistTflVariables : impl::HoistTflVariablesBase<HoistTflVariables> {
         return failure();
       spent.append({&op, initializer});
     }
-    for (auto &[name, value] : initial)
+    for (auto &[variable, value] : initial)
       if (!constantOf(value))
         return emitError(value.getLoc())
-               << "the first value of the variable '" << name << "' is not a constant";
+               << "the first value of the variable '" << variable.title() << "' is not a constant";
     return success();
   }
 
@@ -142,30 +155,32 @@ struct HoistTflVariables : impl::HoistTflVariablesBase<HoistTflVariables> {
       return;
     if (failed(findInitialValues(entry, values, spent)))
       return signalPassFailure();
+    for (auto [handle, first] : giveHandles(entry))
+      values[variableOf(handle)] = first;
     auto builder = OpBuilder::atBlockBegin(&entry.front());
-    const std::set<std::string> written = writtenWithin(entry);
-    SmallVector<std::string> state;
-    for (auto &[name, value] : values) {
-      if (!written.contains(name)) {
+    const std::set<Variable> written = writtenWithin(entry);
+    SmallVector<Variable> state;
+    for (auto &[variable, value] : values) {
+      if (!written.contains(variable)) {
         value = builder.clone(*value.getDefiningOp())->getResult(0);
         continue;
       }
       const auto attributes = builder.getDictionaryAttr(
-          {builder.getNamedAttr(nameAttribute, builder.getStringAttr(name)),
+          {builder.getNamedAttr(nameAttribute, builder.getStringAttr(variable.title())),
            builder.getNamedAttr(initialAttribute, constantOf(value))});
       (void)entry.insertArgument(entry.getNumArguments(), value.getType(), attributes,
                                  value.getLoc());
       value = entry.getArguments().back();
-      state.push_back(name);
+      state.push_back(variable);
     }
     if (failed(forwardValues(entry.front(), values)))
       return signalPassFailure();
     Operation *exit = entry.front().getTerminator();
-    for (const std::string &name : state) {
-      exit->insertOperands(exit->getNumOperands(), values[name]);
-      (void)entry.insertResult(entry.getNumResults(), values[name].getType(),
+    for (const Variable &variable : state) {
+      exit->insertOperands(exit->getNumOperands(), values[variable]);
+      (void)entry.insertResult(entry.getNumResults(), values[variable].getType(),
                                builder.getDictionaryAttr(builder.getNamedAttr(
-                                   nameAttribute, builder.getStringAttr(name))));
+                                   nameAttribute, builder.getStringAttr(variable.title()))));
     }
     entry.setType(builder.getFunctionType(entry.getArgumentTypes(), exit->getOperandTypes()));
     dropHandles(entry);

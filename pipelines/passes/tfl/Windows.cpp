@@ -21,6 +21,7 @@ Results pooling(Operator &op, bool average) {
   }
   // The kernels pool the stored numbers, zero point and all.
   const Encoding out = op.output();
+  op.require(out.quantized() || !out.storage.isInteger(), "its integers have no scale");
   Value input = op.stored(0);
   if (out.quantized())
     input =
@@ -139,10 +140,13 @@ Results resizeBilinear(Operator &op) {
 } // namespace
 
 void addWindowLayers(Lowerings &table) {
-  table["average_pool_2d"] = [](Operator &op) { return pooling(op, true); };
-  table["max_pool_2d"] = [](Operator &op) { return pooling(op, false); };
-  table["resize_nearest_neighbor"] = resizeNearest;
-  table["resize_bilinear"] = resizeBilinear;
+  const KnownAttributes window{"filter_height", "filter_width", "fused_activation_function",
+                               "padding",       "stride_h",     "stride_w"};
+  table["average_pool_2d"] = {[](Operator &op) { return pooling(op, true); }, window};
+  table["max_pool_2d"] = {[](Operator &op) { return pooling(op, false); }, window};
+  const KnownAttributes coordinates{"align_corners", "half_pixel_centers"};
+  table["resize_nearest_neighbor"] = {resizeNearest, coordinates};
+  table["resize_bilinear"] = {resizeBilinear, coordinates};
 }
 
 } // namespace stepwell::tfl

@@ -41,6 +41,14 @@ def ExpandWithXla : Pass<"stepwell-expand-with-xla", "::mlir::ModuleOp"> {
   let summary = "Write random bits, Cholesky, triangular solve, QR and eigh as XLA does, in simpler mhlo";
 }
 
+def MatchXlaArithmetic : Pass<"stepwell-match-xla-arithmetic", "::mlir::ModuleOp"> {
+  let summary = "Rewrite the mhlo ops for which the lowering to linalg computes other numbers than XLA";
+}
+
+def WidenTfMeans : Pass<"stepwell-widen-tf-means", "::mlir::func::FuncOp"> {
+  let summary = "Take the mean of integers in 64 bits, as TensorFlow's kernel does";
+}
+
 def ExpandFft : Pass<"stepwell-expand-fft", "::mlir::ModuleOp"> {
   let summary = "Write mhlo.fft as the small matrix products of a Cooley-Tukey transform";
 }

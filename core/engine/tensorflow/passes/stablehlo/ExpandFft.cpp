@@ -3,6 +3,7 @@
 #include "core/engine/common/Printing.h"
 #include "core/engine/tensorflow/TfOps.h"
 #include "core/engine/tensorflow/passes/Passes.h"
+#include "core/engine/tensorflow/passes/stablehlo/HloBuilder.h"
 #include "core/engine/tensorflow/passes/stablehlo/Splice.h"
 
 #include "mlir/IR/TypeUtilities.h"
@@ -47,13 +48,12 @@ struct Parts {
 class Transformer {
 public:
   Transformer(Operation *fft, FloatType element, bool inverse)
-      : builder(fft), location(fft->getLoc()), element(element), inverse(inverse) {}
+      : builder(fft), element(element), inverse(inverse) {}
 
   Value make(StringRef name, ValueRange operands, ArrayRef<int64_t> shape,
              ArrayRef<NamedAttribute> attributes = {}, Type type = nullptr) {
-    return createOp(builder, location, ("mhlo." + name).str(), operands,
-                    RankedTensorType::get(shape, type ? type : element), attributes)
-        ->getResult(0);
+    return builder.make(name, operands, RankedTensorType::get(shape, type ? type : element),
+                        attributes);
   }
 
   Value filled(ArrayRef<int64_t> shape, double value) { return constant(shape, value); }
@@ -74,8 +74,8 @@ public:
     limits.back() = end;
     sizes.back() = end - start;
     return make("slice", input, sizes,
-                {list("start_indices", starts), list("limit_indices", limits),
-                 list("strides", Shape(limits.size(), 1))});
+                {builder.list("start_indices", starts), builder.list("limit_indices", limits),
+                 builder.list("strides", Shape(limits.size(), 1))});
   }
 
   /// The spectrum of a real signal is its first half, and then that half's conjugate backwards.
@@ -87,7 +87,7 @@ public:
     shape.back() = length;
     auto complete = [&](Value part, bool negated) {
       Value rest = sliceLast(part, 1, missing + 1);
-      rest = make("reverse", rest, shapeOf(rest), list("dimensions", last));
+      rest = make("reverse", rest, shapeOf(rest), builder.list("dimensions", last));
       rest = negated ? make("negate", rest, shapeOf(rest)) : rest;
       return make("concatenate", {part, rest}, shape,
                   builder.getNamedAttr("dimension", builder.getI64IntegerAttr(last)));
@@ -96,11 +96,6 @@ public:
   }
 
 private:
-  NamedAttribute list(StringRef name, ArrayRef<int64_t> values) {
-    auto type = RankedTensorType::get(std::ssize(values), builder.getI64Type());
-    return builder.getNamedAttr(name, DenseElementsAttr::get(type, values));
-  }
-
   Value constant(ArrayRef<int64_t> shape, ArrayRef<double> values) {
     auto type = RankedTensorType::get(shape, element);
     const SmallVector<float> narrow(values.begin(), values.end());
@@ -135,7 +130,7 @@ private:
     if (rows == 1 || columns == 1)
       return input;
     return each("transpose", reshape(input, {count, rows, columns}), {count, columns, rows},
-                list("permutation", {0, 2, 1}));
+                builder.list("permutation", {0, 2, 1}));
   }
 
   /// The complex product, where `name` is the real one: multiply or dot.
@@ -155,13 +150,12 @@ private:
       return product("dot", reshape(input, {count, length}), roots(length, length, length));
     const Parts first = reshape(transform(swap(input, count, b, a), count * a, b), {count, a, b});
     const Parts twiddles = each("broadcast_in_dim", roots(a, b, length), {count, a, b},
-                                list("broadcast_dimensions", {1, 2}));
+                                builder.list("broadcast_dimensions", {1, 2}));
     const Parts turned = swap(product("multiply", first, twiddles), count, a, b);
     return swap(transform(turned, count * b, a), count, b, a);
   }
 
-  OpBuilder builder;
-  Location location;
+  HloBuilder builder;
   FloatType element;
   bool inverse;
 };

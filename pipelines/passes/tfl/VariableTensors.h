@@ -1,0 +1,16 @@
+// A variable tensor is state that an operator, such as the fused LSTM, updates in place.
+#pragma once
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+
+namespace stepwell::tfl {
+
+/// The importer makes each a constant with a mark, and fills it with made-up numbers.
+bool isVariableTensor(mlir::Value value);
+
+/// Rewrites the function's variable tensors as handles that are read and assigned. An LSTM then
+/// gives its last output and its cell as further results. Returns each handle with a constant of
+/// its first value.
+llvm::SmallVector<std::pair<mlir::Value, mlir::Value>> giveHandles(mlir::func::FuncOp function);
+
+} // namespace stepwell::tfl

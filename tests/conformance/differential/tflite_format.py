@@ -1,0 +1,50 @@
+"""Writes cases as TFLite files, and runs them in the interpreter."""
+
+from collections.abc import Callable, Sequence
+
+from cases import Case, Format, Tensor
+from tflite_files import Model, interpret
+from tflite_ops import GENERATORS
+
+OPTIMIZED = "BUILTIN_WITHOUT_DEFAULT_DELEGATES"
+
+
+def add_operand(model: Model, tensor: Tensor | None) -> int:
+    if tensor is None:
+        return -1
+    if tensor.feeds:
+        add = model.input if len(tensor.feeds) > 1 else model.constant
+        return add(tensor.feeds[0], tensor.scale)
+    index = model.tensor(tensor.dtype, tensor.shape, tensor.scale)
+    model.graph.tensors[index].isVariable = True
+    return index
+
+
+def write(cases: Sequence[Case]) -> bytes:
+    model = Model()
+    for case in cases:
+        (node,) = case.nodes
+        known = {tensor: add_operand(model, tensor) for tensor in [None, *case.operands()]}
+        operands, first, count = [known[t] for t in node.inputs], node.outputs[0], len(node.outputs)
+        model.add(node.op, operands, first.dtype, first.scale, count=count, **node.attributes)
+        model.model.operatorCodes[-1].version = 2 if node.op == "BROADCAST_TO" else 1
+        for tensor, index in zip(node.outputs, model.graph.outputs[-count:], strict=True):
+            model.graph.tensors[index].name = tensor.name
+            model.graph.tensors[index].shape = tensor.shape or []
+    return model.content()
+
+
+def default_kernels(case: Case) -> Callable:
+    """XNNPACK keeps an infinity, which the reference kernels clamp to the greatest float."""
+    content = write([case])
+    return lambda inputs: interpret(content, inputs, "BUILTIN")
+
+
+def reference_kernels(case: Case) -> Callable:
+    content = write([case])
+    # The reference resolver lacks the first four, and its kernel for an int8 SUM is wrong.
+    lacking = case.op in ("CEIL", "ELU", "ROUND", "CUMSUM", "SUM")
+    return lambda inputs: interpret(content, inputs, OPTIMIZED if lacking else "BUILTIN_REF")
+
+
+FORMAT = Format(GENERATORS, ".tflite", write, reference_kernels, default_kernels)
