@@ -147,6 +147,12 @@ Values runDirection(Cell cell, const Kind &kind, Value input, bool backwards) {
             ? node.reshape(arrays.sliceAxis(swapped(node, node.reals(state)), 0, cell.direction, 1),
                            shape)
             : arrays.zeros(shape, elementOf(input)));
+  const Value lengths =
+      node.has(Lengths) ? node.reshape(node.stored(Lengths), {batch, 1}) : nullptr;
+  // An empty sequence ends in a state of zeros, as in ONNX Runtime.
+  for (Value &start : starts)
+    if (lengths)
+      start = node.map({lengths, start}, [](Scalars x) { return select(x[0] > 0, x[1], 0); });
   starts.push_back(arrays.zeros({steps, batch, cell.hidden}, elementOf(input)));
   return repeat(arrays, steps, starts, [&](Scalar step, ValueRange carried) {
     const Scalar time = backwards ? -step + (steps - 1) : step;
@@ -154,9 +160,8 @@ Values runDirection(Cell cell, const Kind &kind, Value input, bool backwards) {
         cell, node.reshape(takeStep(arrays, projected, 0, time), {batch, width}), carried);
     Value output = next[0];
     // Beyond its end, a sequence keeps its states and gives zeros.
-    if (node.has(Lengths)) {
-      const Value alive = node.map(node.reshape(node.stored(Lengths), {batch, 1}),
-                                   [&](Scalars x) { return time < x[0].toIndex(); });
+    if (lengths) {
+      const Value alive = node.map(lengths, [&](Scalars x) { return time < x[0].toIndex(); });
       output = node.map({alive, output}, [](Scalars x) { return select(x[0], x[1], 0); });
       for (auto [state, before] : llvm::zip(next, carried))
         state =

@@ -71,7 +71,7 @@ std::optional<Scalar> inIntegers(const Operator &op, StringRef name, Scalars x) 
   const float out = op.output().scale(), first = op.encoding(0).scale();
   const float second = x.size() > 1 ? op.encoding(1).scale() : 0;
   if (name == "add" || name == "sub") {
-    constexpr int headroom = 20;
+    const int headroom = op.output().is8Bit() ? 20 : 15;
     const double common = 2.0 * std::max(first, second);
     const Scalar left = rescale(x[0] << headroom, Multiplier(first / common));
     const Scalar right = rescale(x[1] << headroom, Multiplier(second / common));
@@ -94,6 +94,15 @@ std::optional<Scalar> inIntegers(const Operator &op, StringRef name, Scalars x) 
   const float slope = name == "prelu" ? second : static_cast<float>(op.number("alpha"));
   return select(x[0] >= 0, rescale(x[0], Multiplier(first / out)),
                 rescale(name == "prelu" ? x[0] * x[1] : x[0], Multiplier(first * slope / out)));
+}
+
+/// Two quantized operands in steps of 1/256, to which the kernels round them for a comparison.
+Indices comparable(const Operator &op, Scalars centred) {
+  op.require(op.encoding(0).is8Bit(),
+             "its operands differ in scale, which the interpreter's kernel ignores at this width");
+  return llvm::map_to_vector<6>(llvm::seq(2U), [&](unsigned operand) {
+    return rescale(centred[operand] << 8, Multiplier(op.encoding(operand).scale()));
+  });
 }
 
 /// A function of one byte is a table, which is filled in here and now.
@@ -127,13 +136,18 @@ void checkOperands(Operator &op, StringRef name) {
 
 Results lowerFormula(Operator &op, StringRef name, Formula formula) {
   SmallVector<Value> inputs;
-  bool all8Bit = op.output().is8Bit();
+  auto isNarrow = [](const Encoding &encoding) {
+    return encoding.quantized() && encoding.storage.getIntOrFloatBitWidth() <= 16;
+  };
+  bool allNarrow = isNarrow(op.output());
   for (unsigned operand = 0; operand < op.count(); ++operand) {
     inputs.push_back(op.stored(operand));
-    all8Bit &= op.encoding(operand).is8Bit();
+    allNarrow &= isNarrow(op.encoding(operand));
     if (op.encoding(operand).scales.size() > 1 || op.output().scales.size() > 1)
       decline("it has a scale for each channel");
   }
+  op.require(!name.starts_with("floor_") || !op.encoding(0).quantized(),
+             "it is quantized, and the interpreter's kernel ignores its scales");
   checkOperands(op, name);
   auto each = [&](Scalars x, Scalar (Encoding::*read)(Scalar) const) {
     SmallVector<Scalar> numbers;
@@ -141,14 +155,19 @@ Results lowerFormula(Operator &op, StringRef name, Formula formula) {
       numbers.push_back((op.encoding(operand).*read)(element));
     return numbers;
   };
+  const bool compares = op.count() == 2 && op.output().storage.isInteger(1) &&
+                        op.encoding(0).quantized() && op.encoding(1).quantized();
   auto element = [&](Scalars x) {
-    if (auto exact = all8Bit ? inIntegers(op, name, each(x, &Encoding::centred)) : std::nullopt)
+    if (compares && (op.encoding(0).is8Bit() || op.encoding(0) != op.encoding(1)))
+      return formula(comparable(op, each(x, &Encoding::centred)), op);
+    if (auto exact = allNarrow ? inIntegers(op, name, each(x, &Encoding::centred)) : std::nullopt)
       return op.output().finish(*exact, name.starts_with("relu") ? name.upper() : op.activation());
     return op.output().encode(activate(formula(each(x, &Encoding::decode), op), op.activation()));
   };
   const bool cheap = name.contains("relu") || name == "quantize";
-  return {all8Bit && inputs.size() == 1 && !cheap ? lookUp(op, element)
-                                                  : op.arrays.map(inputs, element)};
+  return {allNarrow && op.encoding(0).is8Bit() && inputs.size() == 1 && !cheap
+              ? lookUp(op, element)
+              : op.arrays.map(inputs, element)};
 }
 
 /// Weights are converted here, once, and not at every run.

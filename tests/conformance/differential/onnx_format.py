@@ -50,7 +50,9 @@ def runtime(case: Case) -> Callable:
     options = onnxruntime.SessionOptions()
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     options.intra_op_num_threads, options.log_severity_level = 1, 4
-    return fed(case, onnxruntime.InferenceSession(model_of([case]).SerializeToString(), options))
+    content = model_of([case]).SerializeToString()
+    # A normalization that trains writes into its session's weights, so each feed gets a new one.
+    return lambda inputs: fed(case, onnxruntime.InferenceSession(content, options))(inputs)
 
 
 FORMAT = Format(

@@ -315,10 +315,9 @@ def gemm(c: Case):
 
 @of("Einsum")
 def einsum(c: Case):
-    equation = c.pick(
-        *["ij,jk->ik", "ij,jk", "bij,bkj->bik", "ii->i", "ij->ji", "ij->", "i,j->ij", "...ij,...jk->...ik"],
-        *["ij,ij,j->i", "ba", "...ii->...i", "aB,Bc", "i,i"],
-    )
+    equations = "ij,jk->ik ij,jk bij,bkj->bik ii->i ij->ji ij-> i,j->ij ...ij,...jk->...ik"
+    equations += " ij,ij,j->i ba ...ii->...i aB,Bc i,i"
+    equation = c.pick(*equations.split())
     dtype, sizes = c.pick(*NUMBERS), {}
     terms = equation.partition("->")[0].replace("...", "xy").split(",")
     shapes = [[sizes.setdefault(letter, c.size(1, 9)) for letter in term] for term in terms]
@@ -334,6 +333,9 @@ def pooling(c: Case):
         attributes["ceil_mode"] = flag(c)
     own = {"MaxPool": "storage_order", "AveragePool": "count_include_pad", "LpPool": "p"}[c.op]
     attributes[own] = c.maybe(c.size(1, 3)) if own == "p" else flag(c)
+    if count == 3:
+        # The runtime counts the padding of three axes wrongly.
+        attributes["count_include_pad"] = None
     values = Values(not_finite=False) if c.op == "MaxPool" else SUMMED
     x = c.input(dtype, [c.size(1, 2), c.size(1, 9), *c.sizes(count, 5, 8)], values)
     x.feeds[1] = np.maximum(x.feeds[1], x.feeds[0].min())
@@ -411,7 +413,10 @@ def recurrent(c: Case):
     operands = [c.input(dtype, [steps, batch, depth], MODERATE)]
     operands += [c.operand(dtype, [ways, gates * hidden, n], small) for n in (depth, hidden)]
     operands.append(c.maybe(c.operand(dtype, [ways, 2 * gates * hidden], small)))
-    operands.append(c.maybe(c.operand("i4", [batch], indices(0, steps))))
+    operands.append(c.maybe(lengths := c.operand("i4", [batch], indices(0, steps))))
+    if c.op == "RNN":
+        # The runtime leaves the state of an empty sequence unwritten.
+        lengths.feeds = [np.where(feed == 0, 1, feed) for feed in lengths.feeds]
     states = 2 if c.op == "LSTM" else 1
     operands += [c.maybe(c.operand(dtype, [ways, batch, hidden], small)) for _ in range(states)]
     attributes = {"direction": direction, "hidden_size": hidden, "clip": c.maybe(c.real(0.5, 2))}
@@ -457,7 +462,7 @@ def long_reduction(c: Case):
 
 @of("ArgMax ArgMin")
 def position(c: Case):
-    x = c.input(c.pick(*NUMBERS), c.shape(1, empty=False))
+    x = c.input(c.pick(*NUMBERS), c.shape(1, empty=False), ORDERED)
     axis = c.maybe(c.axis(len(x.shape)))
     c.add(c.op, [x], axis=axis, keepdims=flag(c), select_last_index=flag(c))
 

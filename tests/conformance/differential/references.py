@@ -17,6 +17,9 @@ from cases import FEEDS, Case, Format
 # The end-to-end tests have the means to import TensorFlow and to write TFLite files.
 sys.path.append(str(Path(__file__).parents[2] / "e2e"))
 
+# Otherwise XLA's maximum and minimum may drop a NaN, against StableHLO's specification.
+os.environ["XLA_FLAGS"] = "--xla_cpu_enable_fast_min_max=false"
+
 FORMATS = ("onnx", "tflite", "tensorflow", "stablehlo")
 
 # The outputs for one feed, or None if the runtime stops.

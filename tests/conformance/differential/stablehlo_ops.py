@@ -63,10 +63,9 @@ def scalar(dtype) -> str:
 
 
 def combiner(op: str, dtype) -> str:
-    kind = scalar(dtype)
-    result = f"%r = stablehlo.{op} %a, %b : {kind}" if op else ""
-    returned = f"stablehlo.return {'%r' if op else '%b'} : {kind}"
-    return f"{{ ^bb0(%a: {kind}, %b: {kind}): {result} {returned} }}"
+    kind, op = scalar(dtype), "or" if op == "add" and np.dtype(dtype).kind == "b" else op
+    return f"""{{ ^bb0(%a: {kind}, %b: {kind}):
+      %r = stablehlo.{op} %a, %b : {kind} stablehlo.return %r : {kind} }}"""
 
 
 def comparator(direction: str, *dtypes, order: str = "") -> str:
@@ -112,6 +111,9 @@ def binary(c: Case):
     if c.op == "power" and small:
         # XLA reads only the exponent's lowest six bits.
         operands[1].feeds = [np.minimum(feed, 63).astype(dtype) for feed in operands[1].feeds]
+    if (c.op, dtype) == ("add", "?"):
+        # The specification says "or". This version of XLA turns it into "xor" on the way to HLO.
+        operands[1], c.exact = c.input(dtype, shape), np.logical_or
     emit(c, operands, dtype="c8" if c.op == "complex" else None)
 
 

@@ -51,6 +51,9 @@ def function(c: Case):
 def binary(c: Case):
     dtype, shape = "?" if "Logical" in c.op else c.pick(*ALL), c.shape()
     left, right = ANY, DIVISOR if "Div" in c.op or "Mod" in c.op else ANY
+    if c.op == "FloorDiv" and is_float(dtype):
+        # The kernels flush a denormal quotient to zero, and its floor is then no longer -1.
+        right = SUMMED
     if "Shift" in c.op:
         right = between(0, 7)
     if c.op == "Pow" and not is_float(dtype):
@@ -266,7 +269,7 @@ def strided_slice(c: Case):
 def slicing(c: Case):
     x = anything(c, empty=False)
     sizes = [c.size(1, size) for size in x.shape]
-    starts = c.operand("i4", [len(sizes)], indices(0, min(np.subtract(x.shape, sizes))))
+    starts = c.operand("i4", [len(sizes)], between(0, min(np.subtract(x.shape, sizes))))
     c.add(c.op, [x, starts, ints(c, sizes)])
 
 

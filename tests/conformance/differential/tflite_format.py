@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+import numpy as np
 from cases import Case, Format, Tensor
 from tflite_files import Model, interpret
 from tflite_ops import GENERATORS
@@ -35,9 +36,15 @@ def write(cases: Sequence[Case]) -> bytes:
 
 
 def default_kernels(case: Case) -> Callable:
-    """XNNPACK keeps an infinity, which the reference kernels clamp to the greatest float."""
+    """XNNPACK where it has a kernel. It keeps an infinity, which the others clamp to a float."""
     content = write([case])
-    return lambda inputs: interpret(content, inputs, "BUILTIN")
+
+    def unclamped(array: np.ndarray) -> np.ndarray:
+        if array.dtype != np.float32:
+            return array
+        return np.where(abs(array) == np.finfo("f4").max, array * np.inf, array)
+
+    return lambda inputs: list(map(unclamped, interpret(content, inputs, "BUILTIN")))
 
 
 def reference_kernels(case: Case) -> Callable:

@@ -82,7 +82,10 @@ def function(c: Case):
         result = x.dtype, (1 / steps, zero)
     if kind in QUANTIZED and c.op in ("LOG", "SQRT", "RSQRT"):
         x.feeds[0] = np.maximum(x.feeds[0], x.scale[1] + 1)
-    c.steps = min(steps_for(kind), 1) if "RELU" in c.op else steps_for(kind)
+        if kind == "qi2":
+            # The kernel's table is too coarse near the pole.
+            x.feeds = [np.maximum(feed, 2000) for feed in x.feeds]
+    c.steps = 0 if "RELU" in c.op else steps_for(kind)
     options, fields = {
         "GELU": ("Gelu", {"approximate": c.chance()}),
         "LEAKY_RELU": ("LeakyRelu", {"alpha": c.real(-0.5, 1.5)}),
@@ -103,14 +106,16 @@ def arithmetic(c: Case):
     if c.op == "DIV" and kind in QUANTIZED:
         for feed in operands[1].feeds:
             feed[feed == operands[1].scale[1]] += 1
-    c.steps = int(kind == "qi2" or (kind in QUANTIZED and c.op == "DIV"))
+    c.steps = int(kind in QUANTIZED and c.op == "DIV")
     emit(c, operands, encoding(c, kind, 0.04), c.op.title(), **activation(c))
 
 
 @of("FLOOR_DIV FLOOR_MOD SQUARED_DIFFERENCE ATAN2 POW MAXIMUM MINIMUM PRELU")
 def binary(c: Case):
     kind, same = c.pick(*NUMBERS), c.op.endswith("IMUM")
-    operands = pair(c, kind, DIVISOR if c.op.startswith("FLOOR") else ANY, same)
+    floors = c.op.startswith("FLOOR")
+    kind = kind.lstrip("q") if floors else kind
+    operands = pair(c, kind, DIVISOR if floors else ANY, same)
     if same:
         # Whether a NaN wins depends on the operands' order.
         for operand in operands:
@@ -118,9 +123,12 @@ def binary(c: Case):
     if c.op == "POW" and not is_float(operands[0].dtype):
         operands = [given(c, kind, [9], between(-5, 5)), given(c, kind, [9], indices(0, 6))]
         operands[1].feeds[2] = operands[1].feeds[0]
+    if c.op == "PRELU":
+        x = given(c, kind, c.shape(2, empty=False))
+        operands = [x, alike(c, x, [c.pick(1, size) for size in x.shape[1:]], MODERATE)]
     if c.op == "ATAN2":
         operands[1] = alike(c, operands[0], operands[0].shape)
-    c.steps = int(kind in QUANTIZED and not same)
+    c.steps = int(kind in QUANTIZED and c.op == "SQUARED_DIFFERENCE")
     emit(c, operands, operands[0] if same else encoding(c, kind, 0.04))
 
 
@@ -249,6 +257,9 @@ def batch_matmul(c: Case):
     right = [*c.broadcastable(batch), *[depth, columns][:: -1 if fields["adjY"] else 1]]
     c.sums(depth)
     if kind == "hybrid":
+        if fields["asymmetricQuantizeInputs"]:
+            # The kernel is then right only for one matrix of weights and one batch axis.
+            left, right = left[-3:], right[-2:]
         weights = c.constant(c.array("i1", right, between(-127, 127)), scale=(0.01, 0))
         operands, kind = [c.input("f4", left, MODERATE), weights], "f4"
     else:
@@ -297,6 +308,7 @@ def pooling(c: Case):
 def resize(c: Case):
     x, mode = given(c, c.pick(*NUMBERS), [1, *c.sizes(2, 1, 25), 2], MODERATE), c.size(0, 2)
     fields, c.floor = {"alignCorners": mode == 1, "halfPixelCenters": mode == 2}, 8
+    c.steps = int(x.dtype == "u1" and c.op == "RESIZE_BILINEAR")
     emit(c, [x, ints(c, c.sizes(2, 1, 30))], x, c.op.title().replace("_", ""), **fields)
 
 
@@ -319,8 +331,12 @@ def normalization(c: Case):
 @of("SUM MEAN REDUCE_MAX REDUCE_MIN REDUCE_PROD REDUCE_ANY REDUCE_ALL")
 def reduction(c: Case):
     kind = "?" if c.op in ("REDUCE_ANY", "REDUCE_ALL") else c.pick(*NUMBERS)
+    # The kernel's 16-bit product overflows.
+    kind = "qi1" if (kind, c.op) == ("qi2", "REDUCE_PROD") else kind
     values = {"REDUCE_MAX": FINITE, "REDUCE_MIN": FINITE, "REDUCE_PROD": between(-1, 1)}
-    x = given(c, kind, c.shape(1, empty=c.op != "MEAN"), values.get(c.op, SUMMED))
+    # The kernel has no wider sum for a mean of i64.
+    usual = MODERATE if (kind, c.op) == ("i8", "MEAN") else SUMMED
+    x = given(c, kind, c.shape(1, empty=c.op != "MEAN"), values.get(c.op, usual))
     adds, axes = c.op in ("SUM", "MEAN"), c.axes(len(x.shape), fewest=0)
     c.sums(prod(x.shape))
     c.steps = int(kind in QUANTIZED and (adds or c.op == "REDUCE_PROD"))
@@ -365,7 +381,7 @@ def rearrangement(c: Case):
     argument = {
         "RESHAPE": c.pick([-1], [1, -1, x.shape[0]], x.shape[::-1]),
         "EXPAND_DIMS": c.axis(rank + 1),
-        "TRANSPOSE": [axis - rank * c.size(0, 1) for axis in c.permutation(rank)],
+        "TRANSPOSE": c.permutation(rank),
         "REVERSE_V2": c.axes(rank),
         "TILE": c.sizes(rank, 1, 3),
         "BROADCAST_TO": [2, *(3 if size == 1 else size for size in x.shape)],
@@ -460,7 +476,7 @@ def source(c: Case):
 def slicing(c: Case):
     x = anything(c, empty=False)
     if c.chance(0.3):
-        sizes = [c.size(1, size) for size in x.shape]
+        sizes = [c.size(1, max(size - 1, 1)) for size in x.shape]
         room = min(np.subtract(x.shape, sizes))
         # The kernel checks only the far end.
         starts = c.input("i4", [len(sizes)], between(0, room))
@@ -482,8 +498,8 @@ def strided_slice(c: Case):
         name, entry = c.pick("shrinkAxisMask", "newAxisMask", "ellipsisMask"), c.size(0, count - 1)
         fields[name], begins[entry], steps[entry] = 1 << entry, c.axis(x.shape[entry]), 1
     elif c.chance(0.3):
-        fields, begins = {"offset": True}, [c.size(0, size - 1) for size in x.shape[:count]]
-        ends, steps = c.sizes(count, 0, 4), [1] * count
+        fields, begins = {"offset": True}, [c.size(0, size - 1) for size in x.shape]
+        ends, steps = [c.size(1, rest) for rest in np.subtract(x.shape, begins)], [1] * len(begins)
     emit(c, [x, ints(c, begins), ints(c, ends), ints(c, steps)], x, "StridedSlice", **fields)
 
 

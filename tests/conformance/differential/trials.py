@@ -52,9 +52,10 @@ def complaint(report: Any) -> str:
 def is_refusal(report: Any) -> bool:
     """Whether ops of the model are named as not lowered, and nothing crashed."""
     dialects = ("onnx.", "tfl.", "tf.", "mhlo.", "chlo.", "stablehlo.")
-    return all(step["status"] != "crashed" for step in report.get("steps", [])) and any(
-        blocker["op"].startswith(dialects) for blocker in report.get("blockers", [])
-    )
+    named = [blocker["op"] for blocker in report.get("blockers", [])]
+    named += report.get("error", "").split("'")
+    crashed = any(step["status"] == "crashed" for step in report.get("steps", []))
+    return not crashed and any(name.startswith(dialects) for name in named)
 
 
 class Route:

@@ -45,8 +45,8 @@ def MatchXlaArithmetic : Pass<"stepwell-match-xla-arithmetic", "::mlir::ModuleOp
   let summary = "Rewrite the mhlo ops for which the lowering to linalg computes other numbers than XLA";
 }
 
-def WidenTfMeans : Pass<"stepwell-widen-tf-means", "::mlir::func::FuncOp"> {
-  let summary = "Take the mean of integers in 64 bits, as TensorFlow's kernel does";
+def MatchTfKernels : Pass<"stepwell-match-tf-kernels", "::mlir::func::FuncOp"> {
+  let summary = "Rewrite the tf ops for which the bridge computes other numbers than TensorFlow's kernels";
 }
 
 def ExpandFft : Pass<"stepwell-expand-fft", "::mlir::ModuleOp"> {

@@ -1,20 +1,14 @@
-// hlo-legalize-to-linalg computes other numbers than XLA for some types and attributes. Each rule
-// here rewrites such an op as mhlo ops that it lowers faithfully.
+// hlo-legalize-to-linalg computes other numbers than XLA, or crashes, for some types and
+// attributes. Each rule here rewrites such an op as mhlo ops that it lowers faithfully.
 #include "core/engine/tensorflow/TfOps.h"
 #include "core/engine/tensorflow/passes/Passes.h"
+#include "core/engine/tensorflow/passes/stablehlo/Convolutions.h"
 #include "core/engine/tensorflow/passes/stablehlo/HloBuilder.h"
 #include "core/engine/tensorflow/passes/stablehlo/Splice.h"
 
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
-
-// Its header takes half a minute to compile.
-namespace mlir::mhlo {
-struct ConvDimensionNumbersAttr : Attribute {
-  ArrayRef<int64_t> getKernelSpatialDimensions() const;
-};
-} // namespace mlir::mhlo
 
 namespace stepwell {
 
@@ -74,7 +68,8 @@ Type sumTypeOf(Builder &builder, ArrayRef<Type> types) {
   if (!llvm::all_of(types, llvm::IsaPred<IntegerType, FloatType, ComplexType>))
     return nullptr;
   if (llvm::all_of(types, llvm::IsaPred<IntegerType>))
-    return types.back().isInteger(1) ? builder.getI64Type() : types.back();
+    return builder.getIntegerType(types.back().isInteger(1) ? 64
+                                                            : types.back().getIntOrFloatBitWidth());
   const bool isDouble = llvm::any_of(types, [](Type type) {
     return (isa<ComplexType>(type) ? cast<ComplexType>(type).getElementType() : type).isF64();
   });
@@ -100,21 +95,37 @@ void widenProduct(Operation *op) {
     use->set(narrowed);
 }
 
-/// Most of the stock patterns for convolutions do not read window_reversal.
-void reverseWindow(Operation *op) {
-  const auto reversal = op->getAttrOfType<DenseElementsAttr>("window_reversal");
-  if (!reversal)
+/// The stock lowering has no complex convolution or einsum. Four real ones make one.
+void splitComplexProduct(Operation *op) {
+  const auto complex = dyn_cast<ComplexType>(elementOf(op->getResult(0)));
+  if (!complex)
     return;
-  const mhlo::ConvDimensionNumbersAttr numbers{op->getAttr("dimension_numbers")};
-  SmallVector<int64_t> axes;
-  for (auto [axis, reversed] :
-       llvm::zip(numbers.getKernelSpatialDimensions(), reversal.getValues<bool>()))
-    if (reversed)
-      axes.push_back(axis);
-  op->removeAttr("window_reversal");
-  if (HloBuilder b(op); !axes.empty())
-    op->setOperand(1, b.make("reverse", op->getOperand(1), op->getOperand(1).getType(),
-                             b.list("dimensions", axes)));
+  HloBuilder b(op);
+  auto realLike = [&](Value tensor) {
+    return cast<ShapedType>(tensor.getType()).clone(complex.getElementType());
+  };
+  const Type type = realLike(op->getResult(0));
+  auto product = [&](StringRef left, StringRef right) {
+    const Value factors[]{b.make(left, op->getOperand(0), realLike(op->getOperand(0))),
+                          b.make(right, op->getOperand(1), realLike(op->getOperand(1)))};
+    Operation *copy = b.clone(*op);
+    copy->setOperands(factors);
+    copy->getResult(0).setType(type);
+    return copy->getResult(0);
+  };
+  replace(op, b.make("complex",
+                     {b.make("subtract", {product("real", "real"), product("imag", "imag")}, type),
+                      b.make("add", {product("real", "imag"), product("imag", "real")}, type)},
+                     op->getResult(0).getType()));
+}
+
+/// An empty slice may start at the very end, which the tensor dialect does not allow.
+void dropEmptySlice(Operation *op) {
+  const auto type = cast<ShapedType>(op->getResult(0).getType());
+  if (HloBuilder b(op); type.hasStaticShape() && type.getNumElements() == 0)
+    replace(op,
+            b.make("constant", {}, type,
+                   b.getNamedAttr("value", DenseElementsAttr::get(type, ArrayRef<Attribute>()))));
 }
 
 /// The stock lowering takes true as -1, and lets true + true overflow.
@@ -178,6 +189,10 @@ constexpr Rule rules[]{
     {"mhlo.einsum", widenProduct},
     {"mhlo.convolution", reverseWindow},
     {"mhlo.convolution", widenProduct},
+    {"mhlo.einsum", splitComplexProduct},
+    {"mhlo.convolution", splitComplexProduct},
+    {"mhlo.convolution", splitDilatedWindow},
+    {"mhlo.slice", dropEmptySlice},
     {"mhlo.add", useLogic},
     {"mhlo.maximum", useLogic},
     {"mhlo.minimum", useLogic},
