@@ -39,7 +39,12 @@ static std::optional<std::string> missedDefault(const KnownAttribute &known, Att
 }
 
 std::optional<std::string> unknownAttributeOf(Operation *op, const KnownAttributes &known) {
-  for (const NamedAttribute attribute : op->getAttrs()) {
+  SmallVector<NamedAttribute> all(op->getAttrs());
+  // An op of a dialect that this engine lacks keeps its own attributes as a dictionary of
+  // properties.
+  if (const auto properties = dyn_cast_or_null<DictionaryAttr>(op->getPropertiesAsAttribute()))
+    llvm::append_range(all, properties);
+  for (const NamedAttribute attribute : all) {
     const StringRef name = attribute.getName();
     if (name.contains('.'))
       continue;

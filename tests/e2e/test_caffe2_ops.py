@@ -102,6 +102,13 @@ class Ops(ProgramTest):
             with self.subTest(name):
                 self.assert_outputs([got], [want], 1e-4 if want.dtype.kind == "f" else 0)
 
+    def test_a_convolution_with_an_activation(self) -> None:
+        x, w = self.floats(1, 2, 4, 4), self.floats(3, 2, 2, 2)
+        plain = convolve(x, w, [1, 1], [0] * 4)
+        self.case("Conv", [self.input(x), w], np.maximum(plain, 0), activation="Relu")
+        self.case("Conv", [self.input(x), w], plain, activation="identity", algo="AUTO")
+        self.check()
+
     def test_convolutions(self) -> None:
         x, b = self.floats(2, 4, 7, 6), self.floats(6)
         full, grouped, up = (

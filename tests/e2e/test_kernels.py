@@ -195,12 +195,17 @@ def listed(numbers):
 
 
 class KernelTest(ProgramTest):
-    def assert_as_plain(self, module, machine=None):
+    def assert_as_plain(self, module, machine=None, winograd=False):
         text = module.text()
         expected = self.execute(self.compile(text, "--preset", "to-llvm"), *module.inputs)
         steps = json.loads(self.compiling(text, "--json").stdout)["steps"]
+        passes = [step["pipeline"] for step in steps if step["pipeline"]]
+        if winograd:
+            before = next(at for at, name in enumerate(passes) if "fuse-elementwise" in name)
+            passes.insert(before, "stepwell-winograd")
+            ended = self.compiling(text, "--json", "--pipeline", ",".join(passes))
+            steps = json.loads(ended.stdout)["steps"]
         if machine:
-            passes = [step["pipeline"] for step in steps if step["pipeline"]]
             passes.remove("stepwell-choose-cpu")
             facts = "vector_bits = {}, registers = {}, fma = true".format(*machine)
             text = f"module attributes {{stepwell.machine = {{{facts}}}}} {{\n{text}\n}}"
@@ -253,11 +258,27 @@ class KernelTest(ProgramTest):
         x, mean = self.floats(3, 20), self.floats(3, 1)
         self.assert_outputs(self.execute(self.compile(text), x, mean), [(x - mean).sum(1)], 1e-5)
 
-    def test_winograd(self):
+    def test_winograd_on_request(self):
         module = Module(np.random.default_rng(5))
         for _ in range(5):
             module.large_convolution()
-        self.assertIn("stepwell-winograd", self.assert_as_plain(module))
+        self.assertIn("stepwell-winograd", self.assert_as_plain(module, winograd=True))
+
+    def test_a_long_chain_merges_into_bodies_of_bounded_length(self):
+        """Each merge copies the body, so one without a bound would take quadratic time."""
+        module = Module(self.random)
+        total = term = module.input([20])
+        for _ in range(400):
+            total = module.op("add", [total, term], [20])
+        module.results = [total]
+        (x,) = module.inputs
+        self.assert_outputs(self.execute(self.compile(module.text()), x), [401 * x], 1e-4)
+        lowered, fused = self.folder / "linalg.mlir", self.folder / "fused.mlir"
+        self.stepwell("run", self.folder / "source.mlir", "--preset", "to-linalg", "-o", lowered)
+        self.stepwell("run", lowered, "--pipeline", "stepwell-fuse-elementwise", "-o", fused)
+        bodies = [part.count("arith.addf") for part in fused.read_text().split("linalg.generic")]
+        self.assertEqual(sum(bodies), 400)
+        self.assertIn(max(bodies), range(32, 129))
 
     def test_infinities_and_nan_go_through_activations(self):
         x = np.resize(np.array([np.nan, np.inf, -np.inf, 0, -200, 200, 1e-20], "f4"), 35)

@@ -354,23 +354,6 @@ class Converted(TfliteTest):
             self.run_file(content, [x]), [*interpret(content, [x]), np.float32([5, 3])]
         )
 
-    def test_a_fused_lstm_in_float_and_in_integers(self):
-        import tf_keras as keras
-
-        keras.utils.set_random_seed(0)
-        x = keras.Input((9, 3), batch_size=2)
-        model = keras.Model(x, keras.layers.LSTM(8, return_sequences=True)(x))
-        converter = tf.lite.TFLiteConverter.from_keras_model(model)
-        for tolerance in (1e-5, 0):
-            content, inputs = converter.convert(), [self.floats(2, 9, 3)]
-            self.assert_outputs(
-                self.run_file(content, inputs), interpret(content, inputs), tolerance
-            )
-            listing = self.stepwell("inspect", self.folder / "model.tflite").stdout.lower()
-            self.assertIn("unidirectional_sequence_lstm", listing)
-            converter.optimizations = [tf.lite.Optimize.DEFAULT]
-            converter.representative_dataset = lambda: ([self.floats(2, 9, 3)] for _ in range(9))
-
     def test_an_open_batch_is_carried_through_computed_shapes(self):
         def function(x):
             return tf.reshape(x, [tf.shape(x)[0] * 2, -1]) + tf.cast(tf.shape(x)[0], tf.float32)

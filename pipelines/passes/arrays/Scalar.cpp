@@ -41,6 +41,10 @@ Scalar safeDivisor(Scalar dividend, Scalar divisor) {
                 divisor);
 }
 
+Scalar haveOppositeSigns(Scalar left, Scalar right) {
+  return ((left < 0) & (right > 0)) | ((left > 0) & (right < 0));
+}
+
 } // namespace
 
 Scalar Scalar::constant(ImplicitLocOpBuilder &builder, Type type, double number) {
@@ -125,9 +129,14 @@ Scalar operator/(Scalar left, Term right) {
 Scalar operator%(Scalar left, Term right) {
   return binary<RemFOp, RemSIOp>(left, safeDivisor(left, right.beside(left)));
 }
+Scalar floorDiv(Scalar left, Scalar right) {
+  if (left.isFloat())
+    return (left / right).math("floor");
+  return left / right - haveOppositeSigns(left % right, right).to(left.type());
+}
 Scalar floorMod(Scalar left, Scalar right) {
   const Scalar rest = left % right;
-  return select(((rest < 0) & (right > 0)) | ((rest > 0) & (right < 0)), rest + right, rest);
+  return select(haveOppositeSigns(rest, right), rest + right, rest);
 }
 Scalar operator&(Scalar left, Term right) { return binary<AndIOp, AndIOp>(left, right); }
 Scalar operator|(Scalar left, Term right) { return binary<OrIOp, OrIOp>(left, right); }

@@ -55,6 +55,8 @@ Scalar operator*(Scalar left, Term right);
 /// Integers round toward zero. Dividing one by zero gives no particular value, and does not trap.
 Scalar operator/(Scalar left, Term right);
 Scalar operator%(Scalar left, Term right);
+/// The quotient, rounded down.
+Scalar floorDiv(Scalar left, Scalar right);
 /// The remainder with the sign of the divisor.
 Scalar floorMod(Scalar left, Scalar right);
 Scalar operator&(Scalar left, Term right);

@@ -47,8 +47,7 @@ const llvm::StringMap<Formula> formulas{
     {"pow", STEPWELL_FORMULA(x[0].math(x[0].isFloat() ? "powf" : "ipowi", x[1]))},
     {"atan2", STEPWELL_FORMULA(x[0].math("atan2", x[1]))},
     {"floor_mod", STEPWELL_FORMULA(floorMod(x[0], x[1]))},
-    {"floor_div", STEPWELL_FORMULA(x[0].isFloat() ? (x[0] / x[1]).math("floor")
-                                                  : (x[0] - floorMod(x[0], x[1])) / x[1])},
+    {"floor_div", STEPWELL_FORMULA(floorDiv(x[0], x[1]))},
     {"equal", STEPWELL_FORMULA(equal(x[0], x[1]))},
     {"not_equal", STEPWELL_FORMULA(!equal(x[0], x[1]))},
     {"less", STEPWELL_FORMULA(x[0] < x[1])},

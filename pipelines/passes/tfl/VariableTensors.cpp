@@ -10,7 +10,7 @@ using namespace mlir;
 namespace stepwell::tfl {
 namespace {
 
-constexpr StringLiteral variableMark = "tfl.is_variable";
+bool isLstm(Operation *op) { return isNamed(op, "tfl.unidirectional_sequence_lstm"); }
 
 Operation *create(OpBuilder &builder, Location location, StringRef name, ValueRange operands,
                   TypeRange results = {}, ArrayRef<NamedAttribute> attributes = {}) {
@@ -46,7 +46,12 @@ Value firstValueOf(OpBuilder &builder, Operation *tensor) {
 } // namespace
 
 bool isVariableTensor(Value value) {
-  return value.getDefiningOp() && value.getDefiningOp()->hasAttr(variableMark) && constantOf(value);
+  auto isState = [](OpOperand &use) {
+    return isLstm(use.getOwner()) && (use.getOperandNumber() == lstm::firstOutput ||
+                                      use.getOperandNumber() == lstm::firstCell);
+  };
+  return constantOf(value) && (value.getDefiningOp()->hasAttr("tfl.is_variable") ||
+                               llvm::any_of(value.getUses(), isState));
 }
 
 SmallVector<std::pair<Value, Value>> giveHandles(func::FuncOp function) {
@@ -56,8 +61,7 @@ SmallVector<std::pair<Value, Value>> giveHandles(func::FuncOp function) {
       return;
     if (isVariableTensor(op->getResult(0)))
       tensors.push_back(op);
-    else if (isNamed(op, "tfl.unidirectional_sequence_lstm") &&
-             op->getNumOperands() > lstm::firstCell &&
+    else if (isLstm(op) && op->getNumOperands() > lstm::firstCell &&
              llvm::all_of(op->getOperands().slice(lstm::firstOutput, 2), isVariableTensor))
       assignLastStates(op);
   });

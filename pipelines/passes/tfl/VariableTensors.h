@@ -5,7 +5,8 @@
 
 namespace stepwell::tfl {
 
-/// The importer makes each a constant with a mark, and fills it with made-up numbers.
+/// The importer makes each a constant of made-up numbers. It marks those that are not quantized, so
+/// the others are known by their place among an LSTM's operands.
 bool isVariableTensor(mlir::Value value);
 
 /// Rewrites the function's variable tensors as handles that are read and assigned. An LSTM then

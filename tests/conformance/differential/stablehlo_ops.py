@@ -258,6 +258,16 @@ def reduce(c: Case):
     emit(c, [x, start], shape, dimensions=array(axes), regions=[combiner(op, dtype)])
 
 
+@of("dot_general+mixed")
+def mixed_dot(c: Case):
+    left, right, result = c.pick(
+        ("u1", "i1", "i4"), ("i1", "u1", "i4"), ("f4", BF16, "f4"), ("i1", "f4", "f4")
+    )
+    numbers = numbered("dot", lhs_contracting_dimensions=[1], rhs_contracting_dimensions=[0])
+    operands, c.floor = [c.input(left, [3, 9], MODERATE), c.operand(right, [9, 5], MODERATE)], 500
+    emit(c, operands, [3, 5], result, dot_dimension_numbers=numbers)
+
+
 @of("reduce_window")
 def reduce_window(c: Case):
     op, dtype, values, start = reducer(c)

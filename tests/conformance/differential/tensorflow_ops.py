@@ -125,7 +125,12 @@ def softmax(c: Case):
 
 @of("MatMul BatchMatMulV2 Einsum")
 def matmul(c: Case):
-    dtype, (rows, depth, columns), a, b = c.pick(*ALL), c.sizes(3, 1, 20), c.chance(), c.chance()
+    dtype, (rows, depth, columns), a, b = (
+        c.pick(*ALL, "c8", "c8"),
+        c.sizes(3, 1, 20),
+        c.chance(),
+        c.chance(),
+    )
     batch = c.sizes(0 if c.op == "MatMul" else c.size(0, 2), 1, 3)
     left = c.input(dtype, [*batch, *[rows, depth][:: -1 if a else 1]], SUMMED)
     right = [*c.broadcastable(batch), *[depth, columns][:: -1 if b else 1]]
@@ -277,7 +282,9 @@ def slicing(c: Case):
 def gather(c: Case):
     x = anything(c, empty=False)
     axis = c.size(0, len(x.shape) - 1)
-    batches, dtype = c.size(0, axis), c.pick("i4", "i8", "i2")
+    batches = c.size(0, axis)
+    # With batches, XLA first narrows 64-bit indices to unsigned ones, so -1 clamps to the far end.
+    dtype = c.pick("i4", "i2", *["i8"] * (batches == 0))
     at = c.input(dtype, [*x.shape[:batches], *c.shape(0, 2, False)], indices(0, x.shape[axis] - 1))
     c.add(c.op, [x, at, ints(c, axis)], batch_dims=batches)
 

@@ -386,7 +386,8 @@ def rearrangement(c: Case):
         "TILE": c.sizes(rank, 1, 3),
         "BROADCAST_TO": [2, *(3 if size == 1 else size for size in x.shape)],
     }[c.op]
-    emit(c, [x, c.constant(argument, c.pick("i4", "i4", "i8"))], x)
+    # The kernel of TRANSPOSE reads any permutation as i32.
+    emit(c, [x, c.constant(argument, c.pick("i4", "i4" if c.op == "TRANSPOSE" else "i8"))], x)
 
 
 @of("SQUEEZE")

@@ -1,4 +1,4 @@
-// The bridge's patterns compute other numbers than TensorFlow's kernels for a few ops. Each rule
+// TensorFlow's patterns compute other numbers than its kernels for a few ops. Each rule
 // here rewrites such an op as tf ops on which the two agree.
 #include "core/engine/tensorflow/TfOps.h"
 #include "core/engine/tensorflow/passes/Passes.h"
@@ -43,6 +43,30 @@ void unmaskShrunkAxes(Operation *slice) {
       slice->setAttr(name, IntegerAttr::get(mask.getType(), mask.getInt() & ~shrunk.getInt()));
 }
 
+/// Canonicalization makes a MatMul of a BatchMatMul on matrices, and forgets that the adjoint of a
+/// complex operand is also its conjugate.
+void spellOutAdjoints(Operation *product) {
+  OpBuilder builder(product);
+  for (auto [name, operand] : llvm::zip(std::array{"adj_x", "adj_y"}, product->getOpOperands())) {
+    const auto adjoint = product->getAttrOfType<BoolAttr>(name);
+    const auto type = dyn_cast<RankedTensorType>(operand.get().getType());
+    if (!adjoint || !adjoint.getValue() || !type || type.getRank() != 2 ||
+        !isa<ComplexType>(type.getElementType()))
+      continue;
+    const auto order =
+        DenseElementsAttr::get(RankedTensorType::get(2, builder.getI32Type()), ArrayRef{1, 0});
+    const Value operands[]{operand.get(),
+                           createOp(builder, product->getLoc(), "tf.Const", {}, order.getType(),
+                                    builder.getNamedAttr("value", order))
+                               ->getResult(0)};
+    const Type turned =
+        RankedTensorType::get({type.getDimSize(1), type.getDimSize(0)}, type.getElementType());
+    operand.set(createOp(builder, product->getLoc(), "tf.ConjugateTranspose", operands, turned)
+                    ->getResult(0));
+    product->setAttr(name, builder.getBoolAttr(false));
+  }
+}
+
 struct MatchTfKernelsPass : impl::MatchTfKernelsBase<MatchTfKernelsPass> {
   void runOnOperation() override {
     getOperation()->walk([](Operation *op) {
@@ -50,6 +74,8 @@ struct MatchTfKernelsPass : impl::MatchTfKernelsBase<MatchTfKernelsPass> {
         widenMean(op);
       else if (isNamed(op, "tf.StridedSlice"))
         unmaskShrunkAxes(op);
+      else if (op->getName().getStringRef().starts_with("tf.BatchMatMul"))
+        spellOutAdjoints(op);
     });
   }
 };
