@@ -1,7 +1,10 @@
 // Stepwell's entry point: a subcommand, or else the window.
 #include "app/cli/Arguments.h"
 #include "app/cli/Commands.h"
+#include "app/cli/Destinations.h"
 #include "app/cli/Output.h"
+#include "app/cli/PipedModel.h"
+#include "app/cli/Terminal.h"
 #include "app/window/Window.h"
 #include "core/workspace/session/SavedTools.h"
 #include "core/workspace/tool/ToolClient.h"
@@ -9,7 +12,10 @@
 #include <QCoreApplication>
 
 #include <cstdlib>
+#include <cstring>
+#include <format>
 #include <iostream>
+#include <unistd.h>
 
 using namespace stepwell;
 
@@ -22,6 +28,8 @@ static bool hasDisplay() {
 }
 
 static Result<int> openWindow(const Arguments &arguments, char **argv) {
+  if (!arguments.screenshot.empty())
+    STEPWELL_CHECK(outputsFor(arguments).check(arguments.screenshot));
   if (!hasDisplay()) {
     if (arguments.screenshot.empty())
       return Error{"There is no display to open the window on. The command line needs none: try "
@@ -54,19 +62,29 @@ static Status registerTools(const Arguments &arguments) {
   return Done{};
 }
 
-static Result<int> dispatch(const Arguments &arguments, char **argv) {
+static Result<int> dispatch(Arguments &arguments, char **argv) {
   if (arguments.help || arguments.version) {
     std::cout << (arguments.help ? usage() : "stepwell " STEPWELL_VERSION "\n");
     return 0;
   }
   STEPWELL_CHECK(registerTools(arguments));
-  return arguments.command ? arguments.command->run(arguments) : openWindow(arguments, argv);
+  PipedModel piped;
+  if (!arguments.command || arguments.command->operand == "MODEL")
+    STEPWELL_CHECK(piped.read(arguments));
+  const Result<int> exitCode =
+      arguments.command ? arguments.command->run(arguments) : openWindow(arguments, argv);
+  return exitCode ? exitCode : piped.inUsersTerms(exitCode.error());
 }
 
 int main(int argc, char **argv) {
+  ScratchFolder::removeAllOnSignals();
+  TerminalBuffer output(std::cout, STDOUT_FILENO);
+  const TerminalBuffer errors(std::cerr, STDERR_FILENO);
   const std::vector<std::string> words(argv + 1, argv + argc);
   Result<Arguments> arguments = parseArguments(words);
   Result<int> exitCode = arguments ? dispatch(*arguments, argv) : arguments.error();
+  if (const int fault = output.finish(); exitCode && fault != 0)
+    exitCode = Error{std::format("Cannot write the standard output: {}.", std::strerror(fault))};
   if (exitCode)
     return *exitCode;
   printError(exitCode.error(), std::ranges::count(words, "--json") > 0);

@@ -21,13 +21,14 @@ endforeach()
 configure_file(workspace/PipelineData.inc.in PipelineData.inc @ONLY)
 
 find_library(archive_library archive REQUIRED)
+find_library(deflate_library deflate REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS import/*.cpp import/dump/*.cpp
   workspace/*.cpp workspace/tool/*.cpp export/*.cpp
   export/*/*.cpp explain/*.cpp explain/*/*.cpp tflite/*.cpp)
 add_library(stepwell_core STATIC ${sources})
 target_include_directories(stepwell_core PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(stepwell_core PUBLIC stepwell_analysis stepwell_base
-  PRIVATE ${archive_library})
+  PRIVATE ${archive_library} ${deflate_library})
 set_source_files_properties(export/reproducer/BugReport.cpp PROPERTIES
   COMPILE_DEFINITIONS STEPWELL_VERSION="${PROJECT_VERSION}")
 target_precompile_headers(stepwell_core PRIVATE

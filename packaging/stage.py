@@ -126,6 +126,6 @@ def stage(build: Path, root: Path) -> None:
         HERE.parent / "resources/icons/stepwell.svg",
         root / "share/icons/hicolor/scalable/apps/stepwell.svg",
     )
-    for name in "README.md", "LICENSE", "docs":
+    for name in "README.md", "CHANGELOG.md", "LICENSE", "docs":
         copy(HERE.parent / name, root / "share/doc/stepwell" / name)
     shell_help.write_all(build / "bin/stepwell", root / "share")

@@ -37,7 +37,7 @@ Status takeOperands(const std::vector<std::string> &operands, Arguments &argumen
   const Command *command = arguments.command;
   bool takesWords = command && command->operand != "MODEL";
   if (!command && !operands.empty() && !std::filesystem::exists(operands[0]) &&
-      operands[0].find_first_of("./") == std::string::npos) {
+      operands[0] != "-" && operands[0].find_first_of("./") == std::string::npos) {
     std::vector<std::string> names;
     for (const Command &known : commands())
       names.emplace_back(known.name);
@@ -45,7 +45,8 @@ Status takeOperands(const std::vector<std::string> &operands, Arguments &argumen
                              join(nearestFirst(operands[0], names), ", "))};
   }
   std::error_code ignored;
-  if (operands.size() == 2 && !takesWords && std::filesystem::exists(operands[1], ignored)) {
+  if (operands.size() == 2 && !takesWords &&
+      (operands[1] == "-" || std::filesystem::exists(operands[1], ignored))) {
     arguments.operand = comparison(operands[0], operands[1]);
     return Done{};
   }
@@ -75,7 +76,7 @@ Result<Arguments> parseArguments(const std::vector<std::string> &typed) {
   std::vector<std::string> operands;
   for (size_t i = arguments.command ? 1 : 0; i < words.size(); ++i) {
     const std::string &word = words[i];
-    if (!word.starts_with('-')) {
+    if (word == "-" || !word.starts_with('-')) {
       operands.push_back(word);
       continue;
     }
@@ -95,6 +96,7 @@ Result<Arguments> parseArguments(const std::vector<std::string> &typed) {
   }
   if (!arguments.help && !arguments.version)
     STEPWELL_CHECK(takeOperands(operands, arguments));
+  arguments.typedOperand = arguments.operand;
   return arguments;
 }
 
@@ -107,7 +109,7 @@ std::string usage() {
   row("stepwell BEFORE AFTER", "Compare two files of MLIR or HLO; the commands take them too");
   for (const Command &command : commands())
     row(std::format("stepwell {} {}", command.name, command.operand), command.help);
-  text += "\nOptions:\n";
+  text += "\nA MODEL of - is read from the standard input.\n\nOptions:\n";
   for (const Option &option : options())
     row(std::format("{} {}", option.name, option.value), option.help);
   text += "\ncompile also takes the flags of Glow's model-compiler, such as -emit-bundle=DIR.\n";

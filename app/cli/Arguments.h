@@ -18,6 +18,10 @@ struct Command;
 struct Arguments {
   const Command *command = nullptr; ///< Null for the window.
   std::string operand;              ///< The model, or the words to search for.
+  /// As it was typed. The other names the copy of a model that comes through a descriptor.
+  std::string typedOperand;
+  /// Those descriptors, as paths.
+  std::vector<std::string> pipedFrom;
   proto::ImportOptions import;
   PlanRequest plan;
   std::optional<size_t> from; ///< The step of a dump that the plan branches off.
@@ -33,6 +37,7 @@ struct Arguments {
   bool profile = false;
   bool layers = false;
   bool reduce = false;
+  bool withWeights = false;
   std::optional<double> fixSeconds;
   bool findRoute = false;
   bool bytecode = false;

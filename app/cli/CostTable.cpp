@@ -2,6 +2,7 @@
 #include "app/cli/CostTable.h"
 
 #include "app/cli/Output.h"
+#include "core/base/Printable.h"
 #include "core/base/Text.h"
 
 #include <cmath>
@@ -49,8 +50,8 @@ void printCost(std::ostream &stream, const ModelCost &counted, bool allLayers) {
   constexpr size_t fewLayers = 10, nameWidth = 46;
   constexpr double barWidth = 12;
   auto row = [&](const std::string &name, const OpCost &cost, size_t bar) {
-    stream << std::format("  {:<{}} {:>10} {:>10} {:>12}{}{}\n", tail(name, nameWidth), nameWidth,
-                          countText(cost.macs), bytesText(cost.weightBytes),
+    stream << std::format("  {:<{}} {:>10} {:>10} {:>12}{}{}\n", tail(printable(name), nameWidth),
+                          nameWidth, countText(cost.macs), bytesText(cost.weightBytes),
                           bytesText(cost.activationBytes), bar > 0 ? "  " : "",
                           std::string(bar, '#'));
   };

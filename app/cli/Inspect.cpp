@@ -5,6 +5,7 @@
 #include "app/cli/DumpTable.h"
 #include "app/cli/Output.h"
 #include "app/cli/Runtime.h"
+#include "core/base/Printable.h"
 #include "core/base/Text.h"
 #include "core/import/InputSpec.h"
 
@@ -15,14 +16,17 @@ namespace stepwell {
 namespace {
 
 void printTensor(std::string_view role, const proto::TensorInfo &tensor, const std::string &more) {
-  std::cout << std::format("  {:<7}{:<32} {} {}{}\n", role, tensor.name(), shapeText(tensor),
-                           tensor.type(), tensor.optional() ? " (has a default)" : more);
+  std::cout << std::format("  {:<7}{:<32} {} {}{}\n", role, printable(tensor.name()),
+                           shapeText(tensor), tensor.type(),
+                           tensor.optional() ? " (has a default)" : printable(more));
 }
 
 void print(const proto::ModelInfo &info, const std::optional<proto::TfliteReport> &tflite) {
   std::cout << "Format: " << info.format() << '\n';
   for (const proto::Signature &signature : info.signatures()) {
-    std::cout << (signature.name().empty() ? "\nGraph" : "\nSignature " + signature.name()) << '\n';
+    std::cout << (signature.name().empty() ? "\nGraph"
+                                           : "\nSignature " + printable(signature.name()))
+              << '\n';
     for (const proto::TensorInfo &input : signature.inputs())
       printTensor("input", input, tensorDetails(tflite, signature, input));
     for (const proto::TensorInfo &output : signature.outputs())
@@ -32,7 +36,7 @@ void print(const proto::ModelInfo &info, const std::optional<proto::TfliteReport
   std::vector<std::string> ops;
   for (const proto::OpCount &op : info.ops()) {
     total += op.count();
-    ops.push_back(std::format("{} ({})", op.op(), op.count()));
+    ops.push_back(std::format("{} ({})", printable(op.op()), op.count()));
   }
   std::cout << std::format("\n{} of {}\n", counted(total, "op"), counted(ops.size(), "kind"))
             << (tflite ? operatorTable(*tflite) : paragraph(join(ops, ", "), 2));

@@ -125,8 +125,11 @@ const std::vector<Option> table{
      }},
     {"--find-route", "", "run", "Search the whole catalogue for passes that reach the target",
      enable<&Arguments::findRoute>},
-    {"-o", "PATH", "run compile reproduce", "Where to write; for run, - is the standard output",
-     store<&Arguments::out>},
+    {"-o", "PATH", "run compile reproduce", "Where to write; for a file, - is the standard output",
+     [](Arguments &arguments, const std::string &value) -> Status {
+       arguments.out = value == "-" ? "/dev/stdout" : value;
+       return Done{};
+     }},
     {"--bytecode", "", "run", "Write the module as bytecode, as for a name ending in .mlirbc",
      enable<&Arguments::bytecode>},
     {"--emit", "KIND", "compile", "exe (the default), shared, bundle, llvm or asm",
@@ -168,6 +171,8 @@ const std::vector<Option> table{
     {"--step", "N", "reproduce", "The one step to reproduce, or all", store<&Arguments::step>},
     {"--reduce", "", "reproduce", "Shrink the case while it fails in the same way",
      enable<&Arguments::reduce>},
+    {"--with-weights", "", "reproduce", "Let a bug report or a reduced case hold weights",
+     enable<&Arguments::withWeights>},
     {"--keep", "OP", "reproduce", "Of the ops that are left, the one to reduce to",
      store<&Arguments::keep>},
     {"--layers", "", "inspect", "List the cost of every layer", enable<&Arguments::layers>},
@@ -190,7 +195,7 @@ const std::vector<Option> table{
          return Error{std::format("--range takes two rising numbers, as 0:255, not '{}'.", value)};
        return Done{};
      }},
-    {"--rtol", "X", "validate", "The error allowed, as a share of the largest expected value",
+    {"--rtol", "X", "validate", "The error allowed, as a share of each expected value",
      storeTolerance<&ValidateOptions::relativeTolerance>},
     {"--atol", "X", "validate", "The error allowed on top of that",
      storeTolerance<&ValidateOptions::absoluteTolerance>},

@@ -1,6 +1,7 @@
 // How the command line prints.
 #include "app/cli/Output.h"
 
+#include "core/base/Encoding.h"
 #include "core/base/Text.h"
 #include "core/protocol/Report.pb.h"
 
@@ -36,7 +37,7 @@ void printError(const Error &error, bool json) {
   std::cerr << "stepwell: " << error.message << '\n';
   if (json) {
     proto::ErrorReport report;
-    report.set_error(error.message);
+    report.set_error(validUtf8(error.message));
     printJson(std::cout, report);
   }
 }

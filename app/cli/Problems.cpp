@@ -2,6 +2,7 @@
 #include "app/cli/Problems.h"
 
 #include "app/cli/Output.h"
+#include "core/base/Printable.h"
 #include "core/base/Text.h"
 #include "core/explain/Fixes.h"
 #include "core/import/dump/Dump.h"
@@ -32,9 +33,9 @@ void record(const Cause &cause, proto::RunReport &report) {
 }
 
 void print(std::ostream &stream, const Cause &cause) {
-  stream << "\nCause: " << cause.title << '\n';
+  stream << "\nCause: " << printable(cause.title) << '\n';
   for (const Blocker &blocker : cause.blockers)
-    stream << std::format("  {:>5} x {}{}{}\n", blocker.ops.size(), blocker.op,
+    stream << std::format("  {:>5} x {}{}{}\n", blocker.ops.size(), printable(blocker.op),
                           blocker.origins.empty() ? "" : "  at ", listed(blocker.origins, 2));
   stream << paragraph(cause.explanation, 2);
   for (const std::string &detail : cause.details)
@@ -44,13 +45,13 @@ void print(std::ostream &stream, const Cause &cause) {
 }
 
 void print(std::ostream &stream, const proto::FixReport &fix, const Arguments &arguments) {
-  stream << "\nFix, tested: " << fix.title() << '\n' << paragraph(fix.description(), 2);
+  stream << "\nFix, tested: " << printable(fix.title()) << '\n' << paragraph(fix.description(), 2);
   if (!fix.caveat().empty())
     stream << paragraph("This changes the meaning. " + fix.caveat(), 2);
   if (!fix.converter_settings().empty())
     stream << "  In Python:\n" << codeBlock(fix.converter_settings(), 4);
   stream << "  stepwell run";
-  for (const std::string &path : pathsOf(arguments.operand))
+  for (const std::string &path : pathsOf(arguments.typedOperand))
     stream << ' ' << shellQuoted(path);
   for (const std::string &argument : fix.args())
     stream << ' ' << shellQuoted(argument);

@@ -1,9 +1,10 @@
 // stepwell reproduce: a step or a pipeline as a file that others can run, reduced if asked.
 #include "app/cli/Commands.h"
+#include "app/cli/Destinations.h"
 #include "app/cli/Output.h"
+#include "core/base/Printable.h"
 #include "core/base/Text.h"
 #include "core/explain/reduce/Reduce.h"
-#include "core/export/Export.h"
 #include "core/export/Reproducer.h"
 #include "core/protocol/Report.pb.h"
 #include "core/workspace/DumpPlans.h"
@@ -59,22 +60,25 @@ Result<Scenario> choosePart(Workspace &workspace, const Scenario &whole, const s
 
 Result<Scenario> shrink(Workspace &workspace, const Scenario &scenario, const Arguments &arguments,
                         proto::RunReport &report) {
+  // Unlike std::cerr, std::clog passes control characters on.
   const bool watched = isatty(STDERR_FILENO) != 0;
   auto show = [&](const ReduceProgress &progress) {
     if (watched)
-      std::cerr << std::format("\r\x1b[KReducing {}: {} left after {}", progress.reduction,
+      std::clog << std::format("\r\x1b[KReducing {}: {} left after {}", progress.reduction,
                                counted(progress.ops, "op"), counted(progress.trials, "trial"));
   };
-  Result<Reduced> reduced = reduce(workspace, scenario, {.op = arguments.keep}, {}, show);
+  Result<Reduced> reduced = reduce(
+      workspace, scenario, {.op = arguments.keep, .withWeights = arguments.withWeights}, {}, show);
   if (watched)
-    std::cerr << "\r\x1b[K";
+    std::clog << "\r\x1b[K";
   if (!reduced)
     return reduced.error();
   const size_t passes = reduced->scenario.pipeline.size();
-  report.add_notes(std::format(
-      "Reduced to {} and {} {} in {}, and confirmed in a fresh process: {}",
-      counted(reduced->scenario.from->snapshot->ops_size(), "op"), passes,
-      passes == 1 ? "pass" : "passes", counted(reduced->trials, "trial"), reduced->failure));
+  report.add_notes(
+      std::format("Reduced to {} and {} {} in {}, and confirmed in a fresh process: {}",
+                  counted(reduced->scenario.from->snapshot->ops_size(), "op"), passes,
+                  passes == 1 ? "pass" : "passes", counted(reduced->trials, "trial"),
+                  printable(reduced->failure)));
   report.mutable_notes()->Add(reduced->notes.begin(), reduced->notes.end());
   return reduced->scenario;
 }
@@ -82,14 +86,15 @@ Result<Scenario> shrink(Workspace &workspace, const Scenario &scenario, const Ar
 } // namespace
 
 Result<int> reproduceCommand(const Arguments &arguments) {
-  if (arguments.out.empty() || arguments.out == "-")
+  if (arguments.out.empty())
     return Error{"Name the file to write: stepwell reproduce MODEL -o FILE."};
   if (!arguments.keep.empty() && !arguments.reduce)
     return Error{"--keep goes with --reduce."};
   STEPWELL_TRY(kind, chooseKind(arguments));
+  OutputFiles outputs = outputsFor(arguments);
+  STEPWELL_CHECK(outputs.check(arguments.out));
   Workspace workspace;
   STEPWELL_TRY(model, workspace.open(arguments.operand, arguments.import));
-  STEPWELL_CHECK(checkNotTheModel(workspace, arguments.out));
   STEPWELL_TRY(plan, planFrom(workspace, arguments.plan, arguments.from));
   proto::RunReport report;
   report.mutable_notes()->Add(model->notes.begin(), model->notes.end());
@@ -108,18 +113,24 @@ Result<int> reproduceCommand(const Arguments &arguments) {
   if (!scenario)
     return scenario.error();
 
-  STEPWELL_TRY(written, exportReproducer(workspace, *scenario, kind, arguments.out));
+  // A reduced case has only the constants that it needs.
+  STEPWELL_TRY(notes, exportReproducer(workspace, *scenario,
+                                       {kind, arguments.withWeights || arguments.reduce},
+                                       arguments.out, outputs));
+  STEPWELL_CHECK(outputs.commit());
   report.set_ok(true);
   report.set_target(scenario->target ? scenario->target->name() : "");
-  report.mutable_notes()->Add(written.notes.begin(), written.notes.end());
-  report.mutable_files()->Add(written.files.begin(), written.files.end());
+  report.mutable_notes()->Add(notes.begin(), notes.end());
+  for (const std::string &path : outputs.paths())
+    report.add_files(path);
+  std::ostream &stream = reportStream(arguments);
   if (arguments.json) {
-    printJson(std::cout, report);
+    printJson(stream, report);
     return 0;
   }
-  printNotes(std::cout, report.notes());
+  printNotes(stream, report.notes());
   for (const std::string &file : report.files())
-    std::cout << "Wrote " << file << '\n';
+    stream << "Wrote " << file << '\n';
   return 0;
 }
 

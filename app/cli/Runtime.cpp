@@ -2,6 +2,7 @@
 #include "app/cli/Runtime.h"
 
 #include "app/cli/Output.h"
+#include "core/base/Printable.h"
 #include "core/base/Text.h"
 #include "core/import/Recognize.h"
 #include "core/tflite/Runtimes.h"
@@ -52,8 +53,9 @@ std::string operatorTable(const proto::TfliteReport &report) {
   std::string table =
       line(std::format(row, "Operator", "Version", "Count", "Quantization", "Oldest runtime", ""));
   for (const proto::TfliteOperator &op : report.operators())
-    table += line(std::format(row, op.op(), op.version(), op.count(), quantizationText(op),
-                              oldestRuntimeText(op), op.refusal().empty() ? "" : "refused"));
+    table +=
+        line(std::format(row, printable(op.op()), op.version(), op.count(), quantizationText(op),
+                         oldestRuntimeText(op), op.refusal().empty() ? "" : "refused"));
   return table;
 }
 

@@ -4,6 +4,8 @@
 #include "app/cli/Commands.h"
 #include "app/cli/Output.h"
 #include "app/cli/PipelineRun.h"
+#include "core/base/Printable.h"
+#include "core/base/Text.h"
 
 #include <cmath>
 #include <format>
@@ -34,8 +36,13 @@ void printAgreement(const proto::Agreement &agreement, const std::vector<ErrorPo
     std::cout << paragraph(agreement.problem(), 2);
     return;
   }
-  row("largest error",
-      std::format("{:.3g}, of {:.3g} allowed", agreement.max_error(), agreement.allowed_error()));
+  row("largest error", std::format("{:.3g}", agreement.max_error()));
+  if (agreement.max_error() > 0)
+    row("worst element",
+        std::format("number {} is off by {:.3g}, of {:.3g} allowed", agreement.worst_index(),
+                    agreement.worst_error(), agreement.allowed_error()));
+  if (!agreement.ok())
+    row("out of bounds", counted(agreement.mismatches(), "element"));
   row("RMSE", std::format("{:.3g}", agreement.rmse()));
   row("relative L2", std::format("{:.3g}", agreement.relative_l2()));
   row("cosine", std::format("{:.9f}", agreement.cosine()));
@@ -48,12 +55,12 @@ void printAgreement(const proto::Agreement &agreement, const std::vector<ErrorPo
 void print(const Validation &validation) {
   const proto::ValidationReport &report = validation.report;
   for (const proto::InputReport &input : report.inputs())
-    std::cout << std::format("Input {}, {}: {}\n", input.name(), describeArray(input),
+    std::cout << std::format("Input {}, {}: {}\n", printable(input.name()), describeArray(input),
                              input.source());
   for (int i = 0; i < report.outputs_size(); ++i) {
     const proto::OutputReport &output = report.outputs(i);
     const char *state = output.agreement().ok() ? "agrees" : "differs";
-    std::cout << std::format("Output {}, {}: {}\n", output.name(), describeArray(output),
+    std::cout << std::format("Output {}, {}: {}\n", printable(output.name()), describeArray(output),
                              output.has_agreement() ? state : "no reference");
     if (output.has_agreement())
       printAgreement(output.agreement(), validation.errors[i]);

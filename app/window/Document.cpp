@@ -4,6 +4,7 @@
 #include "app/window/Actions.h"
 #include "app/window/Opener.h"
 #include "app/window/Restorer.h"
+#include "app/window/Saver.h"
 #include "core/workspace/OpenDump.h"
 #include "core/workspace/session/ModelHash.h"
 #include "views/common/MessageBar.h"
@@ -17,7 +18,8 @@
 
 namespace stepwell {
 
-Document::Document(Selection &selection, Opener &opener, MessageBar &messages, QWidget *window)
+Document::Document(Selection &selection, Opener &opener, Saver &saver, MessageBar &messages,
+                   QWidget *window)
     : QObject(window), save(makeAction(this, "save", tr("Save the &Workspace"), "Ctrl+S",
                                        [this] { saveThen(false, [] {}); })),
       saveAs(makeAction(this, "saveAs", tr("Save the Workspace &As…"), "Ctrl+Shift+S",
@@ -26,8 +28,8 @@ Document::Document(Selection &selection, Opener &opener, MessageBar &messages, Q
           makeAction(this, "recover", tr("Recover &Unsaved Work"), {}, [this] { recoverDraft(); })),
       reload(makeAction(this, "reload", tr("Re&load the Model"), "Ctrl+Shift+R",
                         [this] { reloadModel(); })),
-      selection(selection), session(selection.session()), opener(opener), messages(messages),
-      window(window), restorer(new Restorer(session, window)) {
+      selection(selection), session(selection.session()), opener(opener), saver(saver),
+      messages(messages), window(window), restorer(new Restorer(session, window)) {
   constexpr int settleMs = 300;
   for (QTimer *timer : {&draftTimer, &watchTimer}) {
     timer->setSingleShot(true);
@@ -136,7 +138,7 @@ void Document::open(const QString &path, bool attended, const Session::Then &the
   restorer->open(path.toStdString(), attended, [=, this](const Status &status) {
     if (!status)
       return then(status);
-    file = QFileInfo(path).absoluteFilePath();
+    setFile(QFileInfo(path).absoluteFilePath());
     if (attended)
       opener.remember(file);
     markSaved();
@@ -158,8 +160,9 @@ void Document::reloadModel() {
                                    const Status &status) {
     if (!status)
       return messages.report(status);
-    std::string hash;
-    std::tie(file, unchanged, hash) = kept;
+    const auto &[path, branches, hash] = kept;
+    setFile(path);
+    unchanged = branches;
     if (!file.isEmpty() && hash != session.modelHash())
       unchanged.clear();
     showState();
@@ -171,25 +174,36 @@ void Document::catchUp(const Session::Then &then) {
   selection.runTo(session.entriesOnceRun(), then);
 }
 
-void Document::saveThen(bool askForPath, const std::function<void()> &then) {
-  auto write = [this, then](const QString &path) {
-    if (const Status written = writeWorkspaceFile(path.toStdString(), content()); !written)
+void Document::setFile(const QString &path) {
+  file = path;
+  saver.noteWorkspace(path.toStdString());
+}
+
+void Document::saveTo(const QString &path, bool agreed, const std::function<void()> &then) {
+  InputFiles inputs = saver.inputs();
+  std::erase_if(inputs, [](const InputFile &input) { return input.role == InputRole::Workspace; });
+  const auto outputs = std::make_shared<OutputFiles>(std::move(inputs));
+  const std::string name = path.toStdString();
+  if (const Status made = outputs->addContent(name, workspaceText(name, content())); !made)
+    return messages.report(made);
+  auto commit = [=, this] {
+    if (const Status written = outputs->commit(); !written)
       return messages.report(written);
-    file = path;
+    setFile(path);
     opener.remember(path);
     markSaved();
     then();
   };
+  agreed ? commit() : saver.confirm(*outputs, commit);
+}
+
+void Document::saveThen(bool askForPath, const std::function<void()> &then) {
   if (!askForPath && !file.isEmpty())
-    return write(file);
+    return saveTo(file, true, then);
   const QFileInfo like(file.isEmpty() ? toQt(pathsOf(content().modelPath).back()) : file);
-  auto chosen = [this, write](const QString &path) {
-    // The suffix is what tells a workspace from a model, and keeps it from replacing one.
-    const QString named = path.endsWith(workspaceSuffix) ? path : path + workspaceSuffix;
-    if (named == path || !QFile::exists(named))
-      return write(named);
-    ask(window, tr("Replace the file?"), tr("%1 exists already.").arg(named),
-        {{tr("Replace"), [write, named] { write(named); }}});
+  auto chosen = [this, then](const QString &path) {
+    // The suffix is what tells a workspace from a model.
+    saveTo(path.endsWith(workspaceSuffix) ? path : path + workspaceSuffix, false, then);
   };
   chooseNewFile(window, tr("Save the Workspace"), like.path(), like.completeBaseName(),
                 QString(workspaceSuffix).mid(1), chosen,
@@ -213,7 +227,7 @@ bool Document::mayClose() {
 void Document::watchModel() {
   if (!watcher.files().isEmpty())
     watcher.removePaths(watcher.files());
-  if (const QStringList files = modelFiles(pathToReopen(*session.model())); !files.isEmpty())
+  if (const QStringList files = hashedFiles(pathToReopen(*session.model())); !files.isEmpty())
     watcher.addPaths(files);
 }
 

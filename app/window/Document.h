@@ -14,12 +14,14 @@ namespace stepwell {
 class MessageBar;
 class Opener;
 class Restorer;
+class Saver;
 class Selection;
 
 class Document : public QObject {
   Q_OBJECT
 public:
-  Document(Selection &selection, Opener &opener, MessageBar &messages, QWidget *window);
+  Document(Selection &selection, Opener &opener, Saver &saver, MessageBar &messages,
+           QWidget *window);
 
   /// From now on, unsaved changes are kept in `folder`. Offers the last that were left there.
   void keepDraftsIn(const QString &folder);
@@ -44,12 +46,16 @@ private:
   /// Runs the branch that was restored as far as it had run.
   void catchUp(const Session::Then &then);
   void saveThen(bool askForPath, const std::function<void()> &then);
+  /// `agreed` spares the question whether to replace a file.
+  void saveTo(const QString &path, bool agreed, const std::function<void()> &then);
+  void setFile(const QString &path);
   void watchModel();
   void checkModel();
 
   Selection &selection;
   Session &session;
   Opener &opener;
+  Saver &saver;
   MessageBar &messages;
   QWidget *window;
   Restorer *restorer;

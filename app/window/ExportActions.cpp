@@ -2,6 +2,7 @@
 #include "app/window/ExportActions.h"
 
 #include "app/window/ReproducerActions.h"
+#include "app/window/Saver.h"
 #include "core/export/CodeSteps.h"
 #include "core/workspace/Presets.h"
 #include "views/common/MessageBar.h"
@@ -22,11 +23,16 @@ bool reachedLlvm(const StepPtr &step) {
   return step && step->succeeded() && llvm && illegalOps(*step->snapshot, **llvm).empty();
 }
 
+QString writing(const QString &path) {
+  return QObject::tr("Writing %1").arg(QFileInfo(path).fileName());
+}
+
 } // namespace
 
-ExportActions::ExportActions(Selection &selection, MessageBar &messages, QWidget *window)
+ExportActions::ExportActions(Selection &selection, Saver &saver, MessageBar &messages,
+                             QWidget *window)
     : QObject(window), menu(new QMenu(tr("&Export"), window)), selection(selection),
-      session(selection.session()), messages(messages), window(window) {
+      session(selection.session()), saver(saver), messages(messages), window(window) {
   menu->setIcon(icon("export"));
   addModuleAction("exportText", tr("This Step as MLIR &Text…"), "mlir", ModuleEncoding::Text);
   addModuleAction("exportBytecode", tr("This Step as MLIR &Bytecode…"), "mlirbc",
@@ -44,7 +50,7 @@ ExportActions::ExportActions(Selection &selection, MessageBar &messages, QWidget
   addProgramAction("exportShared", tr("&Shared Library…"), "so", ProgramKind::SharedLibrary);
   addProgramAction("exportBundle", tr("B&undle…"), "o", ProgramKind::Bundle);
   menu->addSeparator();
-  addReproducerActions(*menu, selection, messages, window);
+  addReproducerActions(*menu, selection, saver, messages, window);
 
   connect(&session.jobs(), &JobQueue::activityChanged, this, &ExportActions::updateEnabled);
   connect(&selection, &Selection::stepChanged, this, &ExportActions::updateEnabled);
@@ -64,9 +70,10 @@ void ExportActions::addModuleAction(const char *name, const QString &text, const
                          "-step" + QString::number(selection.rowIndex());
     askForPath(tr("Export the Module"), stem, suffix,
                [=, this, step = selection.row().step](const QString &path) {
-                 writeFile(path, [=](Workspace &workspace, const std::string &file,
-                                     const Cancellation &cancel) {
-                   return exportModule(workspace, step, file, encoding, cancel);
+                 writeFiles(writing(path), [=](Workspace &workspace, OutputFiles &outputs,
+                                               const Cancellation &cancel) {
+                   return exportModule(workspace, step, path.toStdString(), encoding, outputs,
+                                       cancel);
                  });
                });
   });
@@ -110,12 +117,12 @@ void ExportActions::askForPath(const QString &title, const QString &name, const 
 
 void ExportActions::writeProgram(const ProgramOptions &options, const QString &folder) {
   auto compile = [=, this] {
-    session.jobs().submit(
-        tr("Compiling %1").arg(toQt(options.name)),
-        [=, step = selection.row().step](Workspace &workspace, const Cancellation &cancel) {
-          return exportProgram(workspace, step, options, folder.toStdString(), cancel);
-        },
-        [this](const Written &written) { messages.reportWritten(written); });
+    writeFiles(tr("Compiling %1").arg(toQt(options.name)),
+               [=, step = selection.row().step](Workspace &workspace, OutputFiles &outputs,
+                                                const Cancellation &cancel) {
+                 return exportProgram(workspace, step, options, folder.toStdString(), outputs,
+                                      cancel);
+               });
   };
   Route route = session.route();
   if (const Status aimed = aimAtProcessor(route.pipeline, options); !aimed)
@@ -143,22 +150,21 @@ void ExportActions::writeTflite(const QString &path) {
   selection.runTo(SIZE_MAX, [=, this](const Status &status) {
     if (!status)
       return messages.report(status);
-    writeFile(path, [step = session.lastStep()](Workspace &workspace, const std::string &file,
-                                                const Cancellation &cancel) {
-      return exportTflite(workspace, step, file, cancel);
-    });
+    writeFiles(writing(path),
+               [path, step = session.lastStep()](Workspace &workspace, OutputFiles &outputs,
+                                                 const Cancellation &cancel) {
+                 return exportTflite(workspace, step, path.toStdString(), outputs, cancel);
+               });
   });
 }
 
-void ExportActions::writeFile(const QString &path, const Writer &write) {
-  session.jobs().submit(
-      tr("Writing %1").arg(QFileInfo(path).fileName()),
-      [write, file = path.toStdString()](Workspace &workspace,
-                                         const Cancellation &cancel) -> Written {
-        STEPWELL_CHECK(write(workspace, file, cancel));
-        return std::vector{file};
-      },
-      [this](const Written &written) { messages.reportWritten(written); });
+void ExportActions::writeFiles(const QString &title, const Writer &write) {
+  saver.exportFiles(title,
+                    [write](Workspace &workspace, OutputFiles &outputs,
+                            const Cancellation &cancel) -> Result<Saver::Notes> {
+                      STEPWELL_CHECK(write(workspace, outputs, cancel));
+                      return Saver::Notes();
+                    });
 }
 
 } // namespace stepwell

@@ -10,19 +10,19 @@ class QMenu;
 namespace stepwell {
 
 class MessageBar;
+class Saver;
 class Selection;
 class Session;
 
 class ExportActions : public QObject {
   Q_OBJECT
 public:
-  ExportActions(Selection &selection, MessageBar &messages, QWidget *window);
+  ExportActions(Selection &selection, Saver &saver, MessageBar &messages, QWidget *window);
 
   QMenu *const menu;
 
 private:
-  using Written = Result<std::vector<std::string>>;
-  using Writer = std::function<Status(Workspace &, const std::string &file, const Cancellation &)>;
+  using Writer = std::function<Status(Workspace &, OutputFiles &, const Cancellation &)>;
 
   void addModuleAction(const char *name, const QString &text, const QString &suffix,
                        ModuleEncoding encoding);
@@ -36,11 +36,12 @@ private:
   void writeProgram(const ProgramOptions &options, const QString &folder);
   /// Runs the pipeline to its end first.
   void writeTflite(const QString &path);
-  void writeFile(const QString &path, const Writer &write);
+  void writeFiles(const QString &title, const Writer &write);
   void updateEnabled();
 
   Selection &selection;
   Session &session;
+  Saver &saver;
   MessageBar &messages;
   QWidget *window;
   QList<QAction *> moduleActions;

@@ -10,6 +10,7 @@
 #include "app/window/Opener.h"
 #include "app/window/Panes.h"
 #include "app/window/PipelineActions.h"
+#include "app/window/Saver.h"
 #include "app/window/StepActions.h"
 #include "app/window/ToolsAction.h"
 #include "app/window/TourAction.h"
@@ -77,11 +78,12 @@ MainWindow::MainWindow() : ownSelection(ownSession), ownAdvisor(ownSession) {
 
   // NOLINTBEGIN(*-prefer-member-initializer): widgets are made once the theme is in place.
   messages = new MessageBar(this);
+  auto *saver = new Saver(ownSession, *messages, this);
   openActions = new Opener(ownSession, *messages, this);
   pipeline = new PipelineActions(ownSelection, *openActions, *messages, this);
-  exports = new ExportActions(ownSelection, *messages, this);
+  exports = new ExportActions(ownSelection, *saver, *messages, this);
   tour = new TourAction(ownSelection, *openActions, *messages, this);
-  ownDocument = new Document(ownSelection, *openActions, *messages, this);
+  ownDocument = new Document(ownSelection, *openActions, *saver, *messages, this);
   steps = new StepsPanel(ownSelection);
   stepActions = new StepActions(ownSelection, *steps, *messages, this);
   branches = new BranchActions(ownSelection, *steps, *messages, this);
@@ -97,6 +99,7 @@ MainWindow::MainWindow() : ownSelection(ownSession), ownAdvisor(ownSession) {
   statusBar()->addPermanentWidget(new ActivityBar(ownSession));
 
   readDumpsOnDemand(ownSelection, *openActions, *messages, this);
+  connect(openActions, &Opener::presetChosen, saver, &Saver::notePreset);
   connect(&ownSession, &Session::noted, messages, &MessageBar::addNotes);
   connect(&ownSession, &Session::modelChanged, this, &MainWindow::showModel);
   // Starts the engines while the user is still choosing a model. Should that fail, so will the
@@ -196,7 +199,7 @@ void MainWindow::addMenus() {
   passes->addAction(validation);
   menuBar()->addMenu(branches->menu);
   addViewMenu();
-  addViewMenus(*menuBar(), *stepPage, *messages);
+  addViewMenus(*menuBar(), *stepPage, *findChild<Saver *>());
   menuBar()->addMenu(tr("&Help"))->addAction(tour);
 }
 

@@ -177,6 +177,7 @@ void Opener::plan(const WindowRequest &request, const Session::Then &then) {
   PlanRequest wanted{.preset = request.preset, .target = request.target};
   if (!request.pipeline.empty())
     wanted.pipeline = request.pipeline;
+  emit presetChosen(request.preset);
   session.plan(wanted, [this, then, wanted](const Status &status) {
     if (status && !wanted.pipeline)
       untouchedPreset = wanted.preset;

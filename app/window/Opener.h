@@ -43,6 +43,8 @@ public:
 signals:
   /// A model is open, with the pipeline that it starts with.
   void opened();
+  /// The name of a preset or of its file, from which the pipeline is about to be made.
+  void presetChosen(const std::string &name);
   void workspaceWanted(const QString &path, bool attended, const Session::Then &then);
 
 private:

@@ -2,6 +2,7 @@
 #include "app/window/ReproducerActions.h"
 
 #include "app/window/Actions.h"
+#include "app/window/Saver.h"
 #include "core/explain/reduce/Reduce.h"
 #include "core/workspace/IrEdit.h"
 #include "views/common/MessageBar.h"
@@ -45,8 +46,8 @@ Scenario selectedScenario(const Selection &selection) {
 }
 
 /// It keeps the selected op's kind, if that is one of those left at the end.
-ReduceOptions reductionFor(const Selection &selection) {
-  ReduceOptions options;
+ReduceOptions reductionFor(const Selection &selection, bool withWeights) {
+  ReduceOptions options{.withWeights = withWeights};
   if (const uint32_t op = selection.op(); op != noIndex &&
                                           selection.rowIndex() == selection.session().lastRun() &&
                                           selection.facts()->marks[op] == OpMark::Illegal)
@@ -54,62 +55,61 @@ ReduceOptions reductionFor(const Selection &selection) {
   return options;
 }
 
-Result<WrittenReproducer> reduceAndExport(Workspace &workspace, const Scenario &scenario,
-                                          const ReduceOptions &options, ReproducerKind kind,
-                                          const std::string &path, JobQueue &jobs,
-                                          const Cancellation &cancel) {
+Result<Saver::Notes> reduceAndExport(Workspace &workspace, const Scenario &scenario,
+                                     const ReduceOptions &options, ReproducerKind kind,
+                                     const std::string &path, OutputFiles &outputs, JobQueue &jobs,
+                                     const Cancellation &cancel) {
   auto progressed = [&](const ReduceProgress &now) {
     jobs.retitle(
         QObject::tr("Reducing %1: %2 and %3 are left")
             .arg(toQt(now.reduction), countText(now.ops, "op"), countText(now.passes, "pass")));
   };
   STEPWELL_TRY(reduced, reduce(workspace, scenario, options, cancel, progressed));
-  STEPWELL_TRY(written, exportReproducer(workspace, reduced.scenario, kind, path, cancel));
-  written.notes.insert(written.notes.begin(), reduced.notes.begin(), reduced.notes.end());
-  written.notes.insert(
-      written.notes.begin(),
+  // A reduced case has only the constants that it needs.
+  STEPWELL_TRY(notes, exportReproducer(workspace, reduced.scenario,
+                                       {.kind = kind, .withWeights = true}, path, outputs, cancel));
+  notes.insert(notes.begin(), reduced.notes.begin(), reduced.notes.end());
+  notes.insert(
+      notes.begin(),
       std::format("Reduced to {} and {}. {}",
                   countText(opCount(*reduced.scenario.from->snapshot) - 1, "op").toStdString(),
                   countText(reduced.scenario.pipeline.size(), "pass").toStdString(),
                   reduced.failure));
-  return written;
+  return notes;
 }
 
-void write(JobQueue &jobs, MessageBar &messages, const Scenario &scenario, ReproducerKind kind,
+void write(JobQueue &jobs, Saver &saver, const Scenario &scenario, const ReproducerOptions &options,
            const std::optional<ReduceOptions> &reduction, const QString &path) {
-  messages.clear();
-  jobs.submit(
+  saver.exportFiles(
       reduction ? QObject::tr("Reducing")
                 : QObject::tr("Writing %1").arg(QFileInfo(path).fileName()),
-      [=, &jobs, file = path.toStdString()](Workspace &workspace, const Cancellation &cancel) {
-        return reduction
-                   ? reduceAndExport(workspace, scenario, *reduction, kind, file, jobs, cancel)
-                   : exportReproducer(workspace, scenario, kind, file, cancel);
-      },
-      [&messages](const Result<WrittenReproducer> &written) {
-        if (!written)
-          return messages.report(written.error());
-        messages.reportWritten(written->files);
-        messages.addNotes(written->notes);
+      [=, &jobs, file = path.toStdString()](Workspace &workspace, OutputFiles &outputs,
+                                            const Cancellation &cancel) -> Result<Saver::Notes> {
+        STEPWELL_CHECK(outputs.check(file));
+        return reduction ? reduceAndExport(workspace, scenario, *reduction, options.kind, file,
+                                           outputs, jobs, cancel)
+                         : exportReproducer(workspace, scenario, options, file, outputs, cancel);
       });
 }
 
-void askAndWrite(Selection &selection, MessageBar &messages, QWidget *window, bool reduce) {
+void askAndWrite(Selection &selection, Saver &saver, MessageBar &messages, QWidget *window,
+                 bool reduce) {
   const StepRow &row = selection.row();
   auto *dialog = new ReproducerDialog(
       row.kind == StepKind::Pass && row.step ? toQt(row.step->pass.name) : QString(), reduce,
       window);
-  QObject::connect(dialog, &QDialog::accepted, window, [=, &selection, &messages] {
+  QObject::connect(dialog, &QDialog::accepted, window, [=, &selection, &saver, &messages] {
     const Result<Scenario> scenario =
         dialog->wholePipeline() ? wholeScenario(selection.session()) : selectedScenario(selection);
     if (!scenario)
       return messages.report(scenario.error());
     const auto reduction =
-        dialog->reduces() ? std::optional(reductionFor(selection)) : std::nullopt;
+        dialog->reduces() ? std::optional(reductionFor(selection, dialog->options().withWeights))
+                          : std::nullopt;
     chooseExportFile(window, QObject::tr("Export the Reproducer"), "reproducer",
                      toQt(dialog->format().suffix).mid(1),
-                     [=, &selection, &messages, kind = dialog->format().kind](const QString &path) {
-                       write(selection.session().jobs(), messages, *scenario, kind, reduction,
+                     [=, &selection, &saver, options = dialog->options()](const QString &path) {
+                       write(selection.session().jobs(), saver, *scenario, options, reduction,
                              path);
                      });
   });
@@ -118,11 +118,11 @@ void askAndWrite(Selection &selection, MessageBar &messages, QWidget *window, bo
 
 } // namespace
 
-void addReproducerActions(QMenu &menu, Selection &selection, MessageBar &messages,
+void addReproducerActions(QMenu &menu, Selection &selection, Saver &saver, MessageBar &messages,
                           QWidget *window) {
   auto add = [&](const char *name, const QString &text, bool reduce) {
-    menu.addAction(makeAction(&menu, name, text, {}, [=, &selection, &messages] {
-      askAndWrite(selection, messages, window, reduce);
+    menu.addAction(makeAction(&menu, name, text, {}, [=, &selection, &saver, &messages] {
+      askAndWrite(selection, saver, messages, window, reduce);
     }));
   };
   add("exportReproducer", QObject::tr("&Reproducer…"), false);

@@ -7,8 +7,10 @@ class QWidget;
 namespace stepwell {
 
 class MessageBar;
+class Saver;
 class Selection;
 
-void addReproducerActions(QMenu &menu, Selection &selection, MessageBar &messages, QWidget *window);
+void addReproducerActions(QMenu &menu, Selection &selection, Saver &saver, MessageBar &messages,
+                          QWidget *window);
 
 } // namespace stepwell

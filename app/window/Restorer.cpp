@@ -51,29 +51,28 @@ void Restorer::checkPasses(const Request &request) {
 void Restorer::checkModel(const Request &request) {
   session.jobs().submit(
       tr("Checking the model"),
-      [path = request.saved.modelPath](Workspace &, const Cancellation &cancel) {
-        return std::pair(modelHash(path, cancel), cancel.cancelled());
-      },
-      [this, request](const std::pair<std::string, bool> &found) {
-        const auto &[hash, cancelled] = found;
-        if (cancelled)
-          return request.then(cancelledError());
-        if (!hash.empty() && hash == request.saved.modelHash)
+      [path = request.saved.modelPath, hash = request.saved.modelHash](
+          Workspace &, const Cancellation &cancel) { return compareModel(path, hash, cancel); },
+      [this, request](const Result<ModelState> &state) {
+        if (!state)
+          return request.then(state.error());
+        if (*state == ModelState::Same)
           return restore(request.saved, request.then);
+        const bool missing = *state == ModelState::Missing;
         const QString details =
-            (hash.empty() ? tr("The workspace's model cannot be found at %1.")
-                          : tr("%1 is not the model that the workspace was saved with. Steps may "
-                               "give other results, and edits of the IR may no longer fit."))
+            (missing ? tr("The workspace's model cannot be found at %1.")
+                     : tr("%1 is not the model that the workspace was saved with. Steps may "
+                          "give other results, and edits of the IR may no longer fit."))
                 .arg(toQt(request.saved.modelPath));
         if (!request.attended)
           return request.then(Error{details.toStdString() + " Open the workspace in the window."});
         std::vector<Answer> answers{
             {tr("Locate the Model…"), [this, request] { locateModel(request); }}};
-        if (!hash.empty())
+        if (!missing)
           answers.insert(answers.begin(), {tr("Use It Anyway"), [this, request] {
                                              restore(request.saved, request.then);
                                            }});
-        ask(window, hash.empty() ? tr("The model has moved") : tr("The model has changed"), details,
+        ask(window, missing ? tr("The model has moved") : tr("The model has changed"), details,
             answers);
       });
 }

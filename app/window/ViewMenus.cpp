@@ -1,10 +1,10 @@
 // The commands of the Diff, IR and Graph views.
 #include "app/window/ViewMenus.h"
 
+#include "app/window/Saver.h"
 #include "views/code/DiffPanel.h"
 #include "views/code/FindBar.h"
 #include "views/code/IrPanel.h"
-#include "views/common/MessageBar.h"
 #include "views/dialogs/Dialogs.h"
 #include "views/graph/GraphPanel.h"
 #include "views/panels/StepPage.h"
@@ -16,16 +16,21 @@ namespace {
 
 class ViewMenus : public QObject {
 public:
-  ViewMenus(QMenuBar &bar, StepPage &page, MessageBar &messages)
+  ViewMenus(QMenuBar &bar, StepPage &page, Saver &saver)
       : QObject(&page), page(page), diff(*page.findChild<DiffPanel *>()),
         ir(*page.findChild<IrPanel *>()), graph(*page.findChild<GraphPanel *>()) {
     addCodeCommands(*bar.addMenu(tr("&Navigate")));
     addGraphCommands(*bar.addMenu(tr("&Graph")));
-    connect(&graph, &GraphPanel::exported, &messages,
-            [&messages](const Status &status, const QString &path) {
-              messages.clear();
-              status ? messages.reportWritten(std::vector{path.toStdString()})
-                     : messages.report(status);
+    connect(&graph, &GraphPanel::pictureMade, &saver,
+            [&saver](const Result<std::string> &picture, const QString &path) {
+              saver.exportFiles(tr("Writing the graph"),
+                                [picture, file = path.toStdString()](
+                                    Workspace &, OutputFiles &outputs,
+                                    const Cancellation &) -> Result<Saver::Notes> {
+                                  STEPWELL_CHECK(picture);
+                                  STEPWELL_CHECK(outputs.addContent(file, *picture));
+                                  return Saver::Notes();
+                                });
             });
     page.installEventFilter(this);
     enable(false);
@@ -112,7 +117,7 @@ private:
   void exportGraph(PictureFormat format, const QString &suffix) {
     page.showView(StepPage::GraphView);
     chooseExportFile(page.window(), tr("Export the Graph"), "graph", suffix,
-                     [this, format](const QString &path) { graph.exportPicture(format, path); });
+                     [this, format](const QString &path) { graph.makePicture(format, path); });
   }
 
   StepPage &page;
@@ -124,8 +129,6 @@ private:
 
 } // namespace
 
-void addViewMenus(QMenuBar &bar, StepPage &page, MessageBar &messages) {
-  new ViewMenus(bar, page, messages);
-}
+void addViewMenus(QMenuBar &bar, StepPage &page, Saver &saver) { new ViewMenus(bar, page, saver); }
 
 } // namespace stepwell

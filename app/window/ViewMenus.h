@@ -5,10 +5,10 @@ class QMenuBar;
 
 namespace stepwell {
 
-class MessageBar;
+class Saver;
 class StepPage;
 
 /// A command that belongs to one view brings that view up. All wait until the page shows.
-void addViewMenus(QMenuBar &bar, StepPage &page, MessageBar &messages);
+void addViewMenus(QMenuBar &bar, StepPage &page, Saver &saver);
 
 } // namespace stepwell

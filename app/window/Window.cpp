@@ -4,6 +4,7 @@
 #include "app/window/Document.h"
 #include "app/window/MainWindow.h"
 #include "app/window/Opener.h"
+#include "app/window/Saver.h"
 #include "core/base/Files.h"
 #include "views/problems/RuntimePanel.h"
 
@@ -32,7 +33,9 @@ Status saveScreenshot(QWidget &window, const std::string &path) {
   QBuffer png;
   if (!window.grab().save(&png, "PNG"))
     return Error{"There is not enough memory for the screenshot.", Error::Kind::Failed};
-  return writeFile(path, png.data().toStdString());
+  OutputFiles outputs(window.findChild<Saver *>()->inputs());
+  STEPWELL_CHECK(outputs.addContent(path, png.data().toStdString()));
+  return outputs.commit();
 }
 
 /// Quits the application, with how that went in `outcome`.

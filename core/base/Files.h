@@ -1,4 +1,4 @@
-// Files that appear whole or not at all, and the folders of Stepwell's own installation.
+// Reading files, scratch folders, and the folders of Stepwell's own installation.
 #pragma once
 
 #include "core/base/Result.h"
@@ -17,38 +17,34 @@ std::filesystem::path installRoot();
 /// At most `limit` bytes from the start of the file. A whole one must be within `Limit::FileSize`.
 Result<std::string> readFile(const std::string &path, size_t limit = std::string::npos);
 
+/// Writes one of Stepwell's own files, whole or not at all. A path that the user chose goes to
+/// `OutputFiles`, with the inputs that it must not replace.
+Status writeFile(const std::string &path, std::string_view content);
+
 /// A new folder, removed with all that is in it when this goes.
 class ScratchFolder {
 public:
   static Result<ScratchFolder> within(const std::filesystem::path &parent);
   /// Within $TMPDIR.
   static Result<ScratchFolder> temporary();
-  ScratchFolder(ScratchFolder &&other) noexcept : folder(std::exchange(other.folder, {})) {}
+  /// From now on, a signal that asks the process to end removes every scratch folder first. A
+  /// closed pipe and a file that grows too large become errors of the write, and end nothing.
+  static void removeAllOnSignals();
+
+  ScratchFolder(ScratchFolder &&other) noexcept
+      : folder(std::move(other.folder)), record(std::exchange(other.record, nullptr)) {}
   ScratchFolder &operator=(ScratchFolder &&) = delete;
   ~ScratchFolder();
 
   const std::filesystem::path &path() const { return folder; }
 
 private:
-  explicit ScratchFolder(std::filesystem::path folder) : folder(std::move(folder)) {}
+  struct Record;
+  explicit ScratchFolder(Record &record);
   std::filesystem::path folder;
+  Record *record;
 };
 
-struct FinishedFile {
-  std::filesystem::path scratch, destination;
-};
-
-/// Flushes all the files to disk, and only then renames each over its destination, whose
-/// permissions it takes.
-Status moveIntoPlace(const std::vector<FinishedFile> &files);
-
-/// False, with errno set, unless the whole file was written and flushed.
-bool copyInto(std::ostream &out, const std::filesystem::path &source);
-
-/// Has `write` fill a scratch file, which then replaces `path`. A device or a pipe, which cannot
-/// be replaced, gets a copy.
-Status writeAtomically(const std::string &path,
-                       const std::function<Status(const std::string &scratch)> &write);
-Status writeFile(const std::string &path, std::string_view content);
+bool isInScratchFolder(const std::filesystem::path &file);
 
 } // namespace stepwell

@@ -1,6 +1,8 @@
 // Small helpers for the words that users type and read.
 #include "core/base/Text.h"
 
+#include "core/base/Printable.h"
+
 #include <algorithm>
 #include <cctype>
 #include <fnmatch.h>
@@ -90,10 +92,11 @@ std::string counted(size_t count, std::string_view noun) {
 
 std::string listed(const std::vector<std::string> &items, size_t most) {
   if (items.size() <= most)
-    return join(items, ", ");
-  return std::format("{} and {} more",
-                     join({items.begin(), items.begin() + static_cast<ptrdiff_t>(most)}, ", "),
-                     items.size() - most);
+    return printable(join(items, ", "));
+  return std::format(
+      "{} and {} more",
+      printable(join({items.begin(), items.begin() + static_cast<ptrdiff_t>(most)}, ", ")),
+      items.size() - most);
 }
 
 std::vector<std::string> nearestFirst(std::string_view wrong, std::vector<std::string> names) {

@@ -2,12 +2,10 @@
 #include "core/export/Export.h"
 
 #include "core/analysis/Legality.h"
-#include "core/base/Files.h"
 #include "core/base/Text.h"
 #include "core/export/CodeSteps.h"
 #include "core/export/Elided.h"
 #include "core/protocol/Engine.pb.h"
-#include "core/workspace/OpenDump.h"
 #include "core/workspace/Presets.h"
 
 #include <format>
@@ -57,12 +55,11 @@ proto::EmitRequest::Kind toProtocol(ProgramKind kind) {
 } // namespace
 
 Status exportModule(Workspace &workspace, const StepPtr &step, const std::string &path,
-                    ModuleEncoding encoding, const Cancellation &cancel) {
-  STEPWELL_CHECK(checkNotTheModel(workspace, path));
+                    ModuleEncoding encoding, OutputFiles &outputs, const Cancellation &cancel) {
   if (step->snapshot->text_only() && encoding == ModuleEncoding::Text)
-    return writeFile(path, step->snapshot->text());
+    return outputs.addContent(path, step->snapshot->text());
   STEPWELL_TRY(module, workspace.locate(step, cancel));
-  return writeAtomically(path, [&](const std::string &scratch) -> Status {
+  return outputs.add(path, [&](const std::string &scratch) -> Status {
     proto::Request request;
     request.mutable_write()->set_module(module.module);
     request.mutable_write()->set_path(scratch);
@@ -73,15 +70,14 @@ Status exportModule(Workspace &workspace, const StepPtr &step, const std::string
 }
 
 Status exportTflite(Workspace &workspace, const StepPtr &step, const std::string &path,
-                    const Cancellation &cancel) {
+                    OutputFiles &outputs, const Cancellation &cancel) {
   if (!canExportTflite(*step))
     return Error{"A TFLite file can be made only from the tfl dialect, and the pipeline stops "
                  "short of it. Use the preset to-tflite, and fix what it reports.",
                  Error::Kind::Failed};
-  STEPWELL_CHECK(checkNotTheModel(workspace, path));
   STEPWELL_TRY(handedOver, workspace.handOver(step, tensorflowEngine, cancel));
   STEPWELL_TRY(module, workspace.locate(handedOver, cancel));
-  return writeAtomically(path, [&](const fs::path &scratch) -> Status {
+  return outputs.add(path, [&](const fs::path &scratch) -> Status {
     proto::Request request;
     request.mutable_emit()->set_module(module.module);
     request.mutable_emit()->set_folder(fs::absolute(scratch).parent_path());
@@ -91,10 +87,8 @@ Status exportTflite(Workspace &workspace, const StepPtr &step, const std::string
   });
 }
 
-Result<std::vector<std::string>> exportProgram(Workspace &workspace, const StepPtr &step,
-                                               const ProgramOptions &options,
-                                               const std::string &folder,
-                                               const Cancellation &cancel) {
+Status exportProgram(Workspace &workspace, const StepPtr &step, const ProgramOptions &options,
+                     const std::string &folder, OutputFiles &outputs, const Cancellation &cancel) {
   STEPWELL_CHECK(requireConstants(*workspace.model()->root->snapshot));
   STEPWELL_CHECK(requireLlvm(*step));
   STEPWELL_TRY(handedOver, workspace.handOver(step, upstreamEngine, cancel));
@@ -121,33 +115,8 @@ Result<std::vector<std::string>> exportProgram(Workspace &workspace, const StepP
     paths.push_back(fs::path(folder) / file.path().filename());
   std::ranges::sort(paths, {},
                     [](const std::string &path) { return std::pair(path.size(), path); });
-  std::vector<FinishedFile> files;
-  for (const std::string &path : paths) {
-    STEPWELL_CHECK(checkNotTheModel(workspace, path));
-    files.push_back({scratch.path() / fs::path(path).filename(), path});
-  }
-  STEPWELL_CHECK(moveIntoPlace(files));
-  return paths;
-}
-
-Status checkNotTheModel(const Workspace &workspace, const std::string &path) {
-  const proto::ModelFile &file = workspace.model()->file;
-  std::vector<fs::path> parts{file.path()};
-  parts.insert(parts.end(), file.more_paths().begin(), file.more_paths().end());
-  std::error_code fault;
-  if (file.format() == proto::SAVED_MODEL) {
-    parts = {parts[0] / "saved_model.pb", parts[0] / "saved_model.pbtxt"};
-    for (const auto &shard : fs::directory_iterator(fs::path(file.path()) / "variables", fault))
-      parts.push_back(shard);
-  }
-  parts.emplace_back(pathToReopen(*workspace.model()));
-  if (const OpenDump *dump = asDump(*workspace.model()))
-    for (const DumpStep &step : dump->module->steps)
-      for (const DumpPiece &piece : step.pieces)
-        if (piece.path != parts.back())
-          parts.emplace_back(piece.path);
-  if (std::ranges::any_of(parts, [&](auto &part) { return fs::equivalent(part, path, fault); }))
-    return Error{std::format("{} is the open model itself. Choose another name.", path)};
+  for (const std::string &path : paths)
+    STEPWELL_CHECK(outputs.addFinished(path, scratch.path() / fs::path(path).filename()));
   return Done{};
 }
 

@@ -1,9 +1,11 @@
 // Writes a scenario out in a form that others can run without the window.
 #include "core/export/Reproducer.h"
 
+#include "core/analysis/Legality.h"
+#include "core/analysis/Metadata.h"
 #include "core/base/Files.h"
 #include "core/base/Text.h"
-#include "core/export/Export.h"
+#include "core/export/Redaction.h"
 #include "core/export/reproducer/Texts.h"
 #include "core/import/StoredPipeline.h"
 #include "core/import/ToolsComment.h"
@@ -48,58 +50,118 @@ std::vector<std::string> toolNotes(const Pipeline &pipeline, const PassCatalogue
   return notes;
 }
 
+std::vector<Blocker> blockersOf(const Step &step, const proto::Target *target) {
+  return target ? groupBlockers(*step.snapshot, illegalOps(*step.snapshot, *target))
+                : std::vector<Blocker>();
+}
+
+/// Whether a bug report on the one run would say the same as on the other.
+bool endAlike(const Step &real, const Step &blank, const proto::Target *target) {
+  if (!real.succeeded() || !blank.succeeded())
+    return real.status == blank.status && real.pass.name == blank.pass.name;
+  const std::vector<Blocker> left = blockersOf(real, target);
+  return left.empty() ||
+         std::ranges::count(blockersOf(blank, target), left[0].op, &Blocker::op) > 0;
+}
+
 class Writer {
 public:
-  Writer(Workspace &workspace, const Scenario &scenario, const PassCatalogue &catalogue,
-         std::string path, Cancellation cancel)
-      : workspace(workspace), scenario(scenario), catalogue(catalogue), path(std::move(path)),
-        cancel(std::move(cancel)) {
-    written.files = {this->path};
+  Writer(Workspace &workspace, Scenario scenario, const PassCatalogue &catalogue, std::string path,
+         OutputFiles &outputs, Cancellation cancel)
+      : workspace(workspace), scenario(std::move(scenario)), catalogue(catalogue),
+        path(std::move(path)), outputs(outputs), cancel(std::move(cancel)) {}
+
+  Status write(const ReproducerOptions &options) {
+    if (options.kind == ReproducerKind::Preset)
+      return outputs.addContent(
+          path, presetFileText(withToolNames(catalogue, scenario.pipeline), scenario.target));
+    if (options.kind == ReproducerKind::Mlir) {
+      notes = toolNotes(scenario.pipeline, catalogue, options.kind);
+      return addModule(path, "", trailer());
+    }
+    STEPWELL_TRY(steps, workspace.run(scenario.from, scenario.pipeline, cancel));
+    Pipeline ran;
+    for (const PipelineStep &done : steps)
+      ran.push_back(done.step->pass);
+    notes = toolNotes(ran, catalogue, options.kind);
+    const Replay replay = replayOf(scenario, steps, catalogue);
+    return options.kind == ReproducerKind::Script ? script(replay)
+           : options.kind == ReproducerKind::Test ? test(replay)
+                                                  : report(replay, options.withWeights);
   }
 
-  Status mlir() { return writeModule(path, "", trailer()); }
+  std::vector<std::string> notes;
 
-  Status preset() {
-    return writeFile(path,
-                     presetFileText(withToolNames(catalogue, scenario.pipeline), scenario.target));
-  }
-
+private:
   Status script(const Replay &replay) {
     const OpenModel &model = *workspace.model();
-    std::string input;
-    if (scenario.from != model.root || !translateArguments(model)) {
-      input = companion().filename();
-      STEPWELL_CHECK(writeCompanion(""));
-    } else if (model.file.format() == proto::SAVED_MODEL) {
-      written.notes.emplace_back(
-          "tf-mlir-translate simplifies a SavedModel as it imports it. For exactly Stepwell's "
-          "step 0, export that module and give it to the script as its argument.");
-    }
-    return writeAtomically(path, [&](const std::string &scratch) -> Status {
-      STEPWELL_CHECK(writeFile(scratch, shellScript(replay, model, input)));
+    const bool imports = scenario.from == model.root && translateArguments(model);
+    const std::string text = shellScript(replay, model, imports ? "" : companion().filename());
+    STEPWELL_CHECK(outputs.add(path, [&](const std::string &scratch) -> Status {
+      if (!(std::ofstream(scratch) << text << std::flush))
+        return Error{std::strerror(errno)};
       std::error_code ignored;
       fs::permissions(scratch, fs::perms::owner_exec, fs::perm_options::add, ignored);
       return Done{};
-    });
+    }));
+    if (!imports)
+      return addModule(companion(), "", "");
+    if (model.file.format() == proto::SAVED_MODEL)
+      notes.emplace_back(
+          "tf-mlir-translate simplifies a SavedModel as it imports it. For exactly Stepwell's "
+          "step 0, export that module and give it to the script as its argument.");
+    return Done{};
   }
 
   Status test(const Replay &replay) {
     STEPWELL_TRY(header, testHeader(replay, catalogue));
-    return writeModule(path, header, "", /*locations=*/false);
+    return addModule(path, header, "", /*locations=*/false);
   }
 
-  Status report(const Replay &replay) {
+  Status report(Replay replay, bool withWeights) {
     constexpr size_t longestQuoted = 20000;
-    const std::string &text = scenario.from->snapshot->text();
-    if (text.size() <= longestQuoted && text.find("dense_resource<") == std::string::npos)
-      return writeFile(path, bugReport(scenario, replay, catalogue, "input.mlir", text));
-    STEPWELL_CHECK(writeCompanion(trailer()));
-    return writeFile(path, bugReport(scenario, replay, catalogue, companion().filename(), ""));
+    const bool hlo = isHlo(*scenario.from->snapshot);
+    if (!withWeights && !hlo)
+      STEPWELL_CHECK(blankWeights(replay));
+    const std::string &shown = scenario.from->snapshot->text();
+    const bool quoted =
+        shown.size() <= longestQuoted && shown.find("dense_resource<") == std::string::npos;
+    STEPWELL_TRY(module, moduleText(/*locations=*/!quoted));
+    if (!withWeights && hlo) {
+      module = withBlankHloConstants(module);
+      notes.emplace_back("The arrays in the report's HLO are ones and zeros, and were not tried. "
+                         "To keep the model's, ask for them with --with-weights.");
+    }
+    module = withoutFolders(module);
+    if (quoted && module.size() <= longestQuoted)
+      return outputs.addContent(path, bugReport(scenario, replay, catalogue, "input.mlir", module));
+    STEPWELL_CHECK(outputs.addContent(
+        path, bugReport(scenario, replay, catalogue, companion().filename(), "")));
+    noteWeights(companion());
+    return outputs.addContent(companion(), module + trailer());
   }
 
-  WrittenReproducer written;
+  /// Moves the scenario and its replay to a module without weights.
+  Status blankWeights(Replay &replay) {
+    STEPWELL_TRY(blank,
+                 workspace.edit(scenario.from, blankAllWeights(*scenario.from->snapshot), cancel));
+    if (blank->status == StepStatus::Unchanged)
+      return Done{};
+    scenario.from = blank;
+    STEPWELL_TRY(steps, workspace.run(blank, scenario.pipeline, cancel));
+    const Step &last = steps.empty() ? *blank : *steps.back().step;
+    if (!blank->succeeded() || !endAlike(*replay.last, last, scenario.target))
+      return Error{
+          "Without the model's weights the run ends otherwise, so the report would not "
+          "show the problem. Reduce it with --reduce, which keeps only the small constants "
+          "that matter, or ask for all weights with --with-weights.",
+          Error::Kind::Failed};
+    replay = replayOf(scenario, steps, catalogue);
+    notes.emplace_back("The model's weights are replaced by ones and zeros, with which the run "
+                       "ends in the same way. To keep them, ask for that with --with-weights.");
+    return Done{};
+  }
 
-private:
   fs::path companion() const { return fs::path(path).replace_extension(".input.mlir"); }
 
   std::string trailer() const {
@@ -110,68 +172,63 @@ private:
            reproducerTrailer({pipeline, scenario.target ? scenario.target->name() : ""});
   }
 
-  Status writeCompanion(const std::string &after) {
-    written.files.push_back(companion());
-    STEPWELL_CHECK(checkNotTheModel(workspace, companion()));
-    return writeModule(companion(), "", after);
+  void noteWeights(const std::string &file) {
+    if (scenario.from->snapshot->text().find("dense_resource<") != std::string::npos)
+      notes.push_back(std::format("{} holds the model's weights.", file));
   }
 
-  Status writeModule(const std::string &destination, const std::string &before,
-                     const std::string &after, bool locations = true) {
-    if (scenario.from->snapshot->text().find("dense_resource<") != std::string::npos)
-      written.notes.push_back(std::format("{} holds the model's weights.", destination));
+  Status printModule(const std::string &file, bool locations) {
     STEPWELL_TRY(module, workspace.locate(scenario.from, cancel));
-    return writeAtomically(destination, [&](const std::string &scratch) -> Status {
-      proto::Request request;
-      request.mutable_write()->set_module(module.module);
-      request.mutable_write()->set_path(scratch + ".module");
-      // Locations carry the layers' names. Those of an edit point into a text that is gone.
-      request.mutable_write()->set_locations(locations && scenario.from->kind != StepKind::Edit);
-      STEPWELL_CHECK(module.engine->call(request, cancel));
+    // Locations carry the layers' names. Those of edited text point into a text that is gone.
+    const auto &edit = scenario.from->edit;
+    proto::Request request;
+    request.mutable_write()->set_module(module.module);
+    request.mutable_write()->set_path(file);
+    request.mutable_write()->set_locations(locations &&
+                                           !(edit && edit->kind() == proto::Edit::REPLACE_TEXT));
+    STEPWELL_CHECK(module.engine->call(request, cancel));
+    return Done{};
+  }
+
+  Result<std::string> moduleText(bool locations) {
+    STEPWELL_TRY(folder, ScratchFolder::temporary());
+    STEPWELL_CHECK(printModule(folder.path() / "module", locations));
+    return readFile(folder.path() / "module");
+  }
+
+  Status addModule(const std::string &destination, const std::string &before,
+                   const std::string &after, bool locations = true) {
+    noteWeights(destination);
+    return outputs.add(destination, [&](const std::string &scratch) -> Status {
+      const std::string module = scratch + ".module";
+      STEPWELL_CHECK(printModule(module, locations));
       std::ofstream file(scratch, std::ios::binary);
-      if (!copyInto(file << before, request.write().path()) || !(file << after << std::flush))
+      if (!copyInto(file << before, module) || !(file << after << std::flush))
         return Error{std::strerror(errno)};
       return Done{};
     });
   }
 
   Workspace &workspace;
-  const Scenario &scenario;
+  Scenario scenario;
   const PassCatalogue &catalogue;
   std::string path;
+  OutputFiles &outputs;
   Cancellation cancel;
 };
 
 } // namespace
 
-Result<WrittenReproducer>
-exportReproducer(Workspace &workspace, const Scenario &scenario, ReproducerKind kind,
-                 const std::string &path, const Cancellation &cancel,
-                 const std::function<void(const PipelineStep &)> &onStep) {
-  if (!scenario.pipeline.empty() && isDumped(scenario.pipeline[0])) {
-    STEPWELL_TRY(own, pastDump(workspace, scenario, cancel));
-    return exportReproducer(workspace, own, kind, path, cancel, onStep);
-  }
-  STEPWELL_CHECK(checkNotTheModel(workspace, path));
+Result<std::vector<std::string>> exportReproducer(Workspace &workspace, const Scenario &scenario,
+                                                  const ReproducerOptions &options,
+                                                  const std::string &path, OutputFiles &outputs,
+                                                  const Cancellation &cancel) {
+  const bool dumped = !scenario.pipeline.empty() && isDumped(scenario.pipeline[0]);
+  STEPWELL_TRY(own, dumped ? pastDump(workspace, scenario, cancel) : scenario);
   STEPWELL_TRY(catalogue, workspace.catalogue(cancel));
-  Writer writer(workspace, scenario, *catalogue, path, cancel);
-  if (kind == ReproducerKind::Preset) {
-    STEPWELL_CHECK(writer.preset());
-  } else if (kind == ReproducerKind::Mlir) {
-    writer.written.notes = toolNotes(scenario.pipeline, *catalogue, kind);
-    STEPWELL_CHECK(writer.mlir());
-  } else {
-    STEPWELL_TRY(steps, workspace.run(scenario.from, scenario.pipeline, cancel, onStep));
-    Pipeline ran;
-    for (const PipelineStep &done : steps)
-      ran.push_back(done.step->pass);
-    writer.written.notes = toolNotes(ran, *catalogue, kind);
-    const Replay replay = replayOf(scenario, steps, *catalogue);
-    STEPWELL_CHECK(kind == ReproducerKind::Script ? writer.script(replay)
-                   : kind == ReproducerKind::Test ? writer.test(replay)
-                                                  : writer.report(replay));
-  }
-  return std::move(writer.written);
+  Writer writer(workspace, std::move(own), *catalogue, path, outputs, cancel);
+  STEPWELL_CHECK(writer.write(options));
+  return std::move(writer.notes);
 }
 
 } // namespace stepwell

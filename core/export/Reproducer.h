@@ -1,10 +1,10 @@
 // Writes a scenario out in a form that others can run without the window.
 #pragma once
 
+#include "core/base/OutputFiles.h"
 #include "core/workspace/Scenario.h"
 
 #include <array>
-#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,18 +28,19 @@ inline constexpr std::array<ReproducerFormat, 5> reproducerFormats{{
     {ReproducerKind::Report, "report", "Bug report", ".md"},
 }};
 
-struct WrittenReproducer {
-  /// The file that was asked for, then those that it needs beside it.
-  std::vector<std::string> files;
-  /// What the user should know, such as the passes that stock tools lack.
-  std::vector<std::string> notes;
+struct ReproducerOptions {
+  ReproducerKind kind = ReproducerKind::Mlir;
+  /// Whether a bug report keeps the module's weights. The other kinds always do.
+  bool withWeights = false;
 };
 
-/// Blocks. Runs those of the scenario's steps that have not run yet, and shows each to `onStep`.
-/// For one step pass scenarioOf(step); for a whole pipeline, {model->root, pipeline, target}.
-Result<WrittenReproducer>
-exportReproducer(Workspace &workspace, const Scenario &scenario, ReproducerKind kind,
-                 const std::string &path, const Cancellation &cancel = {},
-                 const std::function<void(const PipelineStep &)> &onStep = {});
+/// Adds the file at `path` to the outputs, and then those that it needs beside it. Returns what the
+/// user should know, such as the passes that stock tools lack.
+/// Blocks, and runs those of the scenario's steps that have not run yet. For one step pass
+/// scenarioOf(step); for a whole pipeline, {model->root, pipeline, target}.
+Result<std::vector<std::string>> exportReproducer(Workspace &workspace, const Scenario &scenario,
+                                                  const ReproducerOptions &options,
+                                                  const std::string &path, OutputFiles &outputs,
+                                                  const Cancellation &cancel = {});
 
 } // namespace stepwell

@@ -3,12 +3,14 @@
 #include "core/import/Archive.h"
 
 #include "core/base/Encoding.h"
+#include "core/base/Files.h"
 #include "core/base/Limits.h"
 #include "core/base/Text.h"
 #include "core/import/Cache.h"
 
 #include <archive.h>
 #include <archive_entry.h>
+#include <libdeflate.h>
 
 #include <array>
 #include <clocale>
@@ -25,6 +27,7 @@ namespace {
 constexpr size_t mostMembers = 100'000;
 constexpr size_t deepestFolder = 64;
 constexpr size_t blockSize = 1 << 16;
+constexpr std::string_view gzipMagic = "\x1f\x8b";
 
 class Reader {
 public:
@@ -91,13 +94,54 @@ bool isClutter(const fs::path &name) {
          name.filename().string().starts_with("._");
 }
 
+Error cannotUnpack(const fs::path &path, std::string_view fault) {
+  return {
+      std::format("{} cannot be unpacked: {}. Download or copy it again, or unpack it yourself.",
+                  path.string(), fault)};
+}
+
+/// libarchive skips gzip's checksum. `size` is that of all the members, unpacked.
+Status checkGzip(const fs::path &path, size_t size) {
+  STEPWELL_TRY(packed, readFile(path));
+  const std::unique_ptr<libdeflate_decompressor, void (*)(libdeflate_decompressor *)> inflater(
+      libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
+  const std::unique_ptr<char[]> room(new (std::nothrow) char[size]);
+  if (!inflater || !room)
+    return cannotUnpack(path, "there is too little memory to verify its checksum");
+  size_t used = 0, made = 0;
+  for (std::string_view rest = packed; rest.starts_with(gzipMagic); rest.remove_prefix(used))
+    if (libdeflate_gzip_decompress_ex(inflater.get(), rest.data(), rest.size(), room.get(), size,
+                                      &used, &made) != LIBDEFLATE_SUCCESS)
+      return cannotUnpack(path, "it is damaged, since its data do not match its gzip checksum");
+  return Done{};
+}
+
+/// A tar archive's reader stops at the last member, which may be short of the compressor's
+/// checksum.
+Status checkCompression(const fs::path &path) {
+  Reader reader(path, {archive_read_support_filter_gzip, archive_read_support_filter_bzip2,
+                       archive_read_support_filter_xz, archive_read_support_filter_zstd,
+                       archive_read_support_format_raw});
+  // The filters are counted from the inside, and the last reads the file.
+  const int outermost = reader.next() ? archive_filter_count(reader.handle) - 2 : -1;
+  if (outermost < 0)
+    return Done{};
+  std::vector<char> block(blockSize);
+  double total = 0;
+  while (const la_ssize_t count = archive_read_data(reader.handle, block.data(), block.size())) {
+    if (count < 0)
+      return cannotUnpack(path, reader.fault());
+    total += static_cast<double>(count);
+    STEPWELL_CHECK(checkLimit(Limit::FileSize, total, path.string() + " unpacks to at least"));
+  }
+  if (archive_filter_code(reader.handle, outermost) != ARCHIVE_FILTER_GZIP)
+    return Done{};
+  return checkGzip(path, archive_filter_bytes(reader.handle, outermost));
+}
+
 Status unpackInto(const fs::path &path, const fs::path &folder) {
   Reader reader(path);
-  auto damaged = [&] {
-    return Error{std::format("{} cannot be unpacked: {}. Download or copy it again, or unpack it "
-                             "yourself.",
-                             path.string(), reader.fault())};
-  };
+  auto damaged = [&] { return cannotUnpack(path, reader.fault()); };
   const std::string subject = path.string() + " unpacks to at least";
   double written = 0;
   std::vector<char> block(blockSize);
@@ -133,13 +177,13 @@ Status unpackInto(const fs::path &path, const fs::path &folder) {
       return Error{std::format("Cannot unpack '{}' from {} into {}: {}.", name.string(),
                                path.string(), folder.string(), std::strerror(errno))};
   }
-  return reader.ended() ? Status(Done{}) : damaged();
+  return reader.ended() ? checkCompression(path) : damaged();
 }
 
 } // namespace
 
 bool isArchive(std::string_view head) {
-  constexpr std::array magics{"PK\x03\x04"sv, "\x1f\x8b"sv, "BZh"sv, "\3757zXZ"sv,
+  constexpr std::array magics{"PK\x03\x04"sv, gzipMagic, "BZh"sv, "\3757zXZ"sv,
                               "\x28\xb5\x2f\xfd"sv};
   constexpr size_t tarMagicAt = 257;
   const std::string_view tar = head.substr(std::min(head.size(), tarMagicAt));

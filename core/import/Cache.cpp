@@ -1,11 +1,17 @@
-// Each entry of the cache is a folder with `source`, a file that names the user's, and `files`.
+// Each entry of the cache is a folder with `files`, with `source`, which names the user's file, and
+// with `listing`, which describes both as they were made.
 #include "core/import/Cache.h"
 
 #include "core/base/Files.h"
+#include "core/base/Text.h"
 
 #include <cstdlib>
+#include <fcntl.h>
 #include <format>
+#include <set>
+#include <sys/file.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 namespace fs = std::filesystem;
 
@@ -32,6 +38,39 @@ std::string keyOf(const fs::path &source, std::string_view purpose) {
                                     facts.st_size, facts.st_ctim.tv_sec, facts.st_ctim.tv_nsec)));
 }
 
+/// Differs once a file has been added, removed or written to.
+std::string listingOf(const fs::path &entry) {
+  std::set<std::string> lines;
+  std::error_code fault;
+  for (fs::recursive_directory_iterator file(entry, fault), end; !fault && file != end;
+       file.increment(fault)) {
+    const fs::path name = file->path().lexically_relative(entry);
+    if (struct stat facts{}; name != "listing" && lstat(file->path().c_str(), &facts) == 0)
+      lines.insert(S_ISDIR(facts.st_mode)
+                       ? name.string()
+                       : std::format("{} {} {}.{}", name.string(), facts.st_size,
+                                     facts.st_ctim.tv_sec, facts.st_ctim.tv_nsec));
+  }
+  return join({lines.begin(), lines.end()}, "\n");
+}
+
+bool isIntact(const fs::path &entry) {
+  const std::string now = listingOf(entry);
+  const Result<std::string> made = readFile(entry / "listing", now.size() + 1);
+  return made && !now.empty() && *made == now;
+}
+
+/// Another thread or process may have been quicker, and may be reading its entry already.
+void install(const fs::path &made, const fs::path &entry) {
+  const int lock = open(entry.parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  flock(lock, LOCK_EX);
+  if (std::error_code ignored; !isIntact(entry)) {
+    fs::remove_all(entry, ignored);
+    fs::rename(made, entry, ignored);
+  }
+  close(lock);
+}
+
 void removeStale(const fs::path &root) {
   std::error_code fault, ignored;
   for (fs::directory_iterator entry(root, fault), end; !fault && entry != end;
@@ -52,7 +91,7 @@ Result<fs::path> cachedFolder(const fs::path &source, std::string_view purpose,
   if (root.empty())
     return unwritable;
   const fs::path entry = root / keyOf(whole, purpose);
-  if (fs::exists(entry / "files", fault)) {
+  if (isIntact(entry)) {
     fs::last_write_time(entry, fs::file_time_type::clock::now(), fault);
     return entry / "files";
   }
@@ -63,9 +102,9 @@ Result<fs::path> cachedFolder(const fs::path &source, std::string_view purpose,
     return unwritable;
   STEPWELL_CHECK(writeFile(scratch->path() / "source", whole.string()));
   STEPWELL_CHECK(fill(scratch->path() / "files"));
-  // This fails if another process was quicker, whose entry serves as well.
-  fs::rename(scratch->path(), entry, fault);
-  if (!fs::exists(entry / "files", fault))
+  STEPWELL_CHECK(writeFile(scratch->path() / "listing", listingOf(scratch->path())));
+  install(scratch->path(), entry);
+  if (!isIntact(entry))
     return unwritable;
   return entry / "files";
 }

@@ -9,8 +9,9 @@
 namespace stepwell {
 
 /// The folder in the user's cache that `fill` has filled from this version of `source`, now or
-/// earlier. It appears whole or not at all. `purpose` tells several for one source apart. Folders
-/// that have not been asked for in two weeks are removed.
+/// earlier. It appears whole or not at all, and is made again if it was damaged since. `purpose`
+/// tells several for one source apart. Folders that have not been asked for in two weeks are
+/// removed.
 Result<std::filesystem::path>
 cachedFolder(const std::filesystem::path &source, std::string_view purpose,
              const std::function<Status(const std::filesystem::path &)> &fill);

@@ -4,9 +4,11 @@
 #include "core/base/Encoding.h"
 #include "core/base/Files.h"
 #include "core/base/LfsPointer.h"
+#include "core/base/MlirWords.h"
 #include "core/base/PlainText.h"
 #include "core/base/Text.h"
 #include "core/import/Archive.h"
+#include "core/import/Bytecode.h"
 #include "core/import/Caffe2Files.h"
 #include "core/import/Foreign.h"
 #include "core/import/ModelFolder.h"
@@ -40,6 +42,8 @@ Result<proto::ModelFile> recognizeFile(const fs::path &path) {
                              path.string())};
   STEPWELL_CHECK(refuseForeign(path));
   STEPWELL_TRY(head, readText(path, sniffedBytes));
+  if (isMlirBytecode(head))
+    STEPWELL_CHECK(refuseTruncatedBytecode(path));
   if (trimmed(head).empty())
     return Error{std::format("{} is empty. Copy or export the model again.", path.string())};
   bool text = isText(head);

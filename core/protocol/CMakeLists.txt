@@ -2,11 +2,12 @@ file(GLOB protos CONFIGURE_DEPENDS *.proto)
 set(generated ${PROJECT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated})
 
-add_library(stepwell_protocol STATIC ${protos} Framing.cpp TextProto.cpp)
+add_library(stepwell_protocol STATIC ${protos} Framing.cpp TextProto.cpp ValidText.cpp)
 protobuf_generate(TARGET stepwell_protocol IMPORT_DIRS ${PROJECT_SOURCE_DIR}
   PROTOC_OUT_DIR ${generated})
 target_include_directories(stepwell_protocol SYSTEM PUBLIC ${generated})
 get_target_property(sources stepwell_protocol SOURCES)
 list(FILTER sources INCLUDE REGEX "\\.pb\\.cc$")
 set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -w)
-target_link_libraries(stepwell_protocol PUBLIC protobuf::libprotobuf)
+target_link_libraries(stepwell_protocol PUBLIC protobuf::libprotobuf
+  PRIVATE stepwell_base utf8_range::utf8_validity)

@@ -2,6 +2,7 @@
 #include "core/validate/Agreement.h"
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 #include <format>
 
@@ -19,6 +20,48 @@ double topOneShare(std::span<const Number> got, std::span<const Number> want, si
   return agreeing / rows;
 }
 
+/// The lower median of the magnitudes between zero and the largest. Leaving the largest out,
+/// however often it occurs, keeps a mask value such as -1e9 from setting the scale.
+Number typicalMagnitude(std::span<const Number> numbers) {
+  std::vector<Number> sizes;
+  for (const Number number : numbers)
+    if (std::isfinite(number) && number != 0)
+      sizes.push_back(std::abs(number));
+  const Number largest = sizes.empty() ? 0 : std::ranges::max(sizes);
+  std::erase(sizes, largest);
+  if (sizes.empty())
+    return std::min<Number>(largest, 1);
+  const auto median = sizes.begin() + (std::ssize(sizes) - 1) / 2;
+  std::ranges::nth_element(sizes, median);
+  return *median;
+}
+
+/// The error that each element may have.
+class Bounds {
+public:
+  Bounds(const ElementType &type, std::span<const Number> want, Tolerance tolerance)
+      : tolerance(tolerance), floor(typicalMagnitude(want)),
+        underflow(tolerance.relative > 0 ? underflowOf(type) : 0) {}
+
+  Number of(Number wanted) const {
+    return tolerance.absolute +
+           std::max(tolerance.relative * std::max(std::abs(wanted), floor), underflow);
+  }
+
+private:
+  /// Runtimes flush subnormal numbers to zero, and those of f16 have few digits.
+  static Number underflowOf(const ElementType &type) {
+    if (type.whole())
+      return 0;
+    if (type.mlir == "f16")
+      return 0x1p-24;
+    return type.bytes == sizeof(double) ? DBL_MIN : FLT_MIN;
+  }
+
+  Tolerance tolerance;
+  Number floor, underflow;
+};
+
 } // namespace
 
 proto::Agreement compareArrays(const proto::Array &output, const proto::Array &reference,
@@ -31,7 +74,11 @@ proto::Agreement compareArrays(const proto::Array &output, const proto::Array &r
     return agreement;
   }
   const std::vector<Number> got = numbersOf(output), want = numbersOf(reference);
-  Number worst = 0, largest = 0, errorSquares = 0, gotSquares = 0, wantSquares = 0, dot = 0;
+  const Bounds bounds(typeOf(output), want, tolerance);
+  // Of two elements that are equally far beyond a bound of zero, the larger error is the worse.
+  std::pair<Number, Number> worst(-1, 0);
+  Number largest = 0, errorSquares = 0, gotSquares = 0, wantSquares = 0, dot = 0;
+  const size_t parts = typeOf(output).parts();
   size_t finite = 0, clashes = 0, bothNan = 0;
   for (size_t i = 0; i < got.size(); ++i) {
     if (!std::isfinite(got[i]) || !std::isfinite(want[i])) {
@@ -42,8 +89,16 @@ proto::Agreement compareArrays(const proto::Array &output, const proto::Array &r
     }
     const Number error = got[i] - want[i];
     ++finite;
-    worst = std::max(worst, std::abs(error));
-    largest = std::max(largest, std::abs(want[i]));
+    const Number size = std::abs(error), allowed = bounds.of(want[i]);
+    largest = std::max(largest, size);
+    agreement.set_mismatches(agreement.mismatches() + (size > allowed ? 1 : 0));
+    if (const std::pair<Number, Number> share(size == 0 ? 0 : size / allowed, size);
+        share > worst) {
+      worst = share;
+      agreement.set_worst_index(i / parts);
+      agreement.set_worst_error(static_cast<double>(size));
+      agreement.set_allowed_error(static_cast<double>(allowed));
+    }
     errorSquares += error * error;
     gotSquares += got[i] * got[i];
     wantSquares += want[i] * want[i];
@@ -51,14 +106,12 @@ proto::Agreement compareArrays(const proto::Array &output, const proto::Array &r
   }
   const Number norms = std::sqrt(gotSquares) * std::sqrt(wantSquares);
   const bool equal = errorSquares == 0;
-  agreement.set_max_error(static_cast<double>(worst));
-  agreement.set_allowed_error(tolerance.absolute +
-                              tolerance.relative * static_cast<double>(largest));
+  agreement.set_max_error(static_cast<double>(largest));
   agreement.set_rmse(equal ? 0 : static_cast<double>(std::sqrt(errorSquares / finite)));
   agreement.set_relative_l2(equal ? 0 : static_cast<double>(std::sqrt(errorSquares / wantSquares)));
   agreement.set_cosine(equal ? 1 : norms == 0 ? 0 : static_cast<double>(dot / norms));
   const size_t width = output.shape().empty() ? 0 : *output.shape().rbegin();
-  if (width > 1 && finite == got.size() && finite > 0 && typeOf(output).parts() == 1)
+  if (width > 1 && finite == got.size() && finite > 0 && parts == 1)
     agreement.set_top1(topOneShare(got, want, width));
   if (clashes > 0)
     agreement.set_problem(
@@ -66,23 +119,27 @@ proto::Agreement compareArrays(const proto::Array &output, const proto::Array &r
                     clashes, got.size()));
   else if (bothNan > 0 && bothNan == got.size())
     agreement.set_problem("Both sides are all NaN, which shows nothing. Choose other inputs.");
-  agreement.set_ok(agreement.problem().empty() &&
-                   agreement.max_error() <= agreement.allowed_error());
+  agreement.set_ok(agreement.problem().empty() && agreement.mismatches() == 0);
   return agreement;
 }
 
 std::vector<ErrorPoint> sampleErrors(const proto::Array &output, const proto::Array &reference,
-                                     size_t most) {
+                                     Tolerance tolerance, size_t most) {
   const std::vector<Number> got = numbersOf(output), want = numbersOf(reference);
+  const Bounds bounds(typeOf(output), want, tolerance);
+  auto severity = [](const ErrorPoint &point) {
+    return std::pair(std::abs(point.error) > point.allowed, std::abs(point.error));
+  };
   std::vector<ErrorPoint> points;
   size_t lastRun = SIZE_MAX;
   for (size_t i = 0; i < got.size() && got.size() == want.size(); ++i) {
-    const ErrorPoint point{static_cast<double>(want[i]), static_cast<double>(got[i] - want[i])};
+    const ErrorPoint point{static_cast<double>(want[i]), static_cast<double>(got[i] - want[i]),
+                           static_cast<double>(bounds.of(want[i]))};
     if (!std::isfinite(point.error))
       continue;
     if (const size_t run = i * most / got.size(); std::exchange(lastRun, run) != run)
       points.push_back(point);
-    else if (std::abs(point.error) > std::abs(points.back().error))
+    else if (severity(point) > severity(points.back()))
       points.back() = point;
   }
   return points;

@@ -6,7 +6,9 @@
 
 namespace stepwell {
 
-/// The largest error allowed is `absolute` plus `relative` times the reference's largest magnitude.
+/// An element may be off by `absolute` plus `relative` times its reference's magnitude. A sum that
+/// nearly cancels keeps the error of its terms, so a magnitude counts as at least the output's
+/// typical one.
 struct Tolerance {
   double relative = 0;
   double absolute = 0;
@@ -19,10 +21,11 @@ proto::Agreement compareArrays(const proto::Array &output, const proto::Array &r
 struct ErrorPoint {
   double reference = 0;
   double error = 0;
+  double allowed = 0;
 };
 
 /// For a plot: of each run of neighbouring elements the worst, and at most `most` in all.
 std::vector<ErrorPoint> sampleErrors(const proto::Array &output, const proto::Array &reference,
-                                     size_t most);
+                                     Tolerance tolerance, size_t most);
 
 } // namespace stepwell

@@ -4,7 +4,6 @@
 #include "core/base/Files.h"
 #include "core/base/Text.h"
 #include "core/export/CodeSteps.h"
-#include "core/export/Export.h"
 #include "core/validate/Npy.h"
 #include "core/validate/Process.h"
 #include "core/validate/RandomInputs.h"
@@ -57,10 +56,10 @@ Result<LayerTimes> measureLayers(Workspace &workspace, const StepPtr &step,
   if (!marked->succeeded())
     return Error{"The layers cannot be timed: " + firstError(*marked), Error::Kind::Failed};
   STEPWELL_TRY(scratch, ScratchFolder::temporary());
-  STEPWELL_TRY(files, exportProgram(workspace, marked, {}, scratch.path(), cancel));
+  STEPWELL_TRY(program, compileInto(scratch.path(), workspace, marked, cancel));
   STEPWELL_TRY(words, writeInputs(step, scratch.path()));
   words.insert(words.end(), {"-o", scratch.path()});
-  STEPWELL_TRY(first, runAndRead(files.front(), words, scratch.path(), cancel));
+  STEPWELL_TRY(first, runAndRead(program, words, scratch.path(), cancel));
   double total = 0;
   for (const auto &[layer, ms] : first)
     total += ms;
@@ -70,7 +69,7 @@ Result<LayerTimes> measureLayers(Workspace &workspace, const StepPtr &step,
     return first;
   const int runs = static_cast<int>(wantedMs / std::max(total, wantedMs / mostRuns));
   words.insert(words.end(), {"--bench", std::to_string(runs)});
-  return runAndRead(files.front(), words, scratch.path(), cancel);
+  return runAndRead(program, words, scratch.path(), cancel);
 }
 
 } // namespace stepwell

@@ -1,30 +1,70 @@
 // Runs a program that reads and writes .npy files.
 #include "core/validate/Process.h"
 
+#include "core/base/Limits.h"
+#include "core/base/Stopwatch.h"
 #include "core/base/Text.h"
+#include "core/export/Export.h"
 
 #include <QProcess>
 
 #include <format>
+#include <unistd.h>
 
 namespace stepwell {
 
-Result<Ended> runProcess(const std::string &program, const std::vector<std::string> &arguments,
-                         const Cancellation &cancel) {
+namespace {
+
+/// A process group that is killed when this goes, and also if Stepwell is killed. Its leader is a
+/// shell, which waits for our end of a pipe to close.
+class ProcessGroup {
+public:
+  ProcessGroup() {
+    leader.setChildProcessModifier([] { setpgid(0, 0); });
+    leader.start("/bin/sh", {"-c", "read -r line; kill -s KILL 0"});
+    leader.waitForStarted(-1);
+  }
+  ~ProcessGroup() {
+    leader.closeWriteChannel();
+    leader.waitForFinished(-1);
+  }
+  ProcessGroup(const ProcessGroup &) = delete;
+  ProcessGroup &operator=(const ProcessGroup &) = delete;
+
+  /// Call it before the process starts.
+  void adopt(QProcess &process) const {
+    process.setChildProcessModifier(
+        [group = static_cast<pid_t>(leader.processId())] { setpgid(0, group); });
+  }
+
+private:
+  QProcess leader;
+};
+
+} // namespace
+
+Result<Ended> runProcess(std::string_view title, const std::string &program,
+                         const std::vector<std::string> &arguments, const Cancellation &cancel) {
   constexpr int pollMs = 20;
   QStringList words;
   for (const std::string &argument : arguments)
     words << QString::fromStdString(argument);
+  ProcessGroup group;
   QProcess process;
+  group.adopt(process);
   process.start(QString::fromStdString(program), words, QIODevice::ReadOnly);
   if (!process.waitForStarted(-1))
     return Ended{.complaint = process.errorString().toStdString()};
-  while (process.state() != QProcess::NotRunning && !cancel.cancelled())
+  const Stopwatch stopwatch;
+  const std::string stopped = std::format("{} was stopped after", title);
+  while (process.state() != QProcess::NotRunning) {
+    const Status inTime = checkLimit(Limit::TaskTime, stopwatch.ms() / 1000, stopped);
+    if (cancel.cancelled() || !inTime) {
+      process.kill();
+      process.waitForFinished(-1);
+      return inTime ? cancelledError() : Error{inTime.error().message, Error::Kind::Failed};
+    }
     process.waitForFinished(pollMs);
-  if (cancel.cancelled()) {
-    process.kill();
-    process.waitForFinished(-1);
-    return cancelledError();
   }
   Ended ended{.started = true, .output = process.readAllStandardOutput().toStdString()};
   if (process.exitStatus() == QProcess::NormalExit) {
@@ -37,9 +77,17 @@ Result<Ended> runProcess(const std::string &program, const std::vector<std::stri
   return ended;
 }
 
+Result<std::string> compileInto(const std::filesystem::path &folder, Workspace &workspace,
+                                const StepPtr &step, const Cancellation &cancel) {
+  OutputFiles outputs;
+  STEPWELL_CHECK(exportProgram(workspace, step, {}, folder, outputs, cancel));
+  STEPWELL_CHECK(outputs.commit());
+  return outputs.paths().front();
+}
+
 Status runCompiled(const std::string &program, const std::vector<std::string> &arguments,
                    const Cancellation &cancel) {
-  STEPWELL_TRY(ended, runProcess(program, arguments, cancel));
+  STEPWELL_TRY(ended, runProcess("The compiled program", program, arguments, cancel));
   if (ended.code != 0)
     return Error{
         std::format("The compiled program failed. {} {}", ended.complaint, trimmed(ended.output)),

@@ -1,9 +1,9 @@
 // Runs a program that reads and writes .npy files.
 #pragma once
 
-#include "core/base/Cancellation.h"
-#include "core/base/Result.h"
+#include "core/workspace/Workspace.h"
 
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -17,9 +17,14 @@ struct Ended {
   std::string output, complaint;
 };
 
-/// The one error is a cancellation, which kills the process.
-Result<Ended> runProcess(const std::string &program, const std::vector<std::string> &arguments,
-                         const Cancellation &cancel);
+/// The errors are a cancellation and the limit task-time. The process, and any that it starts, ends
+/// with this call or with Stepwell. `title` starts a sentence: "ONNX Runtime".
+Result<Ended> runProcess(std::string_view title, const std::string &program,
+                         const std::vector<std::string> &arguments, const Cancellation &cancel);
+
+/// Makes the step's executable in a scratch folder, and returns its path.
+Result<std::string> compileInto(const std::filesystem::path &folder, Workspace &workspace,
+                                const StepPtr &step, const Cancellation &cancel);
 
 /// Runs a program that Stepwell has made, for which any failure is an error.
 Status runCompiled(const std::string &program, const std::vector<std::string> &arguments,

@@ -74,7 +74,7 @@ Result<Reference> runInPython(const Runtime &runtime, const ReferenceRequest &re
     words.push_back("in:" + input.name());
   for (const Port &output : request.outputs)
     words.push_back("out:" + output.array.name());
-  STEPWELL_TRY(ended, runProcess(python, words, cancel));
+  STEPWELL_TRY(ended, runProcess(runtime.name, python, words, cancel));
   if (!ended.started || ended.code == runtimeIsMissing) {
     const std::string lack = std::format(
         "{} {}. Name a Python that has {} with --python.", python,

@@ -5,9 +5,9 @@
 #include "core/base/Files.h"
 #include "core/base/Text.h"
 #include "core/explain/OpFamilies.h"
-#include "core/export/Export.h"
 #include "core/validate/Npy.h"
 #include "core/validate/Process.h"
+#include "core/validate/QuantizedOutputs.h"
 #include "core/validate/RandomInputs.h"
 #include "core/validate/References.h"
 
@@ -20,13 +20,11 @@ namespace {
 
 constexpr size_t plottedPoints = 2000;
 
-Tolerance toleranceFor(const ElementType &type, proto::Format format,
-                       const ValidateOptions &options) {
+Tolerance toleranceFor(const ElementType &type, bool quantized, const ValidateOptions &options) {
   Tolerance usual;
   if (!type.whole())
     usual.relative = type.bytes == 2 ? 2e-2 : 1e-4;
-  else if ((format == proto::TFLITE || format == proto::ONNX) && type.bytes <= 2 &&
-           type.mlir != "i1")
+  else if (quantized)
     usual.absolute = 1;
   return {options.relativeTolerance.value_or(usual.relative),
           options.absoluteTolerance.value_or(usual.absolute)};
@@ -120,11 +118,12 @@ void giveVerdict(proto::ValidationReport &report) {
     if (output.has_agreement() && !output.agreement().ok())
       differing.push_back(output.name());
   }
-  report.set_ok(differing.empty());
+  report.set_ok(compared > 0 && differing.empty());
   report.set_verdict(compared == 0 ? "unchecked" : report.ok() ? "pass" : "fail");
   const size_t rest = report.outputs_size() - compared;
   if (compared == 0)
-    report.set_summary("The program ran. With no reference, nothing was compared.");
+    report.set_summary(
+        "The program ran, and is unchecked: with no reference, nothing was compared.");
   else if (report.ok())
     report.set_summary(
         std::format("The program agrees with {}{}.", report.reference(),
@@ -147,8 +146,8 @@ Result<Validation> validate(Workspace &workspace, const StepPtr &step,
   STEPWELL_TRY(expected, readGiven(options.expected, ports.outputs, PortRole::Output, notes));
 
   STEPWELL_TRY(scratch, ScratchFolder::temporary());
-  STEPWELL_TRY(files, exportProgram(workspace, step, {}, scratch.path(), cancel));
-  STEPWELL_TRY(outputs, runProgram(files.front(), scratch.path(), inputs, ports.outputs, cancel));
+  STEPWELL_TRY(program, compileInto(scratch.path(), workspace, step, cancel));
+  STEPWELL_TRY(outputs, runProgram(program, scratch.path(), inputs, ports.outputs, cancel));
   STEPWELL_TRY(
       reference,
       options.expected.empty()
@@ -157,20 +156,21 @@ Result<Validation> validate(Workspace &workspace, const StepPtr &step,
   reference.outputs.resize(outputs.size());
 
   report.set_reference(reference.name);
+  const std::set<std::string> quantized = quantizedOutputs(step);
   for (size_t i = 0; i < outputs.size(); ++i) {
     proto::OutputReport &row = describe(report.add_outputs(), outputs[i]);
     std::vector<ErrorPoint> &errors = validation.errors.emplace_back();
     if (const auto &wanted = reference.outputs[i]) {
-      *row.mutable_agreement() =
-          compareArrays(outputs[i], wanted->array,
-                        toleranceFor(typeOf(outputs[i]), model->file.format(), options));
-      errors = sampleErrors(outputs[i], wanted->array, plottedPoints);
+      const Tolerance tolerance =
+          toleranceFor(typeOf(outputs[i]), quantized.contains(outputs[i].name()), options);
+      *row.mutable_agreement() = compareArrays(outputs[i], wanted->array, tolerance);
+      errors = sampleErrors(outputs[i], wanted->array, tolerance, plottedPoints);
     }
   }
   report.mutable_notes()->Add(notes.begin(), notes.end());
   report.mutable_notes()->Add(reference.notes.begin(), reference.notes.end());
   giveVerdict(report);
-  if (!report.ok() && drawsRandomNumbers(*model->root->snapshot))
+  if (!report.ok() && !reference.name.empty() && drawsRandomNumbers(*model->root->snapshot))
     report.add_notes("The model draws random numbers. The program has XLA's generators, which give "
                      "other numbers than TensorFlow's own for the same seed. Give the outputs of "
                      "tf.function(jit_compile=True) with --expect.");

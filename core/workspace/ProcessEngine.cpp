@@ -8,6 +8,7 @@
 #include "core/base/Text.h"
 #include "core/protocol/Engine.pb.h"
 #include "core/protocol/Framing.h"
+#include "core/protocol/ValidText.h"
 #include "core/workspace/LimitChecks.h"
 
 #include <array>
@@ -94,6 +95,10 @@ public:
       return cancelledError();
     STEPWELL_CHECK(
         checkNesting(request.has_edit() ? request.edit().edit().text() : request.parse()));
+    if (const std::optional<std::string> text = firstInvalidText(request))
+      return Error{std::format("'{}' is not in UTF-8. Rename it, or write it without the bytes "
+                               "that are shown as '?'.",
+                               leading(*text, 200))};
     Watch watch(name, process, request);
     auto giveUp = [&] { return cancel.cancelled() || watch.passedLimit(); };
     proto::Response response;

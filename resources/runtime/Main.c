@@ -2,6 +2,7 @@
 #include "resources/runtime/Instructions.h"
 #include "resources/runtime/Machine.h"
 #include "resources/runtime/Npy.h"
+#include "resources/runtime/Output.h"
 #include "resources/runtime/Pages.h"
 #include "resources/runtime/Program.h"
 #include "resources/runtime/Report.h"
@@ -32,8 +33,8 @@ typedef struct {
 static void listPorts(FILE *out, const char *title, const Port *ports, int64_t count) {
   fprintf(out, "\n%s:%s\n", title, count ? "" : " none");
   for (int64_t i = 0; i < count; ++i)
-    fprintf(out, "  %" PRId64 "  %s  %s %s%s\n", i, ports[i].name, typeText(ports[i].type).text,
-            shapeText(ports[i].rank, ports[i].shape).text,
+    fprintf(out, "  %" PRId64 "  %s  %s %s%s\n", i, nameText(ports[i].name).text,
+            typeText(ports[i].type).text, shapeText(ports[i].rank, ports[i].shape).text,
             ports[i].initial < 0 ? "" : "  (state, optional)");
 }
 
@@ -67,6 +68,7 @@ static Options parseOptions(int argc, char **argv) {
   for (char **word = argv + 1; *word; ++word) {
     if (strcmp(*word, "--help") == 0 || strcmp(*word, "-h") == 0) {
       printUsage(stdout, argv[0]);
+      finishStandardOutput();
       exit(0);
     }
     if (strcmp(*word, "-o") == 0)
@@ -89,8 +91,9 @@ static Options parseOptions(int argc, char **argv) {
   for (int64_t i = given; i < program->inputCount; ++i) {
     const Port *missing = &program->inputs[i];
     if (missing->initial < 0)
-      fail(ExitBadInput, "no file is given for input '%s', %s %s; see --help", missing->name,
-           typeText(missing->type).text, shapeText(missing->rank, missing->shape).text);
+      fail(ExitBadInput, "no file is given for input '%s', %s %s; see --help",
+           nameText(missing->name).text, typeText(missing->type).text,
+           shapeText(missing->rank, missing->shape).text);
   }
   if (!options.folder && !options.benchRuns)
     fail(ExitBadInput, "name a folder for the outputs with -o OUTDIR");
@@ -121,14 +124,19 @@ static void makeFolder(const char *folder) {
     fail(ExitBadInput, "%s is not a folder; name one with -o", folder);
 }
 
-static void writeOutputs(const char *folder, Memory memory) {
-  size_t size = strlen(folder) + 32;
-  char *path = allocate(size);
-  for (int64_t i = 0; i < program->outputCount; ++i) {
-    snprintf(path, size, "%s/%" PRId64 ".npy", folder, i);
-    writeNpy(path, &program->outputs[i], memory.mutables + program->outputs[i].offset);
+/// The path of each output, and then that of the profile. Exits if one would replace an input.
+static char **outputPaths(const Options *options) {
+  char **paths = (char **)allocate((program->outputCount + 1) * sizeof *paths);
+  size_t size = strlen(options->folder) + 32;
+  for (int64_t i = 0; i < program->outputCount + (program->profiles ? 1 : 0); ++i) {
+    paths[i] = allocate(size);
+    if (i < program->outputCount)
+      snprintf(paths[i], size, "%s/%" PRId64 ".npy", options->folder, i);
+    else
+      snprintf(paths[i], size, "%s/profile.tsv", options->folder);
+    refuseInputs(paths[i], options->inputs, options->inputCount);
   }
-  free(path);
+  return paths;
 }
 
 static void runModel(long runs, Memory memory, void *pool) {
@@ -151,23 +159,29 @@ static void *startThreads(long most) {
 }
 
 int main(int argc, char **argv) {
+  handleSignals();
   Options options = parseOptions(argc, argv);
   requireInstructions(program->features);
   Memory memory = {allocateRegion(program->mutableSize), allocateRegion(program->activationsSize)};
   readInputs(&options, memory);
   if (options.folder)
     makeFolder(options.folder);
+  char **paths = options.folder ? outputPaths(&options) : NULL;
   void *pool = startThreads(options.threads);
   runModel(1, memory, pool);
-  if (options.folder)
-    writeOutputs(options.folder, memory);
+  for (int64_t i = 0; paths && i < program->outputCount; ++i)
+    writeNpy(paths[i], &program->outputs[i], memory.mutables + program->outputs[i].offset);
   if (options.benchRuns) {
     runModel(options.benchRuns, memory, pool);
     printLatency();
   }
   if (program->profiles)
-    reportLayers(options.folder);
+    reportLayers(paths ? paths[program->outputCount] : NULL);
+  finishStandardOutput();
   stepwell_pool_destroy(pool);
+  for (int64_t i = 0; paths && i <= program->outputCount; ++i)
+    free(paths[i]);
+  free((void *)paths);
   free((void *)options.inputs);
   return 0;
 }

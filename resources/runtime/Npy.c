@@ -2,6 +2,7 @@
 // Python dictionary, and the elements.
 #include "resources/runtime/Npy.h"
 
+#include "resources/runtime/Output.h"
 #include "resources/runtime/Report.h"
 
 #include <errno.h>
@@ -115,11 +116,11 @@ void readNpy(const char *path, const Port *port, uint8_t *data) {
   Header header = readHeader(file, path);
   if (strcmp(header.type, port->type) != 0)
     fail(ExitBadInput, "%s holds %s, but input '%s' is %s; convert it with astype", path,
-         typeText(header.type).text, port->name, typeText(port->type).text);
+         typeText(header.type).text, nameText(port->name).text, typeText(port->type).text);
   if (header.rank != port->rank ||
       memcmp(header.shape, port->shape, header.rank * sizeof *header.shape) != 0)
     fail(ExitBadInput, "%s has shape %s, but input '%s' was compiled for shape %s", path,
-         shapeText(header.rank, header.shape).text, port->name,
+         shapeText(header.rank, header.shape).text, nameText(port->name).text,
          shapeText(port->rank, port->shape).text);
   readExactly(file, path, data, port->bytes);
   fclose(file);

@@ -1,13 +1,11 @@
 // Calls that end the program on an error, and how it names arrays in its messages.
 #include "resources/runtime/Report.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 void fail(int code, const char *format, ...) {
   va_list arguments;
@@ -19,7 +17,7 @@ void fail(int code, const char *format, ...) {
   exit(code);
 }
 
-void stepwell_fail_check(const char *message) { fail(ExitFailed, "%s", message); }
+void stepwell_fail_check(const char *message) { fail(ExitFailed, "%s", nameText(message).text); }
 
 void *allocate(size_t bytes) {
   void *memory = NULL;
@@ -28,20 +26,27 @@ void *allocate(size_t bytes) {
   return memset(memory, 0, bytes);
 }
 
-void writeWhole(const char *path, bool (*fill)(FILE *, const void *), const void *content) {
-  size_t size = strlen(path) + 32;
-  char *partial = allocate(size);
-  snprintf(partial, size, "%s.%d.partial", path, getpid());
-  FILE *file = fopen(partial, "wb");
-  if (!file)
-    fail(ExitBadInput, "cannot write %s: %s", path, strerror(errno));
-  bool written = fill(file, content);
-  if (fclose(file) != 0 || !written || rename(partial, path) != 0) {
-    int cause = errno;
-    remove(partial);
-    fail(ExitFailed, "cannot write %s: %s", path, strerror(cause));
+/// The length of the control character that the UTF-8 text starts with, or 0. Beside ASCII's and
+/// Unicode's own, those are the separators of lines and the bidirectional overrides.
+static int controlLength(const uint8_t *text) {
+  if (text[0] == 0xC2 && text[1] >= 0x80 && text[1] <= 0x9F)
+    return 2;
+  if (text[0] == 0xE2 && text[1] == 0x80 && text[2] >= 0xA8 && text[2] <= 0xAE)
+    return 3;
+  return text[0] < ' ' || text[0] == 0x7F;
+}
+
+Text nameText(const char *name) {
+  Text result = {""};
+  size_t end = 0;
+  for (const uint8_t *at = (const uint8_t *)name; *at && end + 16 < sizeof result.text;) {
+    int length = controlLength(at);
+    if (length == 0)
+      result.text[end++] = (char)*at++;
+    for (; length > 0; --length)
+      end += snprintf(result.text + end, 4, "\\%02X", *at++);
   }
-  free(partial);
+  return result;
 }
 
 Text shapeText(int64_t rank, const int64_t *shape) {

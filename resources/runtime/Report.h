@@ -1,9 +1,8 @@
 // Calls that end the program on an error, and how it names arrays in its messages.
 #pragma once
 
-#include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
-#include <stdio.h>
 
 enum { ExitFailed = 1, ExitBadInput = 2 };
 
@@ -16,12 +15,12 @@ _Noreturn void stepwell_fail_check(const char *message);
 /// Memory aligned to 64 bytes and filled with zeros. Exits if there is none.
 void *allocate(size_t bytes);
 
-/// The file appears whole or not at all. Exits if `fill` returns false, or on any other error.
-void writeWhole(const char *path, bool (*fill)(FILE *, const void *), const void *content);
-
 typedef struct {
   char text[2048];
 } Text;
+
+/// A name from the model, with each byte of a control character spelled as `\1B`.
+Text nameText(const char *name);
 
 /// A shape as Python writes it: "()", "(3,)", "(2, 3)".
 Text shapeText(int64_t rank, const int64_t *shape);

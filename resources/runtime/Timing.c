@@ -2,6 +2,7 @@
 #include "resources/runtime/Timing.h"
 
 #include "resources/runtime/Machine.h"
+#include "resources/runtime/Output.h"
 #include "resources/runtime/Program.h"
 #include "resources/runtime/Report.h"
 
@@ -78,24 +79,19 @@ static bool writeLayers(FILE *file, const void *data) {
   return !ferror(file);
 }
 
-void reportLayers(const char *folder) {
+void reportLayers(const char *path) {
   LayerTime *layers = allocate(program->layerCount * sizeof *layers);
   double sum = 0;
   for (int64_t i = 0; i < program->layerCount; ++i) {
     layers[i] = (LayerTime){median(timing.byLayer + i * timing.runs), program->layers[i]};
     sum += layers[i].ms;
   }
-  if (folder) {
-    size_t size = strlen(folder) + 32;
-    char *path = allocate(size);
-    snprintf(path, size, "%s/profile.tsv", folder);
+  if (path)
     writeWhole(path, writeLayers, layers);
-    free(path);
-  }
   qsort(layers, program->layerCount, sizeof *layers, longestFirst);
   printf("%10s %6s  %s\n", "ms", "share", "layer");
   for (int64_t i = 0; i < program->layerCount; ++i)
     printf("%10.3f %5.1f%%  %s\n", layers[i].ms, sum > 0 ? 100 * layers[i].ms / sum : 0,
-           layers[i].name);
+           nameText(layers[i].name).text);
   free(layers);
 }

@@ -12,5 +12,5 @@ void endRun(void);
 void stepwell_enter_layer(int64_t layer);
 
 void printLatency(void);
-/// Prints each layer's median time, and writes them as profile.tsv if there is a folder.
-void reportLayers(const char *folder);
+/// Prints each layer's median time, and writes them to the file if one is named.
+void reportLayers(const char *path);

@@ -189,8 +189,9 @@ class OtherFormats(ReproduceTest):
         self.write("input.mlir", blocks["mlir"])
         self.assertEqual(first_error(self.tool("sh", "-c", blocks["sh"])), blocks["text"])
 
-    def test_a_report_on_a_model_with_weights_attaches_it(self):
-        report = self.reproduce(CONVNET, "r.md", "--pipeline", FORUM_FLAGS).read_text()
+    def test_a_report_with_weights_attaches_the_module(self):
+        words = ["--pipeline", FORUM_FLAGS, "--with-weights"]
+        report = self.reproduce(CONVNET, "r.md", *words).read_text()
         self.assertIn("attached `r.input.mlir`", report)
         self.assertIn("holds the model's weights", self.notes)
         steps = self.steps(self.folder / "r.input.mlir", code=1)

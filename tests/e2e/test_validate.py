@@ -57,9 +57,11 @@ class ValidateTest(CommandTest):
         words = ["--data", data, "--expect", f"output0={self.save('want.npy', want)}"]
         report = self.report("validate", self.identity("tensor<20x6xf64>"), *words, code=1)
         norm = np.linalg.norm
+        bounds = 1e-4 * np.maximum(np.abs(want), np.median(np.sort(np.abs(want), None)[:-1]))
         for name, value in {
             "max_error": np.abs(got - want).max(),
-            "allowed_error": 1e-4 * np.abs(want).max(),
+            "worst_index": np.argmax(np.abs(got - want) / bounds),
+            "allowed_error": bounds.flat[np.argmax(np.abs(got - want) / bounds)],
             "rmse": np.sqrt(np.mean((got - want) ** 2)),
             "relative_l2": norm(got - want) / norm(want),
             "cosine": np.vdot(got, want) / norm(got) / norm(want),
@@ -78,9 +80,9 @@ class ValidateTest(CommandTest):
             words = ["--data", self.save("a.npy", got), "--expect", self.save("b.npy", want)]
             self.stepwell("validate", self.identity(f"tensor<2x{mlir_type}>"), *words, code=code)
 
-    def test_runs_without_a_reference(self):
-        report = self.report("validate", SAMPLES / "matmul.mlir")
-        self.assertEqual(report["verdict"], "unchecked")
+    def test_without_a_reference_it_runs_and_does_not_pass(self):
+        report = self.report("validate", SAMPLES / "matmul.mlir", code=1)
+        self.assertEqual((report["ok"], report["verdict"]), (False, "unchecked"))
         self.assertIn("--expect", report["notes"][0])
 
     def test_indices_stay_within_their_table_and_state_is_compared(self):
@@ -110,7 +112,7 @@ class ValidateTest(CommandTest):
               return %0 : tensor<40x2xf32>
             }""",
         )
-        indices = self.report("validate", model)["inputs"][1]
+        indices = self.report("validate", model, code=1)["inputs"][1]
         self.assertEqual(indices["name"], "größe")
         self.assertIn("from 0 to 2", indices["source"])
 

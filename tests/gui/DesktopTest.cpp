@@ -30,15 +30,6 @@ QString fixture(const QString &name) { return STEPWELL_WORKSPACES "/" + name; }
 
 QString question(Driver &user) { return user.find<QDialog>("question").accessibleName(); }
 
-void answer(Driver &user, const QString &text) {
-  for (QAbstractButton *button : user.find<QDialog>("question").findChildren<QAbstractButton *>())
-    if (button->text().remove('&').startsWith(text)) {
-      button->click();
-      return user.waitUntilIdle();
-    }
-  QFAIL(qPrintable("No answer " + text));
-}
-
 /// Runs cse and canonicalize, and saves that. Returns the workspace's path.
 QString savedWork(Driver &user) {
   user.open(user.write("model.mlir", sumsTimesOne), "cse,canonicalize");
@@ -115,7 +106,7 @@ private slots:
         signal(SIGXFSZ, killed ? +[](int) { raise(SIGKILL); } : SIG_IGN);
         const rlimit room{100, 100};
         setrlimit(RLIMIT_FSIZE, &room);
-        _exit(writeWorkspaceFile(file.toStdString(), saved) ? 0 : 1);
+        _exit(writeFile(file.toStdString(), workspaceText(file.toStdString(), saved)) ? 0 : 1);
       }
       int status = 0;
       QCOMPARE(waitpid(child, &status, 0), child);
@@ -131,13 +122,13 @@ private slots:
                                  "snapshot-op-locations{filename=" + output.toUtf8() + "}");
     user.open(file);
     QCOMPARE(question(user), "Do you trust this workspace?");
-    answer(user, "Turn Them Off");
+    user.answer("Turn Them Off");
     user.trigger("runAll");
     QVERIFY(user.steps().contains("snapshot-op-locations: off"));
     QVERIFY(!QFile::exists(output));
 
     user.open(file);
-    answer(user, "Run Them");
+    user.answer("Run Them");
     QVERIFY(QFile::exists(output));
   }
 
@@ -148,7 +139,7 @@ private slots:
     Driver later;
     later.open(work);
     QCOMPARE(question(later), "The model has moved");
-    answer(later, "Locate");
+    later.answer("Locate");
     later.saveAs(user.path("moved.mlir"));
     QCOMPARE(later.steps(), bothChanged);
     QVERIFY(later.window.isWindowModified());
@@ -156,7 +147,7 @@ private slots:
     user.write("model.mlir", QByteArray(sumsTimesOne).replace("xori", "ori"));
     later.open(work);
     QCOMPARE(question(later), "The model has changed");
-    answer(later, "Use It");
+    later.answer("Use It");
     QVERIFY(selectedIr(later).contains("arith.ori"));
   }
 
@@ -175,7 +166,7 @@ private slots:
     const QString work = savedWork(user);
     user.trigger("togglePass");
     QVERIFY(!user.window.close());
-    answer(user, "Save");
+    user.answer("Save");
     QTRY_VERIFY(!user.window.isVisible());
     QVERIFY(contentOf(work).contains("\"disabled\": true"));
   }

@@ -11,6 +11,7 @@
 #include <QAbstractItemModelTester>
 #include <QAction>
 #include <QApplication>
+#include <QDialog>
 #include <QDir>
 #include <QLineEdit>
 #include <QPushButton>
@@ -102,6 +103,15 @@ void Driver::saveAs(const QString &file) {
   name.setText(file);
   QTest::keyClick(&name, Qt::Key_Return);
   waitUntilIdle();
+}
+
+void Driver::answer(const QString &text) {
+  for (QAbstractButton *button : find<QDialog>("question").findChildren<QAbstractButton *>())
+    if (button->text().remove('&').startsWith(text)) {
+      button->click();
+      return waitUntilIdle();
+    }
+  missing("answer " + text);
 }
 
 void Driver::click(QAbstractItemView &view, const QModelIndex &index) {

@@ -38,6 +38,8 @@ public:
   void exportAs(const QString &action, const QString &file);
   /// Answers the file dialog that is open.
   void saveAs(const QString &file);
+  /// Answers the question that is open, with the button whose text starts so.
+  void answer(const QString &text);
   void clickStep(size_t row);
   static void click(QAbstractItemView &view, const QModelIndex &index);
   /// The first row, at any depth, whose text holds the words.

@@ -210,5 +210,18 @@ TEST_F(CostTest, TosaLayersCostTheirFormulas) {
   EXPECT_EQ(cost.total.macs.trust, Trust::Exact);
 }
 
+TEST_F(CostTest, AChainOfCallsMayBeDeeperThanTheStack) {
+  constexpr int calls = 30'000;
+  constexpr std::string_view function =
+      "func.func {0} @f{1}(%x: !t) -> !t {{\n %y = {2}\n return %y : !t\n}}\n";
+  std::string text = "!t = tensor<3x3xf32>\n";
+  for (int i = 0; i < calls; ++i)
+    text += std::format(function, i == 0 ? "" : "private", i,
+                        std::format("call @f{}(%x) : (!t) -> !t", i + 1));
+  text += std::format(function, "private", calls,
+                      "linalg.matmul ins(%x, %x : !t, !t) outs(%x : !t) -> !t");
+  EXPECT_EQ(costOfText(text).total.macs.value, 3 * 3 * 3);
+}
+
 } // namespace
 } // namespace stepwell

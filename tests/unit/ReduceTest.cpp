@@ -3,6 +3,7 @@
 #include "core/base/Text.h"
 #include "core/explain/reduce/Reductions.h"
 #include "core/export/Export.h"
+#include "core/export/Redaction.h"
 #include "core/workspace/Presets.h"
 #include "tests/unit/Workbench.h"
 
@@ -20,7 +21,9 @@ using Edits = Workbench;
 
 TEST_F(Edits, EditedTextKeepsItsWeightsEvenAfterARestart) {
   auto exported = [&](const StepPtr &step) {
-    must(exportModule(workspace, step, modelPath, ModuleEncoding::Text));
+    OutputFiles outputs;
+    must(exportModule(workspace, step, modelPath, ModuleEncoding::Text, outputs));
+    must(outputs.commit());
     return must(readFile(modelPath));
   };
   const StepPtr root = openSample("dense");
@@ -110,12 +113,14 @@ TEST_F(Reducing, CanBeCancelledAndLeavesTheWorkspaceWhole) {
   EXPECT_EQ(lastStep(scenario.from, "linalg-generalize-named-ops")->status, StepStatus::Changed);
 }
 
-TEST_F(Reducing, GivesWhatItHasWhenTheTimeIsUpAndWarnsOfWeights) {
+TEST_F(Reducing, GivesWhatItHasWhenTheTimeIsUpButNoWeights) {
   scenario.from = openSample("dense");
+  ASSERT_NE(scenario.from->snapshot->text().find("dense_resource<"), std::string::npos);
   const Reduced reduced = must(reduce(workspace, scenario, {.seconds = 0}));
-  EXPECT_EQ(reduced.scenario.from->snapshot->text(), scenario.from->snapshot->text());
+  const proto::Snapshot &result = *reduced.scenario.from->snapshot;
+  EXPECT_EQ(opCount(result), opCount(*scenario.from->snapshot));
+  EXPECT_EQ(result.text().find("dense_resource<"), std::string::npos);
   EXPECT_NE(reduced.notes.at(0).find("time limit"), std::string::npos);
-  EXPECT_NE(reduced.notes.at(1).find("model's own values"), std::string::npos);
 }
 
 } // namespace

@@ -46,7 +46,9 @@ protected:
   }
 
   std::string exported(Workspace &source, const StepPtr &step) {
-    must(exportModule(source, step, modelPath, ModuleEncoding::Text));
+    OutputFiles outputs;
+    must(exportModule(source, step, modelPath, ModuleEncoding::Text, outputs));
+    must(outputs.commit());
     return must(readFile(modelPath));
   }
 

@@ -20,6 +20,8 @@ QString inWindowTerms(QString message) {
   static const QString one = importFlag + R"(( \S+=\S*[\w?]| part\d+)?)";
   static const QRegularExpression flags(one + "(,? (and|or)( with)? " + one + ")*");
   return message.replace(flags, QObject::tr("File > Import Options"))
+      .replace("with --with-weights", QObject::tr("under Weights in the dialog"))
+      .replace("with --reduce", QObject::tr("with Export > Reduced Reproducer"))
       .replace("`stepwell passes WORD`", QObject::tr("Add Pass"));
 }
 

@@ -59,6 +59,7 @@ void chooseNewFile(QWidget *parent, const QString &title, const QString &start, 
                    const QString &suffix, const WithPath &then, const QString &filter) {
   auto *dialog = new QFileDialog(parent, title, start, filter);
   dialog->setAcceptMode(QFileDialog::AcceptSave);
+  dialog->setOption(QFileDialog::DontConfirmOverwrite);
   dialog->setDefaultSuffix(suffix);
   dialog->selectFile(suffix.isEmpty() ? stem : stem + '.' + suffix);
   openFileDialog(dialog, QFileDialog::AnyFile, then);

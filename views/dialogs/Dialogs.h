@@ -26,6 +26,7 @@ void chooseFiles(QWidget *parent, const QString &title, const QString &filter,
                  const std::function<void(const QStringList &)> &then);
 
 /// Proposes `stem.suffix` in `start`. A name that is typed without a suffix gets this one.
+/// Asking before a file is replaced is left to the caller, who knows all the files that it writes.
 void chooseNewFile(QWidget *parent, const QString &title, const QString &start, const QString &stem,
                    const QString &suffix, const WithPath &then, const QString &filter = {});
 /// The same, in the folder of the last export.

@@ -9,6 +9,7 @@
 #include <QCheckBox>
 #include <QDialogButtonBox>
 #include <QFormLayout>
+#include <QLabel>
 #include <QPushButton>
 #include <QRadioButton>
 
@@ -17,7 +18,8 @@ namespace stepwell {
 ReproducerDialog::ReproducerDialog(const QString &pass, bool reduce, QWidget *parent)
     : QDialog(parent), whole(new QRadioButton(tr("The whole pipeline, from the import"))),
       formats(new QButtonGroup(this)),
-      reduction(new QCheckBox(tr("Shrink it for as long as it fails in the same way"))) {
+      reduction(new QCheckBox(tr("Shrink it for as long as it fails in the same way"))),
+      weights(new QCheckBox(tr("Let it hold the model's weights"))) {
   setWindowTitle(tr("Export a Reproducer"));
   QFormLayout *form = dialogForm(this);
   form->setVerticalSpacing(14);
@@ -45,12 +47,28 @@ ReproducerDialog::ReproducerDialog(const QString &pass, bool reduce, QWidget *pa
   form->addRow(tr("As"), kinds);
 
   reduction->setChecked(reduce);
-  auto *shrinking = new QVBoxLayout;
-  shrinking->setSpacing(2);
-  shrinking->addWidget(reduction);
-  shrinking->addWidget(
-      plainLabel(tr("Without this, the file holds your model and its weights."), "muted"));
-  form->addRow(tr("Reduce"), shrinking);
+  form->addRow(tr("Reduce"), reduction);
+
+  weights->setObjectName("withWeights");
+  QLabel *holds = plainLabel({}, "muted");
+  auto describe = [this, holds] {
+    const bool preset = format().kind == ReproducerKind::Preset;
+    weights->setEnabled(!preset && (reduces() || format().kind == ReproducerKind::Report));
+    holds->setText(preset                  ? tr("A preset holds only passes.")
+                   : !weights->isEnabled() ? tr("Unless it is reduced, this kind holds them.")
+                   : !weights->isChecked() ? tr("They are replaced by ones and zeros.")
+                   : reduces()             ? tr("Those that the failure needs are kept.")
+                                           : tr("All of them are kept."));
+  };
+  connect(formats, &QButtonGroup::idToggled, this, describe);
+  for (QCheckBox *box : {reduction, weights})
+    connect(box, &QCheckBox::toggled, this, describe);
+  describe();
+  auto *sharing = new QVBoxLayout;
+  sharing->setSpacing(2);
+  sharing->addWidget(weights);
+  sharing->addWidget(holds);
+  form->addRow(tr("Weights"), sharing);
 
   auto *buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
   QPushButton *save = buttons->addButton(tr("Save As…"), QDialogButtonBox::AcceptRole);
@@ -64,6 +82,10 @@ bool ReproducerDialog::wholePipeline() const { return whole->isChecked(); }
 bool ReproducerDialog::reduces() const { return reduction->isChecked(); }
 const ReproducerFormat &ReproducerDialog::format() const {
   return reproducerFormats.at(formats->checkedId());
+}
+
+ReproducerOptions ReproducerDialog::options() const {
+  return {format().kind, weights->isChecked()};
 }
 
 } // namespace stepwell

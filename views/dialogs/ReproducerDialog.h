@@ -20,11 +20,13 @@ public:
   bool wholePipeline() const;
   bool reduces() const;
   const ReproducerFormat &format() const;
+  ReproducerOptions options() const;
 
 private:
   QRadioButton *whole;
   QButtonGroup *formats;
   QCheckBox *reduction;
+  QCheckBox *weights;
 };
 
 } // namespace stepwell

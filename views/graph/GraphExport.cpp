@@ -1,7 +1,6 @@
-// Writes a graph scene as a picture.
+// Draws a graph scene as the content of a picture's file.
 #include "views/graph/GraphExport.h"
 
-#include "core/base/Files.h"
 #include "views/common/Theme.h"
 
 #include <QBuffer>
@@ -19,8 +18,8 @@ constexpr double mostPixels = 50e6;
 
 } // namespace
 
-Status exportScene(const GraphScene &scene, const NodeStyle &style, Colouring colouring,
-                   PictureFormat format, const std::string &path) {
+Result<std::string> pictureOf(const GraphScene &scene, const NodeStyle &style, Colouring colouring,
+                              PictureFormat format) {
   const QRectF area = scene.bounds.adjusted(-margin, -margin, margin, margin);
   auto paintOn = [&](QPaintDevice &device, double scale) {
     QPainter painter(&device);
@@ -53,7 +52,7 @@ Status exportScene(const GraphScene &scene, const NodeStyle &style, Colouring co
       return Error{"There is not enough memory for this PNG. Export the graph as SVG.",
                    Error::Kind::Failed};
   }
-  return writeFile(path, bytes.data().toStdString());
+  return bytes.data().toStdString();
 }
 
 } // namespace stepwell

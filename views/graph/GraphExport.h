@@ -1,4 +1,4 @@
-// Writes a graph scene as a picture.
+// Draws a graph scene as the content of a picture's file.
 #pragma once
 
 #include "views/graph/GraphPainter.h"
@@ -7,8 +7,8 @@ namespace stepwell {
 
 enum class PictureFormat : uint8_t { Svg, Png };
 
-/// Writes all of the scene, whole or not at all. Blocks, and is safe on any thread.
-Status exportScene(const GraphScene &scene, const NodeStyle &style, Colouring colouring,
-                   PictureFormat format, const std::string &path);
+/// Draws all of the scene. Blocks, and is safe on any thread.
+Result<std::string> pictureOf(const GraphScene &scene, const NodeStyle &style, Colouring colouring,
+                              PictureFormat format);
 
 } // namespace stepwell

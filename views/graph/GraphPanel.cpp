@@ -260,16 +260,16 @@ void GraphPanel::showLevel(size_t depth) {
       {});
 }
 
-void GraphPanel::exportPicture(PictureFormat format, const QString &path) {
+void GraphPanel::makePicture(PictureFormat format, const QString &path) {
   if (pending && facts) {
-    whenShown = [this, format, path] { exportPicture(format, path); };
+    whenShown = [this, format, path] { makePicture(format, path); };
   } else if (!canvas->scene() || facts != selection.facts()) {
-    emit exported(Error{"There is no graph to export. Select a step that has run."}, path);
+    emit pictureMade(Error{"There is no graph to export. Select a step that has run."}, path);
   } else {
     pool.start([this, format, path, scene = canvas->scene(), style = canvas->nodeStyle(),
                 colouring = canvas->look().colouring] {
-      const Status status = exportScene(*scene, style, colouring, format, path.toStdString());
-      QMetaObject::invokeMethod(this, [this, status, path] { emit exported(status, path); });
+      const Result<std::string> bytes = pictureOf(*scene, style, colouring, format);
+      QMetaObject::invokeMethod(this, [this, bytes, path] { emit pictureMade(bytes, path); });
     });
   }
 }

@@ -26,11 +26,11 @@ public:
   FindBar &findBar() const { return *bar; }
   /// The checkable actions that choose what the graph shows.
   QList<QAction *> switches() const { return {byLayer, neighbourhood, byChange, byCost}; }
-  /// Writes the graph that shows, or is being laid out, and then emits exported().
-  void exportPicture(PictureFormat format, const QString &path);
+  /// Draws the graph that shows, or is being laid out, and then emits pictureMade().
+  void makePicture(PictureFormat format, const QString &path);
 
 signals:
-  void exported(const stepwell::Status &status, const QString &path);
+  void pictureMade(const stepwell::Result<std::string> &bytes, const QString &path);
 
 private:
   /// Fills in the graphs of a request, on the background thread.

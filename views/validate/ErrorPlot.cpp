@@ -4,6 +4,7 @@
 #include "views/common/Theme.h"
 
 #include <QPainter>
+#include <QPainterPath>
 
 namespace stepwell {
 
@@ -12,9 +13,9 @@ ErrorPlot::ErrorPlot(QWidget *parent) : QWidget(parent) {
   setMinimumHeight(200);
 }
 
-void ErrorPlot::setErrors(std::vector<ErrorPoint> errors, double allowedError) {
+void ErrorPlot::setErrors(std::vector<ErrorPoint> errors) {
   points = std::move(errors);
-  allowed = allowedError;
+  std::ranges::sort(points, {}, &ErrorPoint::reference);
   update();
 }
 
@@ -26,21 +27,34 @@ void ErrorPlot::paintEvent(QPaintEvent * /*event*/) {
     painter.drawText(rect(), Qt::AlignCenter, tr("No errors to plot."));
     return;
   }
-  const auto [least, most] = std::ranges::minmax(points, {}, &ErrorPoint::reference);
+  const ErrorPoint &least = points.front(), &most = points.back();
   double top = 0;
   for (const ErrorPoint &point : points)
     top = std::max(top, std::abs(point.error));
-  top = top > 0 ? top : allowed > 0 ? allowed : 1;
+  top = top > 0 ? top : most.allowed > 0 ? most.allowed : 1;
 
   const double line = fontMetrics().height();
   const double margin = fontMetrics().horizontalAdvance("-8.88e-88") + 16;
   const QRectF frame = QRectF(rect()).adjusted(margin, line + 12, -14, -line - 12);
   const QRectF area = frame.adjusted(8, 8, -8, -8);
   auto height = [&](double error) { return area.center().y() - error / top * area.height() / 2; };
-  const double band = std::min(allowed, 2 * top);
-  painter.fillRect(
-      frame & QRectF(QPointF(frame.left(), height(band)), QPointF(frame.right(), height(-band))),
-      theme().added);
+  const double span = most.reference - least.reference;
+  auto across = [&](const ErrorPoint &point) {
+    return area.left() +
+           (span > 0 ? (point.reference - least.reference) / span : 0.5) * area.width();
+  };
+  QPolygonF band;
+  auto widen = [&](double x, const ErrorPoint &point) {
+    band.prepend({x, std::max(height(point.allowed), frame.top())});
+    band.append({x, std::min(height(-point.allowed), frame.bottom())});
+  };
+  widen(frame.left(), least);
+  for (const ErrorPoint &point : points)
+    widen(across(point), point);
+  widen(frame.right(), most);
+  QPainterPath outline;
+  outline.addPolygon(band);
+  painter.fillPath(outline, theme().added);
   for (const double error : {-top, 0.0, top})
     painter.drawText(QRectF(0, height(error) - line / 2, margin - 6, line), Qt::AlignRight,
                      QString::number(error, 'g', 3));
@@ -56,13 +70,10 @@ void ErrorPlot::paintEvent(QPaintEvent * /*event*/) {
 
   painter.setRenderHint(QPainter::Antialiasing);
   painter.setPen(Qt::NoPen);
-  const double span = most.reference - least.reference;
   const double radius = points.size() > 100 ? 1.6 : 3;
   for (const ErrorPoint &point : points) {
-    const double along = span > 0 ? (point.reference - least.reference) / span : 0.5;
-    painter.setBrush(std::abs(point.error) > allowed ? theme().error : theme().accent);
-    painter.drawEllipse(QPointF(area.left() + along * area.width(), height(point.error)), radius,
-                        radius);
+    painter.setBrush(std::abs(point.error) > point.allowed ? theme().error : theme().accent);
+    painter.drawEllipse(QPointF(across(point), height(point.error)), radius, radius);
   }
 }
 

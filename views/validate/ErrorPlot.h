@@ -12,14 +12,13 @@ class ErrorPlot : public QWidget {
 public:
   explicit ErrorPlot(QWidget *parent = nullptr);
 
-  void setErrors(std::vector<ErrorPoint> errors, double allowedError);
+  void setErrors(std::vector<ErrorPoint> errors);
 
 protected:
   void paintEvent(QPaintEvent *event) override;
 
 private:
   std::vector<ErrorPoint> points;
-  double allowed = 0;
 };
 
 } // namespace stepwell

@@ -73,8 +73,9 @@ QTreeWidgetItem *rowFor(const proto::OutputReport &output) {
   if (!agreement.problem().empty())
     return item;
   int column = 2;
-  for (const double figure : {agreement.max_error(), agreement.allowed_error(), agreement.rmse(),
-                              agreement.relative_l2()})
+  item->setText(column++, QString::number(agreement.max_error(), 'g', 3));
+  item->setText(column++, QString::number(agreement.mismatches()));
+  for (const double figure : {agreement.rmse(), agreement.relative_l2()})
     item->setText(column++, QString::number(figure, 'g', 3));
   item->setText(column++, QString::number(agreement.cosine(), 'f', 7));
   if (agreement.has_top1())
@@ -103,7 +104,7 @@ ValidateDialog::ValidateDialog(Selection &selection, QWidget *parent)
   verdict->setFont(scaledFont(1.05, QFont::DemiBold));
   outputs->setObjectName("validateOutputs");
   outputs->setAccessibleName(tr("Outputs"));
-  outputs->setHeaderLabels({tr("Output"), tr("Type"), tr("Largest error"), tr("Allowed"),
+  outputs->setHeaderLabels({tr("Output"), tr("Type"), tr("Largest error"), tr("Out of bounds"),
                             tr("RMSE"), tr("Relative L2"), tr("Cosine"), tr("Top-1")});
   outputs->setRootIsDecorated(false);
   outputs->header()->setStretchLastSection(false);
@@ -136,7 +137,7 @@ ValidateDialog::ValidateDialog(Selection &selection, QWidget *parent)
   connect(run, &QPushButton::clicked, this, &ValidateDialog::start);
   connect(outputs, &QTreeWidget::currentItemChanged, this, [this](QTreeWidgetItem *item) {
     if (const int index = outputs->indexOfTopLevelItem(item); index >= 0)
-      plot->setErrors(shown.errors[index], shown.report.outputs(index).agreement().allowed_error());
+      plot->setErrors(shown.errors[index]);
   });
   reset();
   enable();
@@ -209,7 +210,7 @@ void ValidateDialog::say(const QString &words, const char *role) {
   setRole(verdict, role);
   outputs->clear();
   details->clear();
-  plot->setErrors({}, 0);
+  plot->setErrors({});
 }
 
 void ValidateDialog::present(const Result<Validation> &result) {

@@ -6,6 +6,7 @@
 #include "core/base/Text.h"
 
 #include <format>
+#include <ranges>
 #include <set>
 
 namespace stepwell::cost {
@@ -27,7 +28,7 @@ public:
       : program(program), cost(cost), own(cost.ops.size()), once(own.size()), state(own.size()) {}
 
   Runs count(uint32_t entry) {
-    measureFunction(entry);
+    measureFrom(entry);
     std::ranges::reverse(functions);
     std::vector<Figure> runs(own.size());
     runs[entry] = {1};
@@ -54,16 +55,31 @@ private:
 
   void doubt(uint32_t op, std::string_view words) { doubts[words].insert(program.name(op)); }
 
-  // NOLINTBEGIN(misc-no-recursion)
-  void measureFunction(uint32_t function) {
-    if (state[function] != State::New)
-      return;
-    state[function] = State::Open;
-    measure(function);
-    state[function] = State::Done;
-    functions.push_back(function);
+  /// Callees come before their callers. A chain of calls can be far deeper than the stack.
+  void measureFrom(uint32_t entry) {
+    struct Visit {
+      uint32_t function;
+      bool calleesDone;
+    };
+    for (std::vector<Visit> pending{{entry, false}}; !pending.empty();) {
+      const auto [function, calleesDone] = pending.back();
+      pending.pop_back();
+      if (calleesDone) {
+        measure(function);
+        state[function] = State::Done;
+        functions.push_back(function);
+      } else if (state[function] == State::New) {
+        state[function] = State::Open;
+        pending.push_back({function, true});
+        for (uint32_t op = program.op(function).end(); op-- > function;)
+          for (const std::vector<uint32_t> callees = program.callees(op);
+               const uint32_t callee : std::views::reverse(callees))
+            pending.push_back({callee, false});
+      }
+    }
   }
 
+  // NOLINTNEXTLINE(misc-no-recursion): the limit on nesting bounds the depth.
   void measure(uint32_t op) {
     const OwnMacs macs = macsOf(program, op);
     own[op] = macs.count;
@@ -81,7 +97,6 @@ private:
         bodies[program.op(child).region()].push_back(child);
       }
     for (const uint32_t callee : program.callees(op)) {
-      measureFunction(callee);
       if (state[callee] == State::Done && program.op(callee).end() > callee + 1) {
         bodies[noIndex - bodies.size()] = {callee};
       } else {
@@ -92,7 +107,6 @@ private:
     once[op] = own[op];
     addParts(op, bodies);
   }
-  // NOLINTEND(misc-no-recursion)
 
   void addParts(uint32_t op, const std::map<uint32_t, std::vector<uint32_t>> &bodies) {
     std::map<uint32_t, Figure> sums;

@@ -2,6 +2,8 @@
 // it ends before the next line that is indented less, or that starts an op indented as much.
 #include "core/engine/common/TextRanges.h"
 
+#include "llvm/ADT/StringExtras.h"
+
 #include "mlir/IR/Operation.h"
 
 using namespace mlir;
@@ -37,7 +39,10 @@ void findStarts(ArrayRef<Operation *> ops, const AsmState::LocationMap &starts,
   constexpr size_t furthestDrift = 64;
   size_t drift = 0;
   for (auto [line, indent, index] : claimed) {
-    std::string_view name = ops[index]->getName().stripDialect();
+    // As the printer spells it: an unregistered op's name may hold any byte.
+    std::string name;
+    llvm::raw_string_ostream spelling(name);
+    llvm::printEscapedString(ops[index]->getName().stripDialect(), spelling);
     size_t limit = std::min(lines.size(), line + drift + furthestDrift);
     for (size_t at = line + drift; at < limit; ++at)
       if (lines[at].indent == indent && lines[at].startedOp < 0 &&

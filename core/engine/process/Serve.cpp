@@ -1,8 +1,8 @@
 // An engine process: answers requests on its socket until the socket closes.
 #include "core/engine/process/Serve.h"
 
-#include "core/base/Encoding.h"
 #include "core/protocol/Framing.h"
+#include "core/protocol/ValidText.h"
 
 #include <csignal>
 #include <cstdio>
@@ -59,9 +59,11 @@ int serve(const std::function<Dispatcher()> &start) {
     // An empty error would read as success.
     if (const Status done = dispatch(request, response); !done) {
       response.set_error(done.error().message.empty() ? "The engine refused, and gave no reason."
-                                                      : validUtf8(done.error().message));
+                                                      : done.error().message);
       response.set_error_kind(static_cast<uint32_t>(done.error().kind));
     }
+    // Names in a model are bytes, whatever its format says.
+    makeTextValid(response);
     std::fflush(nullptr);
     if (!sendMessage(engineSocket, response))
       break;

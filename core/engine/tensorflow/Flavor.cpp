@@ -4,6 +4,7 @@
 #include "core/engine/common/Engine.h"
 #include "core/engine/common/Entry.h"
 #include "core/engine/tensorflow/Evaluate.h"
+#include "core/engine/tensorflow/FileOps.h"
 #include "core/engine/tensorflow/PassRegistration.h"
 #include "core/engine/tensorflow/import/CustomOps.h"
 #include "core/engine/tensorflow/import/GraphInfo.h"
@@ -36,6 +37,7 @@ namespace stepwell::flavor {
 std::string version() { return std::string("TensorFlow ") + TF_Version(); }
 
 void setUp(MLIRContext &context) {
+  disableFileOps();
   registerTensorFlowPasses();
   registerStatePasses();
   DialectRegistry registry;

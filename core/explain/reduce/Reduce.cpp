@@ -6,6 +6,7 @@
 #include "core/base/Files.h"
 #include "core/explain/Probe.h"
 #include "core/explain/reduce/Reductions.h"
+#include "core/export/Redaction.h"
 #include "core/export/Reproducer.h"
 #include "core/workspace/DumpPlans.h"
 #include "core/workspace/Planner.h"
@@ -61,14 +62,19 @@ public:
         judge(editor->sandbox()), trialSeconds(trialSeconds), cancel(std::move(cancel)),
         onProgress(onProgress) {}
 
-  void run() {
+  /// The time limit holds for all but the first trial, which is the one without any weight.
+  void run(double seconds) {
     // A pass that corrupts memory can crash at another place each time.
     if (!failure.site.empty() && !failsAgain(best))
       failure.site.clear();
+    adopt({blankAllWeights(*best.from->snapshot), best.pipeline});
+    cancel = cancel.within(seconds);
     for (bool shrank = true; std::exchange(shrank, false);)
       for (const Reduction &reduction : reductions())
         shrank |= apply(reduction);
   }
+
+  bool outOfTime() const { return cancel.cancelled(); }
 
   Scenario best;
   Failure failure;
@@ -134,7 +140,9 @@ Status confirm(Workspace &workspace, const Scenario &scenario, const Failure &fa
                const Cancellation &cancel) {
   STEPWELL_TRY(folder, ScratchFolder::temporary());
   const std::string path = folder.path() / "reduced.mlir";
-  STEPWELL_CHECK(exportReproducer(workspace, scenario, ReproducerKind::Mlir, path, cancel));
+  OutputFiles outputs;
+  STEPWELL_CHECK(exportReproducer(workspace, scenario, {}, path, outputs, cancel));
+  STEPWELL_CHECK(outputs.commit());
   Workspace fresh;
   STEPWELL_TRY(model, fresh.open(path, {}, cancel));
   STEPWELL_TRY(plan, planRequest(fresh, {}, cancel));
@@ -146,12 +154,10 @@ Status confirm(Workspace &workspace, const Scenario &scenario, const Failure &fa
                Error::Kind::Failed};
 }
 
-Result<bool> holdsWeights(Workspace &workspace, const StepPtr &step, const Cancellation &cancel) {
-  // These two forms cannot be blanked.
-  for (const char *form : {"tensor_proto", "sparse<"})
-    if (step->snapshot->text().find(form) != std::string::npos)
-      return true;
-  STEPWELL_TRY(blanked, workspace.edit(step, blankAllWeights(*step->snapshot), cancel));
+/// Whether the edit finds anything to blank.
+Result<bool> changes(Workspace &workspace, const StepPtr &step, const proto::Edit &blanking,
+                     const Cancellation &cancel) {
+  STEPWELL_TRY(blanked, workspace.edit(step, blanking, cancel));
   return blanked->status != StepStatus::Unchanged;
 }
 
@@ -164,7 +170,6 @@ Result<Reduced> reduce(Workspace &workspace, const Scenario &scenario, const Red
     STEPWELL_TRY(own, pastDump(workspace, scenario, cancel));
     return reduce(workspace, own, options, cancel, onProgress);
   }
-  const Cancellation timed = cancel.within(options.seconds);
   STEPWELL_CHECK(workspace.catalogue(cancel));
   STEPWELL_TRY(steps, workspace.sandbox()->run(scenario.from, scenario.pipeline, cancel));
   STEPWELL_TRY(failure, failureAt(lastOf(scenario, steps), scenario.target, options.op));
@@ -174,25 +179,30 @@ Result<Reduced> reduce(Workspace &workspace, const Scenario &scenario, const Red
   double trialSeconds = 10;
   for (const PipelineStep &done : steps)
     trialSeconds += 5 * done.step->totalMs / 1000;
-  Reducer reducer(workspace, start, failure, trialSeconds, timed, onProgress);
-  reducer.run();
+  Reducer reducer(workspace, start, failure, trialSeconds, cancel, onProgress);
+  reducer.run(options.seconds);
   Reduced reduced{reducer.best, failure.sentence, reducer.trials, {}};
-  if (timed.cancelled())
+  if (reducer.outOfTime())
     reduced.notes.push_back(std::format(
         "The time limit of {:g} s ended the search. Reducing the result may shrink it further.",
         options.seconds));
 
   // By way of its text the module also sheds its locations, which name the user's files.
   proto::Edit text;
-  text.set_text(reducer.best.from->snapshot->text());
+  text.set_text(withoutFolders(reducer.best.from->snapshot->text()));
   STEPWELL_TRY(step, workspace.edit(start.from, text, cancel));
   if (!step->succeeded())
     return Error{"MLIR cannot read back the reduced module as it printed it: " + firstError(*step),
                  Error::Kind::Failed};
   reduced.scenario.from = step;
   STEPWELL_CHECK(confirm(workspace, reduced.scenario, reducer.failure, cancel));
-  STEPWELL_TRY(weighty, holdsWeights(workspace, step, cancel));
-  if (weighty)
+  STEPWELL_TRY(large, changes(workspace, step, blankLargeWeights(*step->snapshot), cancel));
+  if (large && !options.withWeights)
+    return Error{"The failure was not seen without some of the model's weights, so the reduced "
+                 "case would hold them. If you can share those, ask for them with --with-weights.",
+                 Error::Kind::Failed};
+  STEPWELL_TRY(any, changes(workspace, step, blankAllWeights(*step->snapshot), cancel));
+  if (any)
     reduced.notes.emplace_back("Some constants keep the model's own values, because the failure "
                                "was not seen without them. Read the file before you share it.");
   return reduced;

@@ -16,6 +16,9 @@ struct ReduceOptions {
   std::string op;
   /// When the time is up, the smallest scenario so far is the result.
   double seconds = 120;
+  /// Whether the weights that the failure needs may stay. If not, needing one is an error. Small
+  /// constants may always stay.
+  bool withWeights = false;
 };
 
 struct ReduceProgress {
@@ -32,7 +35,7 @@ struct Reduced {
   /// One sentence on the failure that was kept.
   std::string failure;
   size_t trials = 0;
-  /// What the user should know: that time ran out, or that the failure needs some weights.
+  /// What the user should know: that time ran out, or that the failure needs some constants.
   std::vector<std::string> notes;
 };
 

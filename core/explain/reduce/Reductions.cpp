@@ -26,12 +26,23 @@ bool isFunction(const Snapshot &snapshot, uint32_t op) {
   return opName(snapshot, op) == "func.func";
 }
 
+/// Sixteen floats print in less.
+constexpr size_t longestSmallValue = 300;
+
+bool isLargeValue(const std::string &text) {
+  return text.size() > longestSmallValue || text.find("dense_resource<") != std::string::npos;
+}
+
+bool hasValue(const Snapshot &snapshot, uint32_t op, bool (*test)(const std::string &)) {
+  return std::ranges::any_of(opAt(snapshot, op).attributes(),
+                             [&](uint32_t text) { return test(stringAt(snapshot, text)); });
+}
+
 // Each of these adds the sites that one op offers.
 
 void weight(const Snapshot &snapshot, uint32_t op, Sites &sites) {
-  if (opAt(snapshot, op).constant() ||
-      std::ranges::any_of(opAt(snapshot, op).attributes(), [&](uint32_t text) {
-        return stringAt(snapshot, text).find("dense") != std::string::npos;
+  if (opAt(snapshot, op).constant() || hasValue(snapshot, op, [](const std::string &text) {
+        return isLargeValue(text) || text.find("dense") != std::string::npos;
       }))
     sites.push_back(siteAt(op));
 }
@@ -231,10 +242,11 @@ constexpr std::array all{
 
 std::span<const Reduction> reductions() { return all; }
 
-Edit blankAllWeights(const Snapshot &snapshot) {
+Edit blankLargeWeights(const Snapshot &snapshot) {
   Sites sites;
   for (uint32_t op = 0; op < opCount(snapshot); ++op)
-    weight(snapshot, op, sites);
+    if (hasValue(snapshot, op, isLargeValue))
+      sites.push_back(siteAt(op));
   return editOf(Edit::BLANK_WEIGHTS, sites);
 }
 

@@ -30,7 +30,7 @@ struct Reduction {
 /// In the order in which to try them. Each comes to an end if it is applied again and again.
 std::span<const Reduction> reductions();
 
-/// The edit after which no weight is left.
-proto::Edit blankAllWeights(const proto::Snapshot &snapshot);
+/// The edit after which only small constants keep their values.
+proto::Edit blankLargeWeights(const proto::Snapshot &snapshot);
 
 } // namespace stepwell

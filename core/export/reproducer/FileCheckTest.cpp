@@ -91,7 +91,10 @@ std::string failureCheck(const Step &step, const ToolCall &call) {
   if (call.tool == "stepwell")
     return std::format("// CHECK: \"status\": \"{}\"\n", toText(step.status));
   constexpr size_t longest = 160;
-  const std::string message = firstError(step);
+  std::string message = firstError(step);
+  // A name in the message can hold a carriage return, which would end the comment.
+  message.erase(std::ranges::find_if(message, [](unsigned char letter) { return letter < ' '; }),
+                message.end());
   return step.status == StepStatus::Crashed || message.empty()
              ? ""
              : "// CHECK: error: " + literal(leading(message, longest)) + "\n";

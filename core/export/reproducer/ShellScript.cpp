@@ -1,5 +1,6 @@
 // A shell script of the stock tools' commands. Whatever comes from a model or a pipeline enters it
 // through shellQuoted, and never in a comment, which a line break would end.
+#include "core/base/Files.h"
 #include "core/base/Text.h"
 #include "core/export/reproducer/Texts.h"
 #include "core/import/InputSpec.h"
@@ -60,6 +61,9 @@ std::string opening(const ToolCall &call) {
 
 std::optional<std::string> translateArguments(const OpenModel &model) {
   std::vector<std::string> words;
+  // A copy of the standard input is gone by the time that the script runs.
+  if (isInScratchFolder(model.file.path()))
+    return std::nullopt;
   if (model.file.format() == proto::GRAPH_DEF)
     words = graphFlags(model);
   else if (model.file.format() == proto::SAVED_MODEL && model.options.outputs().empty())

@@ -1,6 +1,8 @@
 // Unsaved work, kept in a folder where it outlives a crash or a kill.
 #include "core/workspace/session/Drafts.h"
 
+#include "core/base/Files.h"
+
 #include <QUuid>
 
 namespace stepwell {
@@ -25,7 +27,7 @@ Status Drafts::write(const SavedWorkspace &workspace) {
     own = folder.filePath(QUuid::createUuid().toString(QUuid::Id128) + workspaceSuffix);
     lock = lockOn(own);
   }
-  return writeWorkspaceFile(own.toStdString(), workspace);
+  return writeFile(own.toStdString(), workspaceText(own.toStdString(), workspace));
 }
 
 void Drafts::discard() {

@@ -9,10 +9,16 @@
 
 namespace stepwell {
 
-/// The file itself, or a SavedModel's graph and variables, sorted.
-QStringList modelFiles(const std::string &path);
+/// Those of the model's files that bear on its results: its own, and then its attachments.
+QStringList hashedFiles(const std::string &path);
 /// The SHA-256 of those files, one after the other. Empty if there are none, or if one cannot be
 /// read.
 std::string modelHash(const std::string &path, const Cancellation &cancel);
+
+enum class ModelState : uint8_t { Same, Changed, Missing };
+
+/// Compares the model with the hash in a saved workspace, which may leave the attachments out.
+Result<ModelState> compareModel(const std::string &path, const std::string &savedHash,
+                                const Cancellation &cancel);
 
 } // namespace stepwell

@@ -1,7 +1,6 @@
 // Reads and writes saved workspaces.
 #include "core/workspace/session/WorkspaceFile.h"
 
-#include "core/base/Files.h"
 #include "core/base/PlainText.h"
 #include "core/import/dump/Dump.h"
 #include "core/workspace/DumpEntries.h"
@@ -181,7 +180,7 @@ Result<SavedWorkspace> readWorkspaceFile(const std::string &path) {
   return saved;
 }
 
-Status writeWorkspaceFile(const std::string &path, const SavedWorkspace &workspace) {
+std::string workspaceText(const std::string &path, const SavedWorkspace &workspace) {
   auto names = [](const auto &list) {
     return arrayOf(list, [](const std::string &name) { return text(name); });
   };
@@ -200,7 +199,7 @@ Status writeWorkspaceFile(const std::string &path, const SavedWorkspace &workspa
                              {"control_outputs", names(options.control_outputs())}}},
       {"branches", arrayOf(workspace.branches.all, branchToJson)},
       {"current_branch", static_cast<qint64>(workspace.branches.current)}};
-  return writeFile(path, QJsonDocument(json).toJson().toStdString());
+  return QJsonDocument(json).toJson().toStdString();
 }
 
 } // namespace stepwell

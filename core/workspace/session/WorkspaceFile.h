@@ -19,6 +19,7 @@ struct SavedWorkspace {
 
 /// Touches nothing but the file. Whether its model and its passes exist is not checked here.
 Result<SavedWorkspace> readWorkspaceFile(const std::string &path);
-Status writeWorkspaceFile(const std::string &path, const SavedWorkspace &workspace);
+/// The content of a file at `path`, which names the model relative to it.
+std::string workspaceText(const std::string &path, const SavedWorkspace &workspace);
 
 } // namespace stepwell

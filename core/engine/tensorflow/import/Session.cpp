@@ -2,6 +2,7 @@
 #include "core/engine/tensorflow/import/Session.h"
 
 #include "core/engine/tensorflow/import/GraphFile.h"
+#include "core/engine/tensorflow/import/Initializer.h"
 
 #include "tensorflow/cc/saved_model/loader.h"
 
@@ -71,6 +72,7 @@ Result<std::unique_ptr<tensorflow::Session>> startSession(tensorflow::MetaGraphD
     node.mutable_attr()->erase("_class");
   }
   joinTwinVariables(model);
+  narrowInitializer(model);
   tensorflow::SessionOptions options;
   options.config.set_allow_soft_placement(true);
   options.config.mutable_graph_options()->mutable_rewrite_options()->set_disable_meta_optimizer(

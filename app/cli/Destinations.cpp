@@ -1,0 +1,28 @@
+// Where a command's files and its report go.
+#include "app/cli/Destinations.h"
+
+#include "core/base/Descriptors.h"
+#include "core/workspace/RunInputs.h"
+
+#include <iostream>
+#include <unistd.h>
+
+namespace stepwell {
+
+OutputFiles outputsFor(const Arguments &arguments) {
+  InputFiles inputs = runInputs(arguments.operand, arguments.plan.preset);
+  for (const std::string &source : arguments.pipedFrom)
+    inputs.push_back({source, InputRole::Model});
+  return OutputFiles(std::move(inputs));
+}
+
+std::ostream &reportStream(const Arguments &arguments) {
+  // With `-o /dev/null >/dev/null`, the report is as unwanted as the file.
+  std::error_code ignored;
+  const bool taken = descriptorNamedBy(arguments.out) == STDOUT_FILENO ||
+                     (isOpenAs(arguments.out, STDOUT_FILENO) &&
+                      !std::filesystem::is_character_file(arguments.out, ignored));
+  return taken ? std::cerr : std::cout;
+}
+
+} // namespace stepwell

@@ -1,0 +1,17 @@
+// Where a command's files and its report go.
+#pragma once
+
+#include "app/cli/Arguments.h"
+#include "core/base/OutputFiles.h"
+
+#include <iosfwd>
+
+namespace stepwell {
+
+/// These refuse to replace anything that the command reads.
+OutputFiles outputsFor(const Arguments &arguments);
+
+/// The standard output, unless -o sends a file there.
+std::ostream &reportStream(const Arguments &arguments);
+
+} // namespace stepwell

@@ -1,0 +1,14 @@
+// Tells whether a file of MLIR bytecode is whole.
+#pragma once
+
+#include "core/base/Result.h"
+
+#include <filesystem>
+
+namespace stepwell {
+
+/// Refuses a file that ends within a section, or before the last section that MLIR needs. MLIR's
+/// own reader would speak of bytes that it cannot parse.
+Status refuseTruncatedBytecode(const std::filesystem::path &path);
+
+} // namespace stepwell

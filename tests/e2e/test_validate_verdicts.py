@@ -1,0 +1,122 @@
+"""`validate` fails where an element is wrong, where nothing is checked, and where time runs out."""
+
+import signal
+import subprocess
+import time
+import unittest
+from pathlib import Path
+
+import numpy as np
+from commands import SAMPLES, STEPWELL
+from onnx_models import OnnxTest, parse
+from programs import function, tensor
+from tflite_models import Model, interpret
+
+ENDLESS = """func.func @main(%x: tensor<i64>) -> tensor<i64> {
+  %start = tensor.extract %x[] : tensor<i64>
+  %zero = arith.constant 0 : i64
+  %three = arith.constant 3 : i64
+  // An odd factor never takes a number to 0.
+  %end = scf.while (%n = %start) : (i64) -> i64 {
+    %more = arith.cmpi ne, %n, %zero : i64
+    scf.condition(%more) %n : i64
+  } do {
+  ^bb0(%n: i64):
+    %next = arith.muli %n, %three : i64
+    scf.yield %next : i64
+  }
+  %y = tensor.from_elements %end : tensor<i64>
+  return %y : tensor<i64>
+}"""
+
+
+def descendants(pid):
+    tasks = Path(f"/proc/{pid}/task").glob("*/children")
+    children = [child for task in tasks for child in task.read_text().split()]
+    return children + [further for child in children for further in descendants(child)]
+
+
+class Verdicts(OnnxTest):
+    def agreements(self, model, inputs, expected, code):
+        arrays = {f"in{index}": array for index, array in enumerate(inputs)}
+        arrays |= {f"out{index}": array for index, array in enumerate(expected)}
+        np.savez(self.folder / "data.npz", **arrays)
+        both = [f"--{option}={self.folder / 'data.npz'}" for option in ("data", "expect")]
+        report = self.report("validate", model, *both, code=code)
+        return [output["agreement"] for output in report["outputs"]]
+
+    def test_each_element_has_its_own_bound(self):
+        cases = [
+            ([-2, -1e9], [9999, -1e9], 1),
+            ([1, 2, -1e9, -1e9, -1e9], [1.01, 2, -1e9, -1e9, -1e9], 1),
+            ([0.5, 0, 1e9], [0, 0, 1e9], 1),
+            ([0.999, 1e-5, 2e-5, 3e-5], [0.999, 3e-5, 2e-5, 1e-5], 2),
+            # The last digits of a large element, a sum that nearly cancels, and an underflow.
+            ([1, 2, 1e9 + 64], [1, 2, 1e9], 0),
+            ([1, -2, 3, 1e-7], [1, -2, 3, -1e-7], 0),
+            ([1, 1e-44, 1e-43, 1e-42], [1, 0, 1e-43, 1e-42], 0),
+        ]
+        ports = {f"x{index}": tensor([len(case[0])]) for index, case in enumerate(cases)}
+        model = self.write("identity.mlir", function(ports, ports, ""))
+        got, want = ([np.array(case[side], "f4") for case in cases] for side in (0, 1))
+        agreements = self.agreements(model, got, want, code=1)
+        self.assertEqual([one["mismatches"] for one in agreements], [case[2] for case in cases])
+        self.assertEqual([one["ok"] for one in agreements], [case[2] == 0 for case in cases])
+        self.assertEqual((agreements[0]["worst_index"], agreements[0]["worst_error"]), (0, 10001))
+
+    def test_only_a_quantized_output_of_onnx_may_be_one_step_off(self):
+        text = """g (float[2] x) => (uint8[2] mask, uint8[2] q, uint8[1, 2] moved) {
+          mask = Cast<to = 2>(x)
+          q = QuantizeLinear(x, scale)
+          moved = Unsqueeze(q, axes)
+        }"""
+        path = self.store(parse(text, scale=np.float32(0.5), axes=[0]))
+        x = np.array([1, 2], "f4")
+        for steps, verdicts in (1, [False, True, True]), (2, [False] * 3):
+            off = [output + steps for output in self.reference(path, {"x": x})]
+            self.assertEqual([one["ok"] for one in self.agreements(path, [x], off, 1)], verdicts)
+
+    def test_only_a_quantized_output_of_tflite_may_be_one_step_off(self):
+        for op, code in ("QUANTIZE", 0), ("CAST", 1):
+            model = Model()
+            x = model.input(np.array([1, 2], "f4"))
+            model.add(op, [x], "i1", (0.5, 0) if op == "QUANTIZE" else None)
+            model.graph.tensors[-1].shape = (2,)
+            (expected,) = interpret(model.content(), model.inputs)
+            path = self.write("m.tflite", model.content())
+            self.agreements(path, model.inputs, [expected + 1], code)
+
+
+class Processes(OnnxTest):
+    def test_the_program_and_the_reference_keep_the_time_limit(self):
+        python = self.script("python", "sleep 1000")
+        for words, name in [
+            ([self.write("m.mlir", ENDLESS)], "The compiled program"),
+            ([SAMPLES / "attention.onnx", "--python", python], "ONNX Runtime"),
+        ]:
+            ended = self.stepwell("validate", *words, "--limit=task-time=8s", code=1)
+            self.assertRegex(ended.stderr, f"{name} was stopped after .* task-time is 8 s")
+
+    def test_both_end_with_stepwell_even_if_it_is_killed(self):
+        python = self.script("python", "sleep 1000 &\nwait")
+        for words, name in [
+            ([self.write("m.mlir", ENDLESS)], "model"),
+            ([SAMPLES / "attention.onnx", "--python", python], "sleep"),
+        ]:
+            command = [STEPWELL, "validate", *words]
+            with subprocess.Popen(command, env={"TMPDIR": str(self.folder)}) as process:
+                names = {}
+                while name not in names.values():
+                    self.assertIsNone(process.poll())
+                    time.sleep(0.05)
+                    try:
+                        pids = descendants(process.pid)
+                        names = {p: Path(f"/proc/{p}/comm").read_text().strip() for p in pids}
+                    except OSError:
+                        continue
+                process.send_signal(signal.SIGKILL)
+            self.assert_all_end(*names)
+
+
+if __name__ == "__main__":
+    unittest.main()
