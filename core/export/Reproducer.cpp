@@ -3,6 +3,7 @@
 
 #include "core/analysis/Legality.h"
 #include "core/analysis/Metadata.h"
+#include "core/base/Descriptors.h"
 #include "core/base/Files.h"
 #include "core/base/Text.h"
 #include "core/export/Redaction.h"
@@ -96,6 +97,8 @@ private:
   Status script(const Replay &replay) {
     const OpenModel &model = *workspace.model();
     const bool imports = scenario.from == model.root && translateArguments(model);
+    if (!imports)
+      STEPWELL_CHECK(requireRoomForCompanion());
     const std::string text = shellScript(replay, model, imports ? "" : companion().filename());
     STEPWELL_CHECK(outputs.add(path, [&](const std::string &scratch) -> Status {
       if (!(std::ofstream(scratch) << text << std::flush))
@@ -135,6 +138,7 @@ private:
     module = withoutFolders(module);
     if (quoted && module.size() <= longestQuoted)
       return outputs.addContent(path, bugReport(scenario, replay, catalogue, "input.mlir", module));
+    STEPWELL_CHECK(requireRoomForCompanion());
     STEPWELL_CHECK(outputs.addContent(
         path, bugReport(scenario, replay, catalogue, companion().filename(), "")));
     noteWeights(companion());
@@ -163,6 +167,14 @@ private:
   }
 
   fs::path companion() const { return fs::path(path).replace_extension(".input.mlir"); }
+
+  Status requireRoomForCompanion() const {
+    if (std::error_code ignored; descriptorNamedBy(path) || fs::is_other(path, ignored))
+      return Error{std::format("This reproducer needs its module in a second file beside it, and "
+                               "{} is a stream. Name a file in a folder.",
+                               path)};
+    return Done{};
+  }
 
   std::string trailer() const {
     const std::string pipeline = anchoredText(scenario.pipeline);

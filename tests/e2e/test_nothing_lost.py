@@ -82,6 +82,11 @@ class Streams(CommandTest):
                 subprocess.run(words, stdout=out, stderr=subprocess.DEVNULL, check=True)
             self.assertEqual(log.read_text(), "earlier\n" + self.module())
 
+    def test_a_reproducer_of_two_files_goes_to_no_stream(self):
+        words = ["reproduce", MATMUL, "--pipeline=cse", "-o", "-"]
+        self.assertTrue(self.stepwell(*words).stdout.endswith("#-}\n"))
+        self.assert_refused([*words, "--format=script"], "second file")
+
     def test_a_failed_write_to_the_standard_output_is_an_error(self):
         reader, closed = os.pipe()
         os.close(reader)

@@ -1,9 +1,11 @@
 // What the window asks and refuses before it writes, and which files its workspace answers for.
 #include "app/window/Opener.h"
+#include "core/base/Files.h"
 #include "core/workspace/session/ModelHash.h"
 #include "tests/gui/Driver.h"
 #include "tests/gui/Programs.h"
 #include "tests/gui/Suites.h"
+#include "views/common/MessageBar.h"
 
 #include <QCryptographicHash>
 #include <QDialog>
@@ -77,6 +79,7 @@ private slots:
                                       {preset, "preset file"},
                                       {user.path("work.stepwell"), "open workspace"}})
       for (const char *action : {"exportText", "exportSvg"}) {
+        user.find<MessageBar>().clear();
         const QByteArray before = contentOf(file);
         user.exportAs(action, file);
         QTRY_VERIFY2(user.message().contains(words), qPrintable(user.message()));
@@ -114,4 +117,3 @@ const Registration<SavingTest> savingTest;
 } // namespace stepwell
 
 #include "SavingTest.moc"
-#include "core/base/Files.h"

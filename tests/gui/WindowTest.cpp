@@ -100,6 +100,8 @@ private slots:
     user.exportAs("exportLlvm", user.path("model.ll"));
     QVERIFY(contentOf(user.path("model.ll")).contains("define "));
     user.exportAs("exportAssembly", user.path("model.s"));
+    // Both come with a file of weights.
+    user.answer("Replace");
     QVERIFY(contentOf(user.path("model.s")).contains(".text"));
 
     user.trigger("exportBundle");
