@@ -112,7 +112,9 @@ class Streams(CommandTest):
         real = self.write("real", "old")
         real.chmod(0o640)
         (self.folder / "out/model.ll").symlink_to("../real")
-        self.stepwell("compile", self.write("m.mlir", DOUBLE), "--emit=llvm", "-o", self.folder / "out")
+        self.stepwell(
+            "compile", self.write("m.mlir", DOUBLE), "--emit=llvm", "-o", self.folder / "out"
+        )
         self.assertIn("define ", real.read_text())
         self.assertEqual(stat.S_IMODE(real.stat().st_mode), 0o640)
 

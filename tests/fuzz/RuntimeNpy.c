@@ -20,6 +20,7 @@ static int allocateNoted(void **block, size_t alignment, size_t size) {
 #define posix_memalign allocateNoted
 #define free(block) (void)(block)
 #include "resources/runtime/Npy.c"
+#include "resources/runtime/Output.c"
 #include "resources/runtime/Report.c"
 #undef fclose
 #undef free
