@@ -47,16 +47,6 @@ InputFiles savedModelFiles(const fs::path &folder) {
   return files;
 }
 
-/// A Saver writes PREFIX.meta, PREFIX.index and PREFIX.data-*, and lists its prefixes in a file.
-void addCheckpoint(InputFiles &files, const fs::path &metaGraph) {
-  const std::string prefix = metaGraph.stem();
-  for (const fs::path &entry : entriesOf(metaGraph.parent_path()))
-    if (const std::string name = entry.filename();
-        name == prefix + ".index" || name.starts_with(prefix + ".data-"))
-      addIfFile(files, entry, Attachment);
-  addIfFile(files, metaGraph.parent_path() / "checkpoint", Sidecar);
-}
-
 InputFiles dumpFiles(const std::string &folder) {
   InputFiles files;
   if (const Result<Dump> dump = indexDump(folder))
@@ -98,8 +88,8 @@ InputFiles filesOfOne(const std::string &path) {
   if (file->format() == proto::SAVED_MODEL)
     return savedModelFiles(file->path());
   files.push_back({file->path(), Model});
-  if (file->format() == proto::META_GRAPH)
-    addCheckpoint(files, file->path());
+  for (const std::string &more : file->more_paths())
+    files.push_back({more, Attachment});
   if (file->format() == proto::ONNX)
     for (const fs::path &weights : externalDataOf(file->path()))
       addIfFile(files, weights, Attachment);
