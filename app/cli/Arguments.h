@@ -31,6 +31,7 @@ struct Arguments {
   std::string runtime;
   ValidateOptions validation;
   bool profile = false;
+  bool uint8AsInt8 = false;
   bool layers = false;
   bool reduce = false;
   std::optional<double> fixSeconds;

@@ -22,6 +22,11 @@ const std::map<std::string, std::string> renamed{
     {"relocation-model", "--relocation-model"},
 };
 const Words rewritten{"model", "m", "model-input", "emit-bundle", "backend", "target", "float-abi"};
+/// These may stand without a value, which means true.
+const Words switches{"tflite-uint8-to-int8", "tflite-float-inputs", "tflite-float-outputs",
+                     "tflite-float-softmax"};
+/// Stepwell has options of these names too, so they are no sign of a command for Glow.
+const Words common{"bundle-api", "relocation-model", "target", "triple"};
 
 struct Lack {
   Words patterns;
@@ -103,6 +108,9 @@ std::string networkNameOf(const std::string &model) {
 class Translation {
 public:
   Status add(const std::string &flag, const std::string &value) {
+    forGlow |= std::ranges::count(common, flag) == 0;
+    if (std::ranges::count(switches, flag) > 0)
+      return setSwitch(flag, value);
     if (renamed.contains(flag)) {
       words.push_back(renamed.at(flag) + "=" + value);
     } else if (flag == "model" || flag == "m") {
@@ -136,14 +144,30 @@ public:
       first.push_back(models[0].starts_with('-') ? "./" + models[0] : models[0]);
     if (!models.empty() && emitsBundle)
       first.push_back("--name=" + networkNameOf(models[0]));
+    if (forGlow && uint8AsInt8)
+      first.emplace_back("--uint8-as-int8");
     words.insert(words.begin() + 1, first.begin(), first.end());
     return words;
   }
 
 private:
+  Status setSwitch(const std::string &flag, const std::string &value) {
+    const bool on = lowered(value) == "true" || value == "1";
+    if (!on && lowered(value) != "false" && value != "0")
+      return Error{std::format("-{} takes true or false, not '{}'.", flag, value)};
+    if (flag == "tflite-uint8-to-int8")
+      uint8AsInt8 = on;
+    else if (on)
+      return Error{std::format("Stepwell lacks model-compiler's flag -{}. Quantized inputs and "
+                               "outputs stay quantized: convert them in the calling program, with "
+                               "the scales that stepwell inspect prints.",
+                               flag)};
+    return Done{};
+  }
+
   Words words, models;
   std::string triple, floatAbi;
-  bool emitsBundle = false;
+  bool emitsBundle = false, forGlow = false, uint8AsInt8 = true;
 };
 
 } // namespace
@@ -161,6 +185,11 @@ Result<Words> translateGlowFlags(const Words &words) {
       if (matchesAny(lack.patterns, flag))
         return Error{
             std::format("Stepwell lacks model-compiler's flag -{}. {}", flag, lack.advice)};
+    if (std::ranges::count(switches, flag) > 0) {
+      STEPWELL_CHECK(
+          translation.add(flag, equals == std::string::npos ? "true" : word.substr(equals + 1)));
+      continue;
+    }
     if (!renamed.contains(flag) && std::ranges::count(rewritten, flag) == 0 && flag != "triple") {
       translation.keep(word);
       continue;

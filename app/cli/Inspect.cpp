@@ -7,6 +7,7 @@
 #include "app/cli/Runtime.h"
 #include "core/base/Text.h"
 #include "core/import/InputSpec.h"
+#include "core/import/Tags.h"
 
 #include <format>
 #include <iostream>
@@ -21,6 +22,8 @@ void printTensor(std::string_view role, const proto::TensorInfo &tensor, const s
 
 void print(const proto::ModelInfo &info, const std::optional<proto::TfliteReport> &tflite) {
   std::cout << "Format: " << info.format() << '\n';
+  if (info.meta_graphs_size() > 1 && info.has_tags())
+    std::cout << "Tags: " << tagsText(info.tags()) << '\n';
   for (const proto::Signature &signature : info.signatures()) {
     std::cout << (signature.name().empty() ? "\nGraph" : "\nSignature " + signature.name()) << '\n';
     for (const proto::TensorInfo &input : signature.inputs())

@@ -4,6 +4,7 @@
 #include "core/base/Limits.h"
 #include "core/base/Text.h"
 #include "core/import/InputSpec.h"
+#include "core/import/Tags.h"
 #include "core/tflite/Runtimes.h"
 
 #include <format>
@@ -84,6 +85,11 @@ const std::vector<Option> table{
        arguments.import.set_signature(value);
        return Done{};
      }},
+    {"--tags", "TAG,...", withModel, "The tags of a SavedModel's meta graph: serve,gpu",
+     [](Arguments &arguments, const std::string &value) -> Status {
+       *arguments.import.mutable_tags() = parseTags(value);
+       return Done{};
+     }},
     {"--preset", "NAME", withModel,
      "to-hlo, to-tflite, to-linalg, to-cpu, xla-cpu and others, or a file",
      storeInPlan<&PlanRequest::preset>},
@@ -153,6 +159,9 @@ const std::vector<Option> table{
      storeInProgram<&ProgramOptions::cpu>},
     {"--profile", "", "compile", "Make the executable report the time of each layer",
      enable<&Arguments::profile>},
+    {"--uint8-as-int8", "", "compile",
+     "Make a TFLite model's quantized uint8 ports int8, as Glow does",
+     enable<&Arguments::uint8AsInt8>},
     {"--bundle-api", "KIND", "compile", "The header's form: static (the default) or dynamic",
      [](Arguments &arguments, const std::string &value) {
        return choose("--bundle-api", value, arguments.program.dynamicApi,

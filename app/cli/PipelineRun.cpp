@@ -51,11 +51,13 @@ Result<PipelineRun> runPipeline(Workspace &workspace, const Arguments &arguments
                                 std::ostream *stream, RunPurpose purpose) {
   STEPWELL_TRY(model, workspace.open(arguments.operand, arguments.import));
   if (purpose == RunPurpose::Program) {
-    STEPWELL_CHECK(requireConstants(*model->root->snapshot));
+    STEPWELL_CHECK(requireConstants(*model->root));
     STEPWELL_CHECK(requireConvertible(workspace, model->root));
   }
   STEPWELL_TRY(plan, planFrom(workspace, arguments.plan, arguments.from));
   STEPWELL_CHECK(aimAtProcessor(plan.pipeline, arguments.program));
+  if (arguments.uint8AsInt8 && model->file.format() == proto::TFLITE)
+    addInt8Ports(plan.pipeline);
   if (arguments.profile)
     plan.pipeline.push_back(profilingPass());
   PipelineRun run{std::move(plan), nullptr, {}};

@@ -202,7 +202,7 @@ void Opener::importFailed(const WindowRequest &request, const Error &error) {
         return workspace.inspect(path, cancel);
       },
       [this, request, error](const Result<proto::ModelInfo> &info) {
-        if (info && !info->signatures().empty())
+        if (info && (!info->signatures().empty() || info->meta_graphs_size() > 1))
           askForOptions(request, *info, shortened(error.message, 900));
         else
           messages.report(error);

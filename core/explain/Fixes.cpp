@@ -4,6 +4,7 @@
 #include "core/explain/DumpOutcome.h"
 #include "core/explain/fixes/Trials.h"
 #include "core/import/InputSpec.h"
+#include "core/import/Tags.h"
 #include "core/workspace/DumpEntries.h"
 #include "core/workspace/InputSteps.h"
 #include "core/workspace/Planner.h"
@@ -101,6 +102,8 @@ std::vector<std::string> argumentsFor(Workspace &workspace, const Pipeline &pipe
   add("--target", target ? target->name() : "");
   for (const Tool &tool : registeredTools())
     add("--tool", tool.saved ? "" : tool.text());
+  if (options.has_tags())
+    arguments.insert(arguments.end(), {"--tags", tagsText(options.tags())});
   add("--signature", options.signature());
   for (const proto::TensorInfo &input : options.inputs())
     add("--input", input.name() + (input.ranked() ? "=" + shapeText(input) : ""));

@@ -2,6 +2,7 @@
 #include "core/export/CodeSteps.h"
 
 #include "core/base/Text.h"
+#include "core/workspace/InputSteps.h"
 #include "core/workspace/PipelineText.h"
 
 #include <format>
@@ -49,6 +50,11 @@ Status checkProcessor(const Step &step) {
   if (step.pass.name == chooseCpu && step.status == StepStatus::Failed)
     return Error{firstError(step)};
   return Done{};
+}
+
+void addInt8Ports(Pipeline &pipeline) {
+  const auto place = std::ranges::find_if_not(pipeline, pinsShapes);
+  pipeline.insert(place, {.name = "stepwell-uint8-as-int8"});
 }
 
 PassSpec profilingPass() { return {.name = "stepwell-mark-layers"}; }

@@ -16,6 +16,9 @@ ProgramOptions withProcessorOf(const Step &step, ProgramOptions options);
 /// The error of a step that failed because no such processor is known.
 Status checkProcessor(const Step &step);
 
+/// Adds the step after which a TFLite model takes and gives int8 in place of quantized uint8.
+void addInt8Ports(Pipeline &pipeline);
+
 /// After it, an executable reports the time of each layer.
 PassSpec profilingPass();
 

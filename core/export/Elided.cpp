@@ -3,6 +3,7 @@
 
 #include "core/analysis/Ops.h"
 #include "core/base/Text.h"
+#include "core/protocol/Conventions.h"
 
 #include <format>
 
@@ -19,9 +20,11 @@ Error refusal(size_t count, std::string_view mark, std::string_view remedy) {
                            counted(count, "constant"), mark, remedy)};
 }
 
-} // namespace
-
-Status requireConstants(const proto::Snapshot &imported) {
+Status requireOwnConstants(const proto::Snapshot &imported) {
+  if (opCount(imported) > 0 && !attributeOf(imported, 0, fromElidedAttribute).empty())
+    return Error{"The file was made from a module with elided constants. It can be explored, but a "
+                 "program made from it would give wrong answers. Start again from a module that "
+                 "has all of its constants."};
   std::vector<std::string> unfilled;
   for (uint32_t op = 0; op < opCount(imported); ++op)
     if (opName(imported, op) == "caffe2.MissingWeight")
@@ -49,6 +52,22 @@ Status requireConstants(const proto::Snapshot &imported) {
                    "Print it again without --mlir-elide-elementsattrs-if-larger (in Python, with "
                    "large_elements_limit=None), or as bytecode with --emit-bytecode.");
   return Done{};
+}
+
+} // namespace
+
+Status requireConstants(const Step &step) {
+  // The earliest step's error wins, as it speaks of the user's own file.
+  Status whole = Done{};
+  for (const Step *each = &step; each; each = each->parent.get())
+    if (!each->parent || each->snapshot != each->parent->snapshot)
+      if (Status own = requireOwnConstants(*each->snapshot); !own)
+        whole = std::move(own);
+  return whole;
+}
+
+bool hidesElidedConstants(const Step &step) {
+  return requireOwnConstants(*step.snapshot) && !requireConstants(step);
 }
 
 } // namespace stepwell

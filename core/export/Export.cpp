@@ -67,6 +67,7 @@ Status exportModule(Workspace &workspace, const StepPtr &step, const std::string
     request.mutable_write()->set_module(module.module);
     request.mutable_write()->set_path(scratch);
     request.mutable_write()->set_bytecode(encoding == ModuleEncoding::Bytecode);
+    request.mutable_write()->set_from_elided(hidesElidedConstants(*step));
     STEPWELL_CHECK(module.engine->call(request, cancel));
     return Done{};
   });
@@ -74,6 +75,7 @@ Status exportModule(Workspace &workspace, const StepPtr &step, const std::string
 
 Status exportTflite(Workspace &workspace, const StepPtr &step, const std::string &path,
                     const Cancellation &cancel) {
+  STEPWELL_CHECK(requireConstants(*step));
   if (!canExportTflite(*step))
     return Error{"A TFLite file can be made only from the tfl dialect, and the pipeline stops "
                  "short of it. Use the preset to-tflite, and fix what it reports.",
@@ -95,7 +97,7 @@ Result<std::vector<std::string>> exportProgram(Workspace &workspace, const StepP
                                                const ProgramOptions &options,
                                                const std::string &folder,
                                                const Cancellation &cancel) {
-  STEPWELL_CHECK(requireConstants(*workspace.model()->root->snapshot));
+  STEPWELL_CHECK(requireConstants(*step));
   STEPWELL_CHECK(requireLlvm(*step));
   STEPWELL_TRY(handedOver, workspace.handOver(step, upstreamEngine, cancel));
   STEPWELL_TRY(module, workspace.locate(handedOver, cancel));

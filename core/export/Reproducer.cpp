@@ -3,6 +3,7 @@
 
 #include "core/base/Files.h"
 #include "core/base/Text.h"
+#include "core/export/Elided.h"
 #include "core/export/Export.h"
 #include "core/export/reproducer/Texts.h"
 #include "core/import/StoredPipeline.h"
@@ -125,6 +126,7 @@ private:
       proto::Request request;
       request.mutable_write()->set_module(module.module);
       request.mutable_write()->set_path(scratch + ".module");
+      request.mutable_write()->set_from_elided(hidesElidedConstants(*scenario.from));
       // Locations carry the layers' names. Those of an edit point into a text that is gone.
       request.mutable_write()->set_locations(locations && scenario.from->kind != StepKind::Edit);
       STEPWELL_CHECK(module.engine->call(request, cancel));

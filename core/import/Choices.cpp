@@ -4,6 +4,7 @@
 #include "core/base/CSpelling.h"
 #include "core/base/Text.h"
 #include "core/import/InputSpec.h"
+#include "core/import/Tags.h"
 
 #include <format>
 #include <map>
@@ -95,6 +96,28 @@ Status completeForGraph(const proto::ModelInfo &info, proto::ImportOptions &opti
     notes.push_back(std::format("The outputs are the nodes that nothing uses: {}. Choose others "
                                 "with --output.",
                                 listed(namesOf(graph.outputs()))));
+  return Done{};
+}
+
+/// The engine has chosen a meta graph, unless the tags name none or the file leaves it open.
+Status requireMetaGraph(const proto::ModelInfo &info, const proto::ImportOptions &options,
+                        std::vector<std::string> &notes) {
+  if (info.meta_graphs().empty() && options.has_tags())
+    return Error{"--tags chooses a meta graph of a SavedModel, and this is none. Leave it out."};
+  std::vector<std::string> sets;
+  for (const proto::MetaGraphInfo &graph : info.meta_graphs())
+    sets.push_back("'" + tagsText(graph.tags()) + "'");
+  if (!info.has_tags() && options.has_tags())
+    return Error{std::format("The model has no meta graph with the tags '{}', only with: {}. "
+                             "Choose one with --tags.",
+                             tagsText(options.tags()), listed(sets, sets.size()))};
+  if (!info.has_tags() && !sets.empty())
+    return Error{std::format("The model has several meta graphs, with the tags: {}. Choose one "
+                             "with --tags.",
+                             listed(sets, sets.size()))};
+  if (!options.has_tags() && sets.size() > 1)
+    notes.push_back(std::format("Using the meta graph with the tags '{}', of: {}.",
+                                tagsText(info.tags()), listed(sets)));
   return Done{};
 }
 
@@ -194,6 +217,7 @@ Result<proto::ImportOptions> completeOptions(const proto::ModelFile &file,
                                              const proto::ModelInfo &info,
                                              proto::ImportOptions options,
                                              std::vector<std::string> &notes) {
+  STEPWELL_CHECK(requireMetaGraph(info, options, notes));
   bool isGraph = file.format() == proto::GRAPH_DEF || file.format() == proto::META_GRAPH;
   STEPWELL_CHECK(file.format() == proto::CAFFE2 ? checkForCaffe2(info, options)
                  : isGraph                      ? completeForGraph(info, options, notes)

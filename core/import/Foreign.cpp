@@ -76,6 +76,9 @@ std::string adviceOn(const fs::path &path) {
     const fs::path model = fs::absolute(path, ignored).parent_path().parent_path();
     if (path.stem() == "variables" && fs::exists(model / "saved_model.pb", ignored))
       return std::format("holds the weights of a SavedModel. Open its folder, {}.", model.string());
+    for (const fs::path &prefix : {path, fs::path(path).replace_extension()})
+      if (const std::string graph = prefix.string() + ".meta"; fs::exists(graph, ignored))
+        return std::format("belongs to a TensorFlow checkpoint. Open its graph, {}.", graph);
     return std::string(checkpoint);
   }
   const std::string head = headOf(path, 512);

@@ -8,6 +8,7 @@
 #include "core/base/Text.h"
 #include "core/import/Archive.h"
 #include "core/import/Caffe2Files.h"
+#include "core/import/CheckpointFiles.h"
 #include "core/import/Foreign.h"
 #include "core/import/ModelFolder.h"
 #include "core/import/Signs.h"
@@ -138,6 +139,8 @@ Result<proto::ModelFile> recognize(const std::string &path) {
   if (validUtf8(path) != path)
     return Error{std::format("The name {} is not in UTF-8. Rename it.", validUtf8(path))};
   STEPWELL_TRY(file, recognizeUnwrapped(path));
+  if (file.format() == proto::META_GRAPH)
+    addCheckpoint(file);
   for (const std::string &more : file.more_paths())
     STEPWELL_CHECK(refusePointer(more));
   if (file.format() == proto::SAVED_MODEL)

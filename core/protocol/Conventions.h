@@ -9,6 +9,10 @@ namespace stepwell {
 inline constexpr char nameAttribute[] = "stepwell.name";
 /// On an argument that is state: its value before the first call.
 inline constexpr char initialAttribute[] = "stepwell.initial";
+/// The name of the state from which a program draws its random numbers.
+inline constexpr char seedName[] = "stepwell.seed";
+/// On a module: passes made it from one with elided constants, of which no other sign is left.
+inline constexpr char fromElidedAttribute[] = "stepwell.from_elided";
 
 /// The dialects that only TensorFlow's MLIR has.
 inline constexpr std::string_view tensorflowDialects[]{

@@ -61,19 +61,32 @@ bool isQuantized(const Tensor *tensor) {
   return !isFloat(tensor) && tensor->quantization() && hasIndex(tensor->quantization()->scale(), 0);
 }
 
+/// A file of more than 2 GB keeps its weights behind the flatbuffer.
+bool isOutside(const tflite::Buffer &buffer) { return buffer.offset() > 1; }
+
+uint64_t bytesOf(const tflite::Model &model, const Tensor &tensor) {
+  if (!hasIndex(model.buffers(), tensor.buffer()))
+    return 0;
+  const tflite::Buffer &buffer = *model.buffers()->Get(tensor.buffer());
+  return isOutside(buffer) ? buffer.size() : buffer.data() ? buffer.data()->size() : 0;
+}
+
+double bitsNeededBy(const Tensor &tensor) {
+  double bits = typeOf(tensor).bits;
+  for (const int32_t size : itemsOf(tensor.shape()))
+    bits *= size;
+  return bits;
+}
+
 std::string faultOf(const tflite::Model &model, const Tensor &tensor, size_t fileSize) {
   if (!hasIndex(model.buffers(), tensor.buffer()))
     return tensor.buffer() == 0 ? "" : "names a buffer that is not there";
   const tflite::Buffer &buffer = *model.buffers()->Get(tensor.buffer());
-  // A file of more than 2 GB keeps its weights behind the flatbuffer.
-  const bool outside = buffer.offset() > 1;
-  if (outside && (buffer.offset() > fileSize || buffer.size() > fileSize - buffer.offset()))
+  if (isOutside(buffer) &&
+      (buffer.offset() > fileSize || buffer.size() > fileSize - buffer.offset()))
     return "has its data past the end of the file";
-  const uint64_t bytes = outside ? buffer.size() : buffer.data() ? buffer.data()->size() : 0;
-  double bits = typeOf(tensor).bits;
-  for (const int32_t size : itemsOf(tensor.shape()))
-    bits *= size;
-  const bool tooFew = bytes > 0 && !tensor.sparsity() && bits > 8 * static_cast<double>(bytes);
+  const auto bytes = static_cast<double>(bytesOf(model, tensor));
+  const bool tooFew = bytes > 0 && !tensor.sparsity() && bitsNeededBy(tensor) > 8 * bytes;
   return tooFew ? "has less data than its shape needs" : "";
 }
 
@@ -101,6 +114,29 @@ std::string faultOf(const tflite::Model &model, size_t fileSize) {
     if (!hasIndex(model.subgraphs(), signature->subgraph_index()))
       return "a signature names a subgraph that is not there";
   return "";
+}
+
+/// The tensors that are read, but get a value from no buffer, no operator and no caller.
+std::vector<std::string> emptyWeights(const tflite::Model &model) {
+  std::vector<std::string> names;
+  for (const tflite::SubGraph *graph : itemsOf(model.subgraphs())) {
+    std::set<int32_t> read, written{-1};
+    auto add = [](std::set<int32_t> &indices, const Vector<int32_t> *list) {
+      std::ranges::copy(itemsOf(list), std::inserter(indices, indices.end()));
+    };
+    add(written, graph->inputs());
+    add(read, graph->outputs());
+    for (const tflite::Operator *op : itemsOf(graph->operators())) {
+      add(written, op->outputs());
+      add(read, op->inputs());
+    }
+    for (const int32_t index : read)
+      if (const Tensor *tensor = written.contains(index) ? nullptr : graph->tensors()->Get(index);
+          tensor && !tensor->is_variable() && bitsNeededBy(*tensor) > 0 &&
+          bytesOf(model, *tensor) == 0)
+        names.push_back("'" + textOf(tensor->name()) + "'");
+  }
+  return names;
 }
 
 void addSignature(TfliteFile &file, const tflite::SubGraph &graph,
@@ -242,6 +278,10 @@ Result<TfliteFile> readTflite(const std::string &path) {
   if (file.info.signatures().empty())
     addSignature(file, *model.subgraphs()->Get(0), nullptr);
   addOperators(file, model);
+  if (const std::vector<std::string> empty = emptyWeights(model); !empty.empty())
+    file.hasWeights = Error{std::format("{} has no data for {}: {}. Its buffers may have been "
+                                        "stripped. Get the whole file, or convert the model again.",
+                                        path, counted(empty.size(), "weight"), listed(empty, 3))};
   file.report.set_stamped_runtime(stampOf(model));
   return file;
 }

@@ -12,6 +12,9 @@ struct TfliteFile {
   proto::ModelInfo info;
   /// Only what the file itself says. checkRuntime() adds the rest.
   proto::TfliteReport report;
+  /// An error if a weight has no data. Such a file can be described, but the interpreter refuses
+  /// it.
+  Status hasWeights = Done{};
 };
 
 /// Refuses a file that is truncated or corrupt. Bytes after the flatbuffer are no fault.

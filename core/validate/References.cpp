@@ -4,6 +4,7 @@
 #include "core/base/Files.h"
 #include "core/base/Text.h"
 #include "core/import/Choices.h"
+#include "core/protocol/Conventions.h"
 #include "core/protocol/Engine.pb.h"
 #include "core/validate/Npy.h"
 #include "core/validate/Process.h"
@@ -42,9 +43,13 @@ Result<Reference> runInEngine(const Runtime &runtime, const ReferenceRequest &re
   proto::EvaluateRequest &evaluate = *call.mutable_evaluate();
   *evaluate.mutable_model()->mutable_file() = model.file;
   *evaluate.mutable_model()->mutable_options() = options;
-  evaluate.mutable_inputs()->Add(request.inputs.begin(), request.inputs.end());
+  // The seed is the program's own state, which TensorFlow does not have.
+  for (const proto::Array &input : request.inputs)
+    if (input.name() != seedName)
+      *evaluate.add_inputs() = input;
   for (const Port &output : request.outputs)
-    *(output.state ? evaluate.add_state() : evaluate.add_outputs()) = output.array.name();
+    if (output.array.name() != seedName)
+      *(output.state ? evaluate.add_state() : evaluate.add_outputs()) = output.array.name();
 
   // A session's memory goes with an engine of its own.
   STEPWELL_TRY(engine, EnginePool::start(tensorflowEngine));
@@ -54,7 +59,8 @@ Result<Reference> runInEngine(const Runtime &runtime, const ReferenceRequest &re
   Reference reference{.name = std::string(runtime.name)};
   int next[]{0, evaluate.outputs_size()};
   for (const Port &output : request.outputs)
-    reference.outputs.emplace_back(GivenArray{response->arrays(next[output.state ? 1 : 0]++), ""});
+    if (auto &array = reference.outputs.emplace_back(); output.array.name() != seedName)
+      array = GivenArray{response->arrays(next[output.state ? 1 : 0]++), ""};
   return reference;
 }
 

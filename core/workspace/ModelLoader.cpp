@@ -95,13 +95,19 @@ Result<InspectedModel> inspectPart(EnginePool &engines, proto::ModelFile file,
 
 Result<InspectedModel> inspectModel(EnginePool &engines, const std::string &path,
                                     const std::optional<std::string> &signature,
+                                    const std::optional<proto::TagSet> &tags,
                                     const Cancellation &cancel) {
   STEPWELL_TRY(file, recognize(path));
   STEPWELL_CHECK(checkLimits(file));
+  if (tags)
+    *file.mutable_tags() = *tags;
   if (file.format() == proto::CAFFE2 || file.format() == proto::ONNX)
     return inspectIn(engines, upstreamEngine, file, cancel);
   if (file.format() == proto::TFLITE) {
     STEPWELL_TRY(content, readTflite(file.path()));
+    // Without a signature the file is only described, for which it needs no weights.
+    if (signature)
+      STEPWELL_CHECK(content.hasWeights);
     return InspectedModel{file, std::move(content.info), tensorflowEngine};
   }
   if (file.format() == proto::HLO)

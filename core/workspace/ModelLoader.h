@@ -20,8 +20,10 @@ struct InspectedModel {
 };
 
 /// `signature` chooses the part of a split file. Without one, the parts are only listed.
+/// `tags` choose the meta graph of a SavedModel.
 Result<InspectedModel> inspectModel(EnginePool &engines, const std::string &path,
                                     const std::optional<std::string> &signature,
+                                    const std::optional<proto::TagSet> &tags,
                                     const Cancellation &cancel);
 
 /// An importer that crashes on a file is the file's fault, so that comes back as BadInput too.

@@ -29,7 +29,8 @@ proto::ModelInfo describeDump(const Dump &dump) {
 
 Result<std::shared_ptr<OpenDump>> openDump(const std::string &path,
                                            const proto::ImportOptions &options) {
-  if (!options.inputs().empty() || !options.outputs().empty() || !options.control_outputs().empty())
+  if (!options.inputs().empty() || !options.outputs().empty() ||
+      !options.control_outputs().empty() || options.has_tags())
     return Error{"A dump is shown as it was made, so its inputs and outputs cannot be chosen."};
   STEPWELL_TRY(dump, indexDump(path));
   auto model = std::make_shared<OpenDump>();

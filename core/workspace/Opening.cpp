@@ -23,7 +23,8 @@ Status openAsDump(StepTree &tree, const std::string &path, const proto::ImportOp
 
 Status openAsModel(StepTree &tree, const std::string &path, const proto::ImportOptions &options,
                    const Cancellation &cancel) {
-  STEPWELL_TRY(inspected, inspectModel(tree.engines, path, options.signature(), cancel));
+  const auto tags = options.has_tags() ? std::optional(options.tags()) : std::nullopt;
+  STEPWELL_TRY(inspected, inspectModel(tree.engines, path, options.signature(), tags, cancel));
   auto model = std::make_shared<OpenModel>();
   model->notes.assign(inspected.info.warnings().begin(), inspected.info.warnings().end());
   model->options = inspected.file.format() == proto::TFLITE
@@ -65,7 +66,7 @@ Result<proto::ModelInfo> describeFile(EnginePool &engines, const std::string &pa
     STEPWELL_TRY(dump, indexDump(path));
     return describeDump(dump);
   }
-  STEPWELL_TRY(inspected, inspectModel(engines, path, std::nullopt, cancel));
+  STEPWELL_TRY(inspected, inspectModel(engines, path, std::nullopt, std::nullopt, cancel));
   listParts(inspected.parts, "", inspected.info);
   return std::move(inspected.info);
 }

@@ -6,3 +6,11 @@ int usableCpus(void);
 
 /// A steady clock.
 double milliseconds(void);
+
+typedef struct {
+  char text[512];
+} FeatureNames;
+
+/// Of `features`, which are LLVM's names, each between commas: those that the CPU or the operating
+/// system lacks, as "avx2, fma". Empty if it lacks none.
+FeatureNames missingFeatures(const char *features);

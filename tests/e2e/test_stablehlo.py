@@ -164,16 +164,6 @@ class Lowerings(ProgramTest):
         solved = np.linalg.solve(want.swapaxes(1, 2), b)
         self.assert_outputs([np.tril(lower), x], [want, solved], 1e-5)
 
-    def test_rng_does_not_pass_for_random(self):
-        body = f"""
-          %shape = stablehlo.constant dense<4> : tensor<1xi64>
-          %r = stablehlo.rng %a, %b, %shape, distribution = UNIFORM
-              : (tensor<f32>, tensor<f32>, tensor<1xi64>) -> {VECTOR}"""
-        result = self.compiling(
-            function({"a": "tensor<f32>", "b": "tensor<f32>"}, {"r": VECTOR}, body)
-        )
-        self.assertIn("will not be random", result.stdout)
-
 
 class Elided(ProgramTest):
     def test_it_can_be_explored_but_not_compiled(self):

@@ -263,7 +263,7 @@ private slots:
              qPrintable(user.message()));
     user.trigger("importOptions");
     auto &dialog = user.find<ImportDialog>();
-    dialog.findChild<QComboBox *>()->setCurrentText("part2");
+    dialog.findChild<QComboBox *>("signature")->setCurrentText("part2");
     QTest::keyClick(&dialog, Qt::Key_Return);
     user.waitUntilIdle();
     QVERIFY(text().contains("@other") && !text().contains("@main"));

@@ -12,7 +12,7 @@
 namespace stepwell {
 namespace {
 
-constexpr QLatin1StringView importFlag(R"(--(input|output|control-output|signature)\b(?!-))");
+constexpr QLatin1StringView importFlag(R"(--(input|output|control-output|signature|tags)\b(?!-))");
 
 } // namespace
 

@@ -1,7 +1,8 @@
-// Asks for what a model file cannot tell: the signature, the inputs' shapes and the outputs.
+// Asks for what a model file cannot tell.
 #include "views/dialogs/ImportDialog.h"
 
 #include "core/import/InputSpec.h"
+#include "core/import/Tags.h"
 #include "views/common/Theme.h"
 #include "views/common/Widgets.h"
 #include "views/common/Words.h"
@@ -58,18 +59,22 @@ ImportDialog::ImportDialog(proto::ModelInfo modelInfo, const proto::ImportOption
                            const QString &reason, QWidget *parent)
     : QDialog(parent), info(std::move(modelInfo)),
       message(plainLabel(withoutFlags(reason), onlyProposes(info, options) ? "" : "error")),
-      signatures(new QComboBox), inputGrid(new QGridLayout), outputs(nodeField({}, tr("Outputs"))),
+      metaGraphs(new QComboBox), signatures(new QComboBox), inputGrid(new QGridLayout),
+      outputs(nodeField({}, tr("Outputs"))),
       controlOutputs(nodeField(toQtList(options.control_outputs()).join(", "), tr("Also run"))) {
   setWindowTitle(tr("Import Options"));
   setMinimumWidth(640);
   message->setObjectName("reason");
   message->setWordWrap(true);
   signatures->setAccessibleName(tr("Signature"));
-  for (const proto::Signature &signature : info.signatures())
-    signatures->addItem(toQt(signature.name()));
-  const int given = signatures->findText(toQt(options.signature()));
-  signatures->setCurrentIndex(given >= 0 ? given
-                                         : std::max(0, signatures->findText("serving_default")));
+  signatures->setObjectName("signature");
+  metaGraphs->setObjectName("tags");
+  metaGraphs->setAccessibleName(tr("Tags"));
+  for (const proto::MetaGraphInfo &graph : info.meta_graphs())
+    metaGraphs->addItem(toQt(tagsText(graph.tags())));
+  const proto::TagSet &tags = options.has_tags() ? options.tags() : info.tags();
+  metaGraphs->setCurrentIndex(std::max(0, metaGraphs->findText(toQt(tagsText(tags)))));
+  listSignatures(options);
   controlOutputs->setPlaceholderText(tr("Nodes to run for their effects alone"));
 
   auto *inputList = new QWidget;
@@ -94,6 +99,7 @@ ImportDialog::ImportDialog(proto::ModelInfo modelInfo, const proto::ImportOption
   QFormLayout *form = dialogForm(this);
   form->addRow(message);
   form->addRow(tr("Format"), plainLabel(toQt(info.format())));
+  form->addRow(tr("Tags"), metaGraphs);
   form->addRow(tr("Signature"), signatures);
   form->addRow(tr("Inputs"), scroller);
   form->addRow(QString(), hint);
@@ -102,6 +108,7 @@ ImportDialog::ImportDialog(proto::ModelInfo modelInfo, const proto::ImportOption
   form->addRow(buttons);
   // Only a button that is already within the dialog can become its default.
   import->setDefault(true);
+  form->setRowVisible(metaGraphs, metaGraphs->count() > 1);
   form->setRowVisible(signatures, !freeForm());
   form->setRowVisible(controlOutputs, freeForm() && info.format() != "Caffe2");
   message->setVisible(!reason.isEmpty());
@@ -109,13 +116,30 @@ ImportDialog::ImportDialog(proto::ModelInfo modelInfo, const proto::ImportOption
   showSignature(options);
   scroller->setFixedHeight(std::clamp(static_cast<int>(inputs.size()) + int{freeForm()}, 1, 6) *
                            (outputs->sizeHint().height() + 8));
+  connect(metaGraphs, &QComboBox::currentIndexChanged, this, [this] {
+    listSignatures({});
+    showSignature({});
+  });
   connect(signatures, &QComboBox::currentIndexChanged, this, [this] { showSignature({}); });
   connect(buttons, &QDialogButtonBox::accepted, this, &ImportDialog::accept);
   connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
 }
 
 bool ImportDialog::freeForm() const {
-  return info.signatures().empty() || info.signatures(0).name().empty();
+  return info.meta_graphs().empty() &&
+         (info.signatures().empty() || info.signatures(0).name().empty());
+}
+
+void ImportDialog::listSignatures(const proto::ImportOptions &options) {
+  if (metaGraphs->count() > 1)
+    *info.mutable_signatures() = info.meta_graphs(metaGraphs->currentIndex()).signatures();
+  const QSignalBlocker quiet(signatures);
+  signatures->clear();
+  for (const proto::Signature &signature : info.signatures())
+    signatures->addItem(toQt(signature.name()));
+  const int given = signatures->findText(toQt(options.signature()));
+  signatures->setCurrentIndex(given >= 0 ? given
+                                         : std::max(0, signatures->findText("serving_default")));
 }
 
 QLineEdit *ImportDialog::nodeField(const QString &text, const QString &title) {
@@ -182,6 +206,8 @@ void ImportDialog::addInput(const proto::TensorInfo &own, const proto::TensorInf
 
 Result<proto::ImportOptions> ImportDialog::readOptions() const {
   proto::ImportOptions options;
+  if (metaGraphs->count() > 1)
+    *options.mutable_tags() = info.meta_graphs(metaGraphs->currentIndex()).tags();
   options.set_signature(signatures->currentText().toStdString());
   for (const InputRow &row : inputs) {
     const QString name = row.name->text().trimmed();

@@ -1,4 +1,5 @@
-// Asks for what a model file cannot tell: the signature, the inputs' shapes and the outputs.
+// Asks for what a model file cannot tell: the meta graph, the signature, the inputs' shapes and the
+// outputs.
 #pragma once
 
 #include "core/base/Result.h"
@@ -33,6 +34,7 @@ private:
     QString ownShape;
   };
 
+  void listSignatures(const proto::ImportOptions &options);
   void showSignature(const proto::ImportOptions &options);
   void addInput(const proto::TensorInfo &own, const proto::TensorInfo *given);
   QLineEdit *nodeField(const QString &text, const QString &title);
@@ -42,6 +44,7 @@ private:
 
   proto::ModelInfo info;
   QLabel *message;
+  QComboBox *metaGraphs;
   QComboBox *signatures;
   QGridLayout *inputGrid;
   std::vector<InputRow> inputs;

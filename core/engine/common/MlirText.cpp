@@ -7,6 +7,7 @@
 #include "core/engine/common/Namesakes.h"
 #include "core/engine/common/Vhlo.h"
 #include "core/engine/common/old/OldSyntax.h"
+#include "core/protocol/Conventions.h"
 
 #include "mlir/Bytecode/BytecodeWriter.h"
 #include "mlir/IR/Verifier.h"
@@ -94,7 +95,17 @@ Result<OwningOpRef<ModuleOp>> readModule(llvm::MemoryBufferRef content, MLIRCont
   return module;
 }
 
+OwningOpRef<ModuleOp> markedCopy(ModuleOp module, const proto::WriteRequest &request) {
+  if (!request.from_elided())
+    return nullptr;
+  OwningOpRef<ModuleOp> copy = module.clone();
+  copy.get()->setAttr(fromElidedAttribute, BoolAttr::get(module.getContext(), true));
+  return copy;
+}
+
 Status writeModule(ModuleOp module, const proto::WriteRequest &request) {
+  const OwningOpRef<ModuleOp> marked = markedCopy(module, request);
+  module = marked ? *marked : module;
   int file = open(request.path().c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
   if (file < 0)
     return Error{std::strerror(errno)};

@@ -21,6 +21,9 @@ Result<mlir::OwningOpRef<mlir::ModuleOp>> readModule(llvm::MemoryBufferRef conte
                                                      mlir::MLIRContext &context, Weights &weights,
                                                      std::string *note = nullptr);
 Status writeModule(mlir::ModuleOp module, const proto::WriteRequest &request);
+/// The module with the mark that the request asks for; null if it asks for none.
+mlir::OwningOpRef<mlir::ModuleOp> markedCopy(mlir::ModuleOp module,
+                                             const proto::WriteRequest &request);
 
 /// Checkpoints are generic text because bytecode, read by another version of MLIR, silently
 /// corrupts the attributes of ops that the reader does not know.

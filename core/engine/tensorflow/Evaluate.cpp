@@ -1,6 +1,7 @@
 // Runs a model in a TensorFlow session, as the reference for its compiled form.
 #include "core/engine/tensorflow/Evaluate.h"
 
+#include "core/engine/tensorflow/import/Checkpoint.h"
 #include "core/engine/tensorflow/import/GraphFile.h"
 #include "core/engine/tensorflow/import/Session.h"
 
@@ -89,8 +90,9 @@ private:
 
   std::string add(const tf::NodeDef &variable, const std::string &op, const char *typeAttribute,
                   const std::vector<std::string> &inputs) {
+    const std::string name = std::format("{}/Stepwell{}{}", variable.name(), op, added++);
     tf::NodeDef &node = *graph.add_node();
-    node.set_name(variable.name() + "/Stepwell" + op);
+    node.set_name(name);
     node.set_op(op);
     node.mutable_input()->Add(inputs.begin(), inputs.end());
     (*node.mutable_attr())[typeAttribute] = variable.attr().at("dtype");
@@ -98,6 +100,7 @@ private:
   }
 
   tf::GraphDef &graph;
+  int added = 0;
   std::set<std::string> nodes;
   std::map<std::string, tf::NodeDef> byName;
 };
@@ -128,9 +131,10 @@ Result<std::vector<proto::Array>> evaluateInSession(const proto::EvaluateRequest
   STEPWELL_TRY(model, readGraph(file));
   const tf::SignatureDef signature =
       saved ? (*model.mutable_signature_def())[options.signature()] : tf::SignatureDef();
+  const SavedVariables inCheckpoint = savedVariables(file, model);
   Variables variables(*model.mutable_graph_def());
 
-  Call initialize, assign, run, readState;
+  Call initialize, restore, assign, run, readState;
   for (const proto::Array &input : request.inputs()) {
     STEPWELL_TRY(tensor, toTensor(input));
     if (!signature.inputs().contains(input.name()) && variables.has(input.name()))
@@ -152,10 +156,13 @@ Result<std::vector<proto::Array>> evaluateInSession(const proto::EvaluateRequest
   }
   if (!saved)
     prune(*model.mutable_graph_def(), {&initialize, &assign, &run, &readState});
+  STEPWELL_TRY(restored, readCheckpoint(file, inCheckpoint, model.graph_def()));
+  for (const auto &[name, value] : restored)
+    variables.write(name, value, restore);
 
   STEPWELL_TRY(session, startSession(model, saved ? file.path() : ""));
   std::vector<proto::Array> results;
-  for (const Call *call : {&initialize, &assign, &run, &readState}) {
+  for (const Call *call : {&initialize, &restore, &assign, &run, &readState}) {
     std::vector<tf::Tensor> tensors;
     if (!call->fetches.empty() || !call->targets.empty())
       STEPWELL_CHECK(toStatus(session->Run(call->feeds, call->fetches, call->targets, &tensors)));

@@ -1,6 +1,7 @@
 // Converts between StableHLO and XLA's own HLO, with XLA's converters.
 #include "core/engine/common/Diagnostics.h"
 #include "core/engine/common/Flavor.h"
+#include "core/engine/tensorflow/TfOps.h"
 #include "core/engine/xla/Elided.h"
 
 #include "mlir/IR/Builders.h"
@@ -32,7 +33,7 @@ static Error refusal(std::string_view what, const absl::Status &status,
 static void markElidedConstants(ModuleOp module) {
   module.walk([](Operation *op) {
     const auto target = op->getAttrOfType<StringAttr>("call_target_name");
-    if (!target || target.getValue() != elidedConstantTarget)
+    if (!target || !target.getValue().starts_with(elidedTargetPrefix))
       return;
     auto &handle = DenseResourceElementsHandle::getManagerInterface(op->getContext());
     auto *entry = handle.getBlobManager().lookup("__elided__");
@@ -48,8 +49,25 @@ static void markElidedConstants(ModuleOp module) {
   });
 }
 
+/// The other way: the converter has no form for a constant without data.
+static void hideElidedConstants(ModuleOp module) {
+  int count = 0;
+  module.walk([&](Operation *op) {
+    const auto value = op->getAttrOfType<DenseResourceElementsAttr>("value");
+    if (!value || value.getRawHandle().getBlob() || op->getNumResults() != 1)
+      return;
+    OpBuilder builder(op);
+    const std::string target = std::format("{}{}", elidedTargetPrefix, count++);
+    op->replaceAllUsesWith(
+        createOp(builder, op->getLoc(), "mhlo.custom_call", {}, op->getResultTypes(),
+                 builder.getNamedAttr("call_target_name", builder.getStringAttr(target))));
+    op->erase();
+  });
+}
+
 Result<std::string> toHlo(ModuleOp module) {
   const OwningOpRef<ModuleOp> copy(module.clone());
+  hideElidedConstants(*copy);
   const DiagnosticCollector collector(*module.getContext());
   xla::HloProto hlo;
   if (const absl::Status done = xla::ConvertStablehloToHloProto(*copy, &hlo); !done.ok())

@@ -27,4 +27,23 @@ Operation *createOp(OpBuilder &builder, Location location, StringRef name, Value
   return builder.create(OperationState(location, name, operands, results, attributes));
 }
 
+Value createConstant(OpBuilder &builder, Location location, ElementsAttr value) {
+  return createOp(builder, location, "tf.Const", {}, value.getType(),
+                  builder.getNamedAttr("value", value))
+      ->getResult(0);
+}
+
+Operation *createEffect(OpBuilder &builder, Location location, StringRef target,
+                        ValueRange operands, StringRef config) {
+  return createOp(builder, location, "mhlo.custom_call", operands, {},
+                  {builder.getNamedAttr("call_target_name", builder.getStringAttr(target)),
+                   builder.getNamedAttr("has_side_effect", builder.getBoolAttr(true)),
+                   builder.getNamedAttr("backend_config", builder.getStringAttr(config))});
+}
+
+StringRef configOf(Operation *effect) {
+  auto config = effect->getAttrOfType<StringAttr>("backend_config");
+  return config ? config.getValue() : "";
+}
+
 } // namespace stepwell

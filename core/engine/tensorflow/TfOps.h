@@ -24,5 +24,13 @@ mlir::Type heldBy(mlir::Type handle);
 mlir::Operation *createOp(mlir::OpBuilder &builder, mlir::Location location, llvm::StringRef name,
                           mlir::ValueRange operands, mlir::TypeRange results,
                           llvm::ArrayRef<mlir::NamedAttribute> attributes = {});
+mlir::Value createConstant(mlir::OpBuilder &builder, mlir::Location location,
+                           mlir::ElementsAttr value);
+/// An mhlo.custom_call with no results. It has a side effect, so passes neither drop nor move it.
+mlir::Operation *createEffect(mlir::OpBuilder &builder, mlir::Location location,
+                              llvm::StringRef target, mlir::ValueRange operands,
+                              llvm::StringRef config);
+/// The text that createEffect was given.
+llvm::StringRef configOf(mlir::Operation *effect);
 
 } // namespace stepwell

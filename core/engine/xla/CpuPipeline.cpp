@@ -3,6 +3,7 @@
 #include "core/engine/xla/CpuPipeline.h"
 
 #include "core/base/Files.h"
+#include "core/engine/xla/Opaque.h"
 
 #include "xla/debug_options_flags.h"
 #include "xla/service/cpu/cpu_compiler.h"
@@ -42,8 +43,9 @@ Result<std::vector<PassRecord>> runCpuPipeline(const Module &module) {
   options.set_xla_dump_hlo_as_text(true);
   options.set_xla_dump_hlo_as_long_text(true);
   config.set_debug_options(options);
-  const auto optimized =
-      xla::cpu::CpuCompiler().RunHloPasses(module.hlo->Clone("", config), nullptr, {});
+  STEPWELL_TRY(copy, opaqueCopy(module));
+  copy->set_config(config);
+  const auto optimized = xla::cpu::CpuCompiler().RunHloPasses(std::move(copy), nullptr, {});
   if (!optimized.ok())
     return Error{
         std::format("XLA's optimizer refuses the module: {}", optimized.status().message())};

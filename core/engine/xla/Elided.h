@@ -1,9 +1,12 @@
-// How a constant whose value the file left out crosses from HLO to MLIR.
+// How a constant whose value the file left out passes through XLA, and crosses to and from MLIR.
 #pragma once
+
+#include <string_view>
 
 namespace stepwell {
 
-/// It travels as a custom call of this name, so that no pass can compute with made-up numbers.
-inline constexpr const char *elidedConstantTarget = "stepwell.elided";
+/// It travels as a custom call, so that no pass can compute with made-up numbers. The target is
+/// this prefix and a number of its own, so that no pass takes two for equal.
+inline constexpr std::string_view elidedTargetPrefix = "stepwell.elided.";
 
 } // namespace stepwell

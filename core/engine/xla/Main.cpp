@@ -1,9 +1,10 @@
 // The xla engine: HLO modules, which XLA keeps in a form of its own and not in MLIR.
 #include "core/engine/process/Serve.h"
 #include "core/engine/xla/CpuPipeline.h"
-#include "core/engine/xla/Elided.h"
+#include "core/engine/xla/Opaque.h"
 #include "core/engine/xla/Reading.h"
 #include "core/engine/xla/Snapshots.h"
+#include "core/protocol/Conventions.h"
 
 #include <deque>
 #include <fstream>
@@ -24,26 +25,22 @@ Result<std::string> serialized(const Module &module) {
   if (module.optimized())
     return Error{"This HLO is optimized. Its fusions and layouts have no form in StableHLO: go on "
                  "from the module as it was before, in *.before_optimizations.txt."};
-  xla::HloModuleProto proto = module.hlo->ToProto();
-  for (xla::HloComputationProto &computation : *proto.mutable_computations())
-    for (xla::HloInstructionProto &instruction : *computation.mutable_instructions())
-      if (module.elided.contains(instruction.name())) {
-        instruction.set_opcode("custom-call");
-        instruction.set_custom_call_target(elidedConstantTarget);
-        instruction.set_custom_call_api_version(xla::API_VERSION_ORIGINAL);
-        instruction.clear_literal();
-      }
-  return proto.SerializeAsString();
+  return opaqueProto(module).SerializeAsString();
 }
 
 Status write(const Module &module, const proto::WriteRequest &request) {
   STEPWELL_CHECK(requireWhole(module));
   if (request.bytecode())
     return Error{"HLO has no MLIR bytecode. Write it as text, or go on to StableHLO."};
-  // Made-up numbers must not pass for the constants that the source left out.
+  STEPWELL_TRY(copy, opaqueCopy(module));
+  if (request.from_elided()) {
+    xla::FrontendAttributes mark;
+    (*mark.mutable_map())[fromElidedAttribute] = "true";
+    copy->add_frontend_attributes(mark);
+  }
   std::ofstream file(request.path());
-  file << module.hlo->ToString(
-      xla::HloPrintOptions().set_print_large_constants(module.elided.empty()));
+  file << withElidedConstants(
+      copy->ToString(xla::HloPrintOptions().set_print_large_constants(true)));
   file.close();
   if (!file)
     return Error{std::format("Cannot write the module: {}.", std::strerror(errno))};
@@ -150,7 +147,7 @@ private:
                                pass.name)};
     response.set_pass_ms(pass.ms);
     if (pass.text) {
-      STEPWELL_TRY(module, parseText(*pass.text, "XLA's dump"));
+      STEPWELL_TRY(module, parseText(withElidedConstants(*pass.text), "XLA's dump"));
       after.module = std::move(module);
       proto::Snapshot snapshot = snapshotOf(after.module);
       after.textHash = hashOf(snapshot);

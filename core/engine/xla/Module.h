@@ -11,12 +11,16 @@ namespace stepwell::hlo {
 
 struct Module {
   std::shared_ptr<const xla::HloModule> hlo;
-  /// Constants that were written as `{...}`. They hold made-up numbers.
+  /// Constants that were written as `{...}`. They hold made-up numbers, or none.
   std::set<std::string, std::less<>> elided;
   /// Computations that are called and not defined. They have made-up bodies.
   std::set<std::string, std::less<>> missing;
   /// It came without a module's header, so it may be from any stage of a compilation.
   bool fragment = false;
+
+  bool isElided(const xla::HloInstruction &instruction) const {
+    return instruction.IsConstant() && elided.contains(instruction.name());
+  }
 
   /// Whether XLA's passes have been over it.
   bool optimized() const {

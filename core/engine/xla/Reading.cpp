@@ -3,11 +3,14 @@
 
 #include "core/base/Encoding.h"
 #include "core/base/PlainText.h"
+#include "core/engine/xla/Opaque.h"
 #include "core/engine/xla/Snapshots.h"
 #include "core/engine/xla/Spelling.h"
 #include "core/protocol/OpCounts.h"
 
 #include "xla/debug_options_flags.h"
+#include "xla/hlo/ir/hlo_casting_utils.h"
+#include "xla/hlo/ir/hlo_instructions.h"
 #include "xla/hlo/parser/hlo_parser.h"
 
 #include <absl/strings/str_join.h>
@@ -17,24 +20,33 @@
 namespace stepwell::hlo {
 namespace {
 
-Result<Module> fromProto(const xla::HloModuleProto &proto, const std::string &name) {
+Result<Module> fromProto(xla::HloModuleProto &proto, const std::string &name) {
+  restoreElidedConstants(proto);
   auto config =
       xla::HloModule::CreateModuleConfigFromProto(proto, xla::DefaultDebugOptionsIgnoringFlags());
-  auto module = config.ok() ? xla::HloModule::CreateFromProto(proto, *config) : config.status();
+  auto module = config.ok() ? xla::HloModule::CreateFromProto(proto, *config,
+                                                              /*prohibit_empty_literal=*/false)
+                            : config.status();
   if (!module.ok())
     return Error{std::format("XLA refuses the module in {}: {}", name, module.status().message())};
-  return Module{.hlo = std::move(*module)};
+  Module read{.hlo = std::move(*module)};
+  for (const xla::HloComputation *computation : read.hlo->computations())
+    for (const xla::HloInstruction *instruction : computation->instructions())
+      if (const auto *constant = xla::DynCast<xla::HloConstantInstruction>(instruction);
+          constant && !constant->HasLiteral())
+        read.elided.emplace(constant->name());
+  return read;
 }
 
 /// The module in whichever of the three messages `parse` can fill. Each wraps the one before.
 template <typename Parse> Result<Module> fromAnyProto(Parse parse, const std::string &name) {
   auto whole = [](const xla::HloModuleProto &module) { return module.computations_size() > 0; };
   if (xla::HloProto wrapper; parse(wrapper) && whole(wrapper.hlo_module()))
-    return fromProto(wrapper.hlo_module(), name);
+    return fromProto(*wrapper.mutable_hlo_module(), name);
   if (xla::HloModuleProto module; parse(module) && whole(module))
     return fromProto(module, name);
   if (xla::HloSnapshot snapshot; parse(snapshot) && whole(snapshot.hlo().hlo_module()))
-    return fromProto(snapshot.hlo().hlo_module(), name);
+    return fromProto(*snapshot.mutable_hlo()->mutable_hlo_module(), name);
   return Error{
       std::format("{} is no whole HloProto or HloModuleProto. It may be truncated: copy or "
                   "dump it again.",

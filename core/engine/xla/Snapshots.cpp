@@ -2,6 +2,7 @@
 #include "core/engine/xla/Snapshots.h"
 
 #include "core/base/Encoding.h"
+#include "core/protocol/Conventions.h"
 
 #include "xla/primitive_util.h"
 
@@ -61,6 +62,8 @@ public:
     const int top = open("hlo.module", -1);
     if (module.fragment)
       addAttribute(top, "fragment", "true");
+    if (hlo.frontend_attributes().map().contains(fromElidedAttribute))
+      addAttribute(top, fromElidedAttribute, "true");
     if (module.optimized())
       addAttribute(top, "optimized", "true");
     addLine(
@@ -164,7 +167,7 @@ private:
 
   std::string lineOf(const HloInstruction &instruction) const {
     std::string line = instruction.ToString(options);
-    if (!module.elided.contains(instruction.name()))
+    if (!module.isElided(instruction))
       return line;
     const size_t literal = line.find(" constant(");
     const size_t end = line.find(", metadata=", literal);
@@ -188,7 +191,7 @@ private:
     row(op).set_op_type(stringId(metadata.op_type()));
     row(op).set_layer(stringId(metadata.op_name()));
     row(op).set_source(stringId(sourceOf(metadata)));
-    if (module.elided.contains(instruction.name()))
+    if (module.isElided(instruction))
       addAttribute(op, "elided", "true");
     if (instruction.shape().IsArray() && instruction.shape().has_layout() &&
         instruction.shape().rank() > 1)

@@ -134,20 +134,28 @@ std::string missingOperands(const Lines &lines) {
   return text;
 }
 
+/// XLA's parser does not say for which constants it has made numbers up. They may share a line with
+/// other instructions, or span several.
+std::set<std::string, std::less<>> elidedConstants(std::string_view text) {
+  static const std::string comment = R"(/\*[^*]*\*/|//[^\n]*\n)";
+  // No other = stands between an instruction's name and the end of its literal.
+  static const RE2 elided(std::format(
+      R"(([\w.\-]+)\s*=(?:[^="/]|<=|{0})*?\bconstant\s*\((?:[^="/]|{0})*?\.\.\.)", comment));
+  std::set<std::string, std::less<>> names;
+  for (std::string name; RE2::FindAndConsume(&text, elided, &name);)
+    names.insert(name);
+  return names;
+}
+
 } // namespace
 
 Respelled respell(std::string_view text) {
-
   Lines lines = absl::StrSplit(text, '\n');
   const std::map<int, std::string> frames = takeStackFrames(lines);
   Respelled result;
   for (std::string &line : lines) {
     renewOldSpellings(line);
     plainMetadata(line, frames);
-    if (std::string name; line.find("{...}") != std::string::npos &&
-                          line.find(" constant(") != std::string::npos &&
-                          RE2::PartialMatch(line, instruction(), &name))
-      result.elided.insert(name);
   }
   const auto first = std::ranges::find_if(lines, [](std::string_view line) {
     line = absl::StripAsciiWhitespace(line);
@@ -162,6 +170,7 @@ Respelled respell(std::string_view text) {
       lines.emplace_back("}");
   }
   result.text = absl::StrJoin(lines, "\n");
+  result.elided = elidedConstants(result.text);
   return result;
 }
 

@@ -3,6 +3,7 @@
 #include "core/base/Text.h"
 #include "core/export/reproducer/Texts.h"
 #include "core/import/InputSpec.h"
+#include "core/import/Tags.h"
 
 #include <filesystem>
 #include <format>
@@ -64,7 +65,8 @@ std::optional<std::string> translateArguments(const OpenModel &model) {
     words = graphFlags(model);
   else if (model.file.format() == proto::SAVED_MODEL && model.options.outputs().empty())
     words = {"--savedmodel-signaturedefs-to-mlir",
-             "--tf-savedmodel-exported-names=" + shellQuoted(model.signature)};
+             "--tf-savedmodel-exported-names=" + shellQuoted(model.signature),
+             "--tf-savedmodel-tags=" + shellQuoted(tagsText(model.info.tags()))};
   else
     return std::nullopt;
   words.emplace_back("--tf-upgrade-legacy");

@@ -1,5 +1,6 @@
 // Reads and writes saved workspaces.
 #include "core/workspace/session/WorkspaceFile.h"
+#include "core/import/Tags.h"
 
 #include "core/base/Files.h"
 #include "core/base/PlainText.h"
@@ -82,6 +83,8 @@ proto::ImportOptions readOptions(const QJsonValue &json) {
     options.add_outputs(text(name));
   for (const QJsonValue name : json["control_outputs"].toArray())
     options.add_control_outputs(text(name));
+  if (json["tags"].isString())
+    *options.mutable_tags() = parseTags(text(json["tags"]));
   return options;
 }
 
@@ -191,15 +194,17 @@ Status writeWorkspaceFile(const std::string &path, const SavedWorkspace &workspa
   model["sha256"] = text(workspace.modelHash);
   if (paths.size() > 1)
     model["compare_with"] = pathToJson(paths[1], folderOf(path));
-  const QJsonObject json{
-      {"format_version", formatVersion},
-      {"model", model},
-      {"import", QJsonObject{{"signature", text(options.signature())},
-                             {"inputs", arrayOf(options.inputs(), inputToJson)},
-                             {"outputs", names(options.outputs())},
-                             {"control_outputs", names(options.control_outputs())}}},
-      {"branches", arrayOf(workspace.branches.all, branchToJson)},
-      {"current_branch", static_cast<qint64>(workspace.branches.current)}};
+  QJsonObject import{{"signature", text(options.signature())},
+                     {"inputs", arrayOf(options.inputs(), inputToJson)},
+                     {"outputs", names(options.outputs())},
+                     {"control_outputs", names(options.control_outputs())}};
+  if (options.has_tags())
+    import["tags"] = text(tagsText(options.tags()));
+  const QJsonObject json{{"format_version", formatVersion},
+                         {"model", model},
+                         {"import", import},
+                         {"branches", arrayOf(workspace.branches.all, branchToJson)},
+                         {"current_branch", static_cast<qint64>(workspace.branches.current)}};
   return writeFile(path, QJsonDocument(json).toJson().toStdString());
 }
 

@@ -53,25 +53,43 @@ Status parse(const std::string &path, bool text, std::string_view kind,
   return Done{};
 }
 
-Result<tensorflow::MetaGraphDef> readSavedModel(const proto::ModelFile &file) {
+} // namespace
+
+Result<MetaGraphs> readMetaGraphs(const proto::ModelFile &file) {
   tensorflow::SavedModel model;
   std::string path =
       std::filesystem::path(file.path()) / (file.text() ? "saved_model.pbtxt" : "saved_model.pb");
   STEPWELL_CHECK(parse(path, file.text(), "SavedModel", model));
   if (model.meta_graphs().empty())
     return Error{std::format("{} holds no graph. Export the model again.", path)};
-  // The fewer tags beside "serve" ("gpu", "tpu"), the better.
-  return std::move(*std::ranges::min_element(*model.mutable_meta_graphs(), {}, [](auto &graph) {
-    const auto &tags = graph.meta_info_def().tags();
-    return std::pair(std::ranges::count(tags, "serve") == 0, tags.size());
-  }));
+  return std::move(*model.mutable_meta_graphs());
 }
 
-} // namespace
+tensorflow::MetaGraphDef *chooseMetaGraph(MetaGraphs &graphs, const proto::ModelFile &file) {
+  auto asSet = [](const auto &tags) { return std::set<std::string>(tags.begin(), tags.end()); };
+  auto tagsOf = [&](const tensorflow::MetaGraphDef &graph) {
+    return asSet(graph.meta_info_def().tags());
+  };
+  if (file.has_tags()) {
+    const auto found = std::ranges::find(graphs, asSet(file.tags().names()), tagsOf);
+    return found == graphs.end() ? nullptr : &*found;
+  }
+  // The fewer tags beside "serve" ("gpu", "tpu"), the better.
+  auto rank = [&](const tensorflow::MetaGraphDef &graph) {
+    const std::set<std::string> tags = tagsOf(graph);
+    return tags.contains("serve") ? tags.size() : SIZE_MAX;
+  };
+  const auto best = std::ranges::min_element(graphs, {}, rank);
+  return std::ranges::count(graphs, rank(*best), rank) == 1 ? &*best : nullptr;
+}
 
 Result<tensorflow::MetaGraphDef> readGraph(const proto::ModelFile &file) {
-  if (file.format() == proto::SAVED_MODEL)
-    return readSavedModel(file);
+  if (file.format() == proto::SAVED_MODEL) {
+    STEPWELL_TRY(graphs, readMetaGraphs(file));
+    if (tensorflow::MetaGraphDef *chosen = chooseMetaGraph(graphs, file))
+      return std::move(*chosen);
+    return Error{std::format("The meta graphs of {} have changed. Open it again.", file.path())};
+  }
   tensorflow::MetaGraphDef graph;
   if (file.format() == proto::META_GRAPH)
     STEPWELL_CHECK(parse(file.path(), file.text(), "MetaGraph", graph));

@@ -13,8 +13,17 @@
 
 namespace stepwell {
 
+using MetaGraphs = google::protobuf::RepeatedPtrField<tensorflow::MetaGraphDef>;
+
+/// Those of a SavedModel: at least one.
+Result<MetaGraphs> readMetaGraphs(const proto::ModelFile &file);
+
+/// The one with the file's tags. Without tags it is the only one, or the one for serving on a CPU.
+/// Null if there is no such one.
+tensorflow::MetaGraphDef *chooseMetaGraph(MetaGraphs &graphs, const proto::ModelFile &file);
+
 /// A GraphDef comes back as a MetaGraph with nothing else in it. Of a SavedModel's graphs, it is
-/// the one for serving on a CPU.
+/// the chosen one.
 Result<tensorflow::MetaGraphDef> readGraph(const proto::ModelFile &file);
 
 /// The node in "^node", "node:1" or "node".

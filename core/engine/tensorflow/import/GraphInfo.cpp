@@ -2,6 +2,7 @@
 #include "core/engine/tensorflow/import/GraphInfo.h"
 
 #include "core/base/Text.h"
+#include "core/engine/tensorflow/import/Checkpoint.h"
 #include "core/engine/tensorflow/import/CustomOps.h"
 #include "core/engine/tensorflow/import/GraphFile.h"
 #include "core/protocol/OpCounts.h"
@@ -82,7 +83,9 @@ proto::Signature inferSignature(const GraphDef &graph) {
   return signature;
 }
 
-void addSignatures(const tensorflow::MetaGraphDef &model, proto::ModelInfo &info) {
+proto::MetaGraphInfo describeMetaGraph(const tensorflow::MetaGraphDef &model) {
+  proto::MetaGraphInfo info;
+  *info.mutable_tags()->mutable_names() = model.meta_info_def().tags();
   auto sorted = [](const auto &map) { return std::map(map.begin(), map.end()); };
   for (const auto &[name, definition] : sorted(model.signature_def())) {
     if (name.starts_with("__saved_model_"))
@@ -94,6 +97,7 @@ void addSignatures(const tensorflow::MetaGraphDef &model, proto::ModelInfo &info
     for (const auto &[key, tensor] : sorted(definition.outputs()))
       *signature.add_outputs() = describeTensor(key, tensor.dtype(), tensor.tensor_shape());
   }
+  return info;
 }
 
 void addOps(const GraphDef &graph, proto::ModelInfo &info) {
@@ -115,11 +119,44 @@ void addOps(const GraphDef &graph, proto::ModelInfo &info) {
     info.add_warnings(std::format("{} is a custom op, which TensorFlow does not define.", op));
 }
 
-std::string formatName(const proto::ModelFile &file, const tensorflow::MetaGraphDef &model) {
-  if (file.format() == proto::SAVED_MODEL)
-    return model.has_object_graph_def() ? "SavedModel (TensorFlow 2)" : "SavedModel (TensorFlow 1)";
-  return std::format("{} ({})", file.format() == proto::META_GRAPH ? "MetaGraph" : "GraphDef",
-                     file.text() ? "text" : "binary");
+Result<proto::ModelInfo> describeSavedModel(const proto::ModelFile &file) {
+  STEPWELL_TRY(graphs, readMetaGraphs(file));
+  proto::ModelInfo info;
+  info.set_format(graphs[0].has_object_graph_def() ? "SavedModel (TensorFlow 2)"
+                                                   : "SavedModel (TensorFlow 1)");
+  for (const tensorflow::MetaGraphDef &graph : graphs)
+    *info.add_meta_graphs() = describeMetaGraph(graph);
+  const tensorflow::MetaGraphDef *model = chooseMetaGraph(graphs, file);
+  if (!model)
+    return info;
+  const proto::MetaGraphInfo chosen = describeMetaGraph(*model);
+  *info.mutable_tags() = chosen.tags();
+  *info.mutable_signatures() = chosen.signatures();
+  addOps(model->graph_def(), info);
+  if (std::ranges::any_of(model->graph_def().node(), isVariable) &&
+      !std::filesystem::exists(file.path() + "/variables/variables.index"))
+    info.add_warnings("The weights are missing: there is no variables/variables.index.");
+  return info;
+}
+
+void warnOfVariables(const proto::ModelFile &file, const tensorflow::MetaGraphDef &model,
+                     proto::ModelInfo &info) {
+  const auto saved = savedVariables(file, model);
+  const auto others = std::ranges::count_if(model.graph_def().node(), [&](const NodeDef &node) {
+    return isVariable(node) && !saved.contains(node.name());
+  });
+  if (others == 0)
+    return;
+  if (!file.checkpoint().empty())
+    info.add_warnings(std::format("The graph's saver leaves {} out of the checkpoint.",
+                                  counted(others, "variable")));
+  else
+    info.add_warnings(std::format(
+        "The graph is not frozen: the values of its {} are not in this file. {}",
+        counted(others, "variable"),
+        file.format() == proto::META_GRAPH
+            ? "Put its checkpoint's .index and .data files beside it, under the same name."
+            : "A SavedModel or a frozen graph has them."));
 }
 
 } // namespace
@@ -142,26 +179,19 @@ tensorflow::TensorShapeProto declaredShape(const NodeDef &node, const GraphDef &
 }
 
 Result<proto::ModelInfo> describeModel(const proto::ModelFile &file) {
+  if (file.format() == proto::SAVED_MODEL)
+    return describeSavedModel(file);
   STEPWELL_TRY(model, readGraph(file));
   const GraphDef &graph = model.graph_def();
   proto::ModelInfo info;
-  info.set_format(formatName(file, model));
+  info.set_format(std::format(
+      "{} ({}){}", file.format() == proto::META_GRAPH ? "MetaGraph" : "GraphDef",
+      file.text() ? "text" : "binary", file.checkpoint().empty() ? "" : ", with a checkpoint"));
   addOps(graph, info);
-
-  auto variables = std::ranges::count_if(graph.node(), isVariable);
-  if (file.format() == proto::SAVED_MODEL) {
-    addSignatures(model, info);
-    if (variables > 0 && !std::filesystem::exists(file.path() + "/variables/variables.index"))
-      info.add_warnings("The weights are missing: there is no variables/variables.index.");
-    return info;
-  }
   *info.add_signatures() = inferSignature(graph);
   for (const NodeDef &node : graph.node())
     info.add_nodes(node.name());
-  if (variables > 0)
-    info.add_warnings(std::format("The graph is not frozen: the values of its {} are "
-                                  "not in this file. A SavedModel or a frozen graph has them.",
-                                  counted(variables, "variable")));
+  warnOfVariables(file, model, info);
   return info;
 }
 

@@ -1,6 +1,7 @@
 // Imports a GraphDef or MetaGraph.
 #include "core/engine/common/Locations.h"
 #include "core/engine/tensorflow/TfOps.h"
+#include "core/engine/tensorflow/import/Checkpoint.h"
 #include "core/engine/tensorflow/import/CustomOps.h"
 #include "core/engine/tensorflow/import/GraphFile.h"
 #include "core/engine/tensorflow/import/GraphInfo.h"
@@ -47,6 +48,15 @@ std::map<std::string, tensorflow::TensorProto> initialValues(const GraphDef &gra
   return values;
 }
 
+std::vector<mlir::Operation *> variableOps(mlir::ModuleOp module) {
+  std::vector<mlir::Operation *> ops;
+  module.walk([&](mlir::Operation *op) {
+    if (isReferenceVariable(op) || isNamed(op, "tf.VarHandleOp"))
+      ops.push_back(op);
+  });
+  return ops;
+}
+
 /// A variable that is only read gets none: it is a trained weight, whose value the file lacks.
 void attachInitialValues(mlir::ModuleOp module, const GraphDef &graph,
                          const std::map<std::string, tensorflow::TensorProto> &values) {
@@ -56,14 +66,25 @@ void attachInitialValues(mlir::ModuleOp module, const GraphDef &graph,
       if (node.op().find(writer) != std::string::npos)
         written.insert(node.input().begin(), node.input().end());
   mlir::Builder builder(module.getContext());
-  module.walk([&](mlir::Operation *op) {
-    if (!isReferenceVariable(op) && !isNamed(op, "tf.VarHandleOp"))
-      return;
+  for (mlir::Operation *op : variableOps(module)) {
     auto value = values.find(layerOf(op->getLoc()));
     if (value != values.end() && written.contains(value->first))
       if (auto converted = tensorflow::ConvertTensorProto(value->second, &builder); converted.ok())
         op->setAttr(initialAttribute, *converted);
-  });
+  }
+}
+
+Status attachRestoredValues(mlir::ModuleOp module,
+                            const std::map<std::string, tensorflow::Tensor> &values) {
+  mlir::Builder builder(module.getContext());
+  for (mlir::Operation *op : variableOps(module))
+    if (auto value = values.find(layerOf(op->getLoc())); value != values.end()) {
+      auto converted = tensorflow::ConvertTensor(value->second, &builder);
+      if (!converted.ok())
+        return refusal(converted.status());
+      op->setAttr(initialAttribute, *converted);
+    }
+  return Done{};
 }
 
 tensorflow::GraphImportConfig configure(const GraphDef &graph,
@@ -102,7 +123,9 @@ Result<mlir::OwningOpRef<mlir::ModuleOp>> importGraph(const proto::ImportRequest
   STEPWELL_TRY(model, readGraph(request.file()));
   GraphDef &definition = *model.mutable_graph_def();
   const auto initial = initialValues(definition);
+  const SavedVariables saved = savedVariables(request.file(), model);
   prune(definition, request.options());
+  STEPWELL_TRY(restored, readCheckpoint(request.file(), saved, definition));
   declareCustomOps(model);
   tensorflow::GraphImportConfig config = configure(definition, request.options());
 
@@ -122,6 +145,7 @@ Result<mlir::OwningOpRef<mlir::ModuleOp>> importGraph(const proto::ImportRequest
   if (!module.ok())
     return refusal(module.status());
   attachInitialValues(**module, definition, initial);
+  STEPWELL_CHECK(attachRestoredValues(**module, restored));
   return std::move(*module);
 }
 

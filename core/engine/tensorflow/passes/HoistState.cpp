@@ -86,12 +86,6 @@ LogicalResult checkUses(const std::string &name, Variable &variable, func::FuncO
   return success();
 }
 
-Value constant(OpBuilder &builder, Location location, ElementsAttr value) {
-  return createOp(builder, location, "tf.Const", {}, value.getType(),
-                  builder.getNamedAttr("value", value))
-      ->getResult(0);
-}
-
 /// Variables that are only read have no result, so they go first, like ordinary inputs.
 void addArguments(ModuleOp module, func::FuncOp entry, Variables &variables) {
   auto builder = OpBuilder::atBlockBegin(&entry.front());
@@ -101,7 +95,7 @@ void addArguments(ModuleOp module, func::FuncOp entry, Variables &variables) {
       if (variable.written != written)
         continue;
       if (!written && variable.initial) {
-        variable.current = constant(builder, location, variable.initial);
+        variable.current = createConstant(builder, location, variable.initial);
         continue;
       }
       entry.insertArgument(entry.getNumArguments(), variable.type,
@@ -125,9 +119,9 @@ void forwardValues(func::FuncOp entry, Variables &variables) {
     else if (isNamed(&op, "tf.ReadVariableOp"))
       op.getResult(0).replaceAllUsesWith(variable->current);
     else
-      op.getResult(0).replaceAllUsesWith(
-          constant(builder, op.getLoc(),
-                   DenseElementsAttr::get(RankedTensorType::get({}, builder.getI1Type()), true)));
+      op.getResult(0).replaceAllUsesWith(createConstant(
+          builder, op.getLoc(),
+          DenseElementsAttr::get(RankedTensorType::get({}, builder.getI1Type()), true)));
     op.erase();
   }
 }

@@ -9,6 +9,30 @@ def HoistState : Pass<"stepwell-hoist-state", "::mlir::ModuleOp"> {
   let summary = "Turn the entry function's variables into arguments, and their new values into results";
 }
 
+def KeepChecks : Pass<"stepwell-keep-checks", "::mlir::ModuleOp"> {
+  let summary = "Write tf.Assert and tf.CheckNumerics as custom calls, which the bridge does not drop";
+}
+
+def LowerChecks : Pass<"stepwell-lower-checks", "::mlir::ModuleOp"> {
+  let summary = "Lower the custom calls of stepwell-keep-checks to cf.assert";
+}
+
+def KeepSeeds : Pass<"stepwell-keep-seeds", "::mlir::ModuleOp"> {
+  let summary = "Record the seeds of TensorFlow's random ops in custom calls, which the bridge does not drop";
+}
+
+def SeedRng : Pass<"stepwell-seed-rng", "::mlir::ModuleOp"> {
+  let summary = "Draw the numbers of each mhlo.rng from a seed that is an argument and a result";
+}
+
+def SizeLists : Pass<"stepwell-size-lists", "::mlir::func::FuncOp"> {
+  let summary = "Give each tensor list or stack that grows its final size, or fail if it has none";
+}
+
+def Uint8AsInt8 : Pass<"stepwell-uint8-as-int8", "::mlir::ModuleOp"> {
+  let summary = "Make a TFLite model take and give int8 where it has quantized uint8, as Glow does";
+}
+
 def CheckTfliteOps : Pass<"stepwell-check-tflite-ops", "::mlir::ModuleOp"> {
   let summary = "Name the TensorFlow ops that a TFLite file could hold only as Flex or custom ops";
   let options = [

@@ -1,13 +1,13 @@
 // Tells the runtime, or a reader of emitted text, where things lie in a bundle's regions.
 #include "core/engine/upstream/emit/Description.h"
 
+#include "core/engine/upstream/emit/CpuGuard.h"
 #include "core/engine/upstream/emit/Names.h"
 #include "pipelines/passes/bundle/BundlePlan.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Module.h"
-#include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/Support/Format.h"
 #include "llvm/Target/TargetMachine.h"
 
@@ -94,18 +94,14 @@ void describeForRuntime(const ParallelEntry &entry, const BundlePlan &plan, Stri
                         const std::optional<std::vector<std::string>> &profiledLayers) {
   Module &module = *entry.function->getParent();
   Constants make(module);
-  std::string features = ",";
-  for (const SubtargetFeatureKV &feature :
-       machine.getMCSubtargetInfo()->getEnabledProcessorFeatures())
-    features += feature.Key + std::string(",");
   const std::vector<std::string> layers = profiledLayers.value_or(std::vector<std::string>());
   make.define(ConstantStruct::getAnon(
                   {entry.function, embed(module, weightsPath), make.number(plan.mutableSize),
                    make.number(plan.activationsSize), make.number(std::ssize(plan.inputs)),
                    make.ports(plan.inputs), make.number(std::ssize(plan.outputs)),
-                   make.ports(plan.outputs), make.text(features), make.number(entry.usesThreads),
-                   make.number(profiledLayers.has_value()), make.number(std::ssize(layers)),
-                   make.texts(layers)}),
+                   make.ports(plan.outputs), make.text(featuresOf(machine)),
+                   make.number(entry.usesThreads), make.number(profiledLayers.has_value()),
+                   make.number(std::ssize(layers)), make.texts(layers)}),
               GlobalValue::ExternalLinkage, "stepwell_program");
 }
 
@@ -121,9 +117,11 @@ void describeForDynamicApi(Function &entry, const BundlePlan &plan) {
 }
 
 std::string describeInComments(const BundlePlan &plan, StringRef entry, StringRef weightsFile,
-                               StringRef marker) {
+                               const TargetMachine &machine, StringRef marker) {
   std::string text;
   raw_string_ostream out(text);
+  out << marker << " Compiled for " << machine.getTargetTriple().str() << ", CPU "
+      << (machine.getTargetCPU().empty() ? "generic" : machine.getTargetCPU()) << ".\n";
   out << marker << " int " << entry
       << "(uint8_t *constantWeight, uint8_t *mutableWeight, uint8_t *activations)\n"
       << marker << " The caller owns the three regions, each aligned to " << bundleAlignment

@@ -26,8 +26,9 @@ void describeForRuntime(const ParallelEntry &entry, const BundlePlan &plan,
 /// Defines ENTRY_config, the `BundleConfig` of the dynamic API.
 void describeForDynamicApi(llvm::Function &entry, const BundlePlan &plan);
 
-/// Comment lines on how to call the entry, each starting with `marker`.
+/// Comment lines on the CPU and on how to call the entry, each starting with `marker`.
 std::string describeInComments(const BundlePlan &plan, llvm::StringRef entry,
-                               llvm::StringRef weightsFile, llvm::StringRef marker);
+                               llvm::StringRef weightsFile, const llvm::TargetMachine &machine,
+                               llvm::StringRef marker);
 
 } // namespace stepwell

@@ -2,6 +2,7 @@
 #include "core/engine/upstream/emit/Emit.h"
 
 #include "core/engine/upstream/emit/Codegen.h"
+#include "core/engine/upstream/emit/CpuGuard.h"
 #include "core/engine/upstream/emit/Description.h"
 #include "core/engine/upstream/emit/Entry.h"
 #include "core/engine/upstream/emit/Files.h"
@@ -77,21 +78,26 @@ public:
     for (int64_t *size : {&plan.constantSize, &plan.mutableSize, &plan.activationsSize})
       *size = std::max(*size, bundleAlignment);
     STEPWELL_TRY(symbol, entrySymbol(request.name()));
+    const bool library = request.kind() == Request::SHARED_LIBRARY;
+    if (library)
+      STEPWELL_CHECK(checkLibraryName(symbol));
     const std::string weights = pathOf(symbol + ".weights.bin");
     const std::string object = pathOf(symbol + ".o");
     STEPWELL_TRY(entry, exposeEntry(module, plan, symbol));
     silenceAssertions(*entry);
-    STEPWELL_CHECK(addParallelEntry(*entry));
+    STEPWELL_TRY(parallel, addParallelEntry(*entry));
     STEPWELL_CHECK(writeWeightsFile(plan, weights));
     STEPWELL_CHECK(writeFile(pathOf(symbol + ".h"), [&](llvm::raw_ostream &out) {
-      out << headerFor(plan, symbol, request.dynamic_api());
+      out << headerFor(plan, symbol, machine, {request.dynamic_api(), library});
       return Done{};
     }));
     optimize(module, machine);
     if (request.dynamic_api())
       describeForDynamicApi(*entry, plan);
+    if (library)
+      guardEntries(*entry, *parallel.function, machine);
     STEPWELL_CHECK(writeObject(object));
-    if (request.kind() == Request::SHARED_LIBRARY) {
+    if (library) {
       const llvm::FileRemover removeObject(object);
       return linkLibrary(object, pathOf("lib" + symbol + ".so"));
     }
@@ -110,7 +116,7 @@ public:
       STEPWELL_TRY(entry, exposeEntry(module, *plan, symbol));
       STEPWELL_CHECK(addParallelEntry(*entry));
       STEPWELL_CHECK(writeWeightsFile(*plan, pathOf(weights)));
-      comments = describeInComments(*plan, symbol, weights,
+      comments = describeInComments(*plan, symbol, weights, machine,
                                     assembly ? machine.getMCAsmInfo()->getCommentString() : ";");
     }
     optimize(module, machine);

@@ -1,6 +1,7 @@
 // The C header of a bundle or a shared library.
 #include "core/engine/upstream/emit/Header.h"
 
+#include "core/engine/upstream/emit/CpuGuard.h"
 #include "core/engine/upstream/emit/Description.h"
 #include "core/engine/upstream/emit/Names.h"
 #include "pipelines/passes/bundle/BundlePlan.h"
@@ -65,9 +66,19 @@ std::string staticApi(const BundlePlan &plan, const std::string &entry) {
   return text;
 }
 
+std::string cpuQuery(const std::string &entry) {
+  return std::format(R"(
+// The features that this CPU lacks and the library needs, as "avx2, fma"; empty if there are none.
+// If there are any, the two functions above compute nothing and return {}.
+const char *{}_missing_features(void);
+)",
+                     missingFeaturesResult, entry);
+}
+
 } // namespace
 
-std::string headerFor(const BundlePlan &plan, const std::string &entry, bool dynamicApi) {
+std::string headerFor(const BundlePlan &plan, const std::string &entry,
+                      const llvm::TargetMachine &machine, HeaderOptions options) {
   return std::format(
       R"(// Written by Stepwell.
 //
@@ -88,14 +99,16 @@ int {0}(uint8_t *constantWeight, uint8_t *mutableWeight, uint8_t *activations);
 // The same, on the threads of `parallelFor`, which gets `context` first. Without one, on this thread.
 int {0}_parallel(uint8_t *constantWeight, uint8_t *mutableWeight, uint8_t *activations,
     StepwellParallelFor parallelFor, void *context);
-
+{4}
 #ifdef __cplusplus
 }}
 #endif
 #endif
 )",
-      entry, describeInComments(plan, entry, entry + ".weights.bin", "//"), commonPart,
-      dynamicApi ? std::format("extern BundleConfig {}_config;\n", entry) : staticApi(plan, entry));
+      entry, describeInComments(plan, entry, entry + ".weights.bin", machine, "//"), commonPart,
+      options.dynamicApi ? std::format("extern BundleConfig {}_config;\n", entry)
+                         : staticApi(plan, entry),
+      options.library ? cpuQuery(entry) : "");
 }
 
 } // namespace stepwell

@@ -5,6 +5,8 @@
 #include "core/engine/upstream/emit/Files.h"
 
 #include "lld/Common/Driver.h"
+#include "llvm/Object/Archive.h"
+#include "llvm/Object/ELFObjectFile.h"
 
 #include <filesystem>
 #include <vector>
@@ -14,17 +16,32 @@ LLD_HAS_DRIVER(elf)
 namespace stepwell {
 namespace {
 
+std::filesystem::path kitFolder() { return installRoot() / "lib" / "stepwell"; }
+
+Error missingPart(const std::string &path) {
+  return emitFailure("Stepwell's installation lacks " + path +
+                     ", which programs are linked with. Build or install it again.");
+}
+
+bool defines(const llvm::object::Binary &binary, llvm::StringRef name) {
+  if (const auto *archive = llvm::dyn_cast<llvm::object::Archive>(&binary))
+    return llvm::any_of(archive->symbols(),
+                        [&](const auto &symbol) { return symbol.getName() == name; });
+  const auto *library = llvm::dyn_cast<llvm::object::ELFObjectFileBase>(&binary);
+  return library && llvm::any_of(library->getDynamicSymbolIterators(), [&](const auto &symbol) {
+           return llvm::expectedToOptional(symbol.getName()) == name;
+         });
+}
+
 Status linkWithKit(const std::string &object, const std::string &result,
                    std::vector<std::string> words, std::initializer_list<const char *> parts) {
-  const std::filesystem::path kit = installRoot() / "lib" / "stepwell";
   words.insert(words.begin(),
                {"ld.lld", "--gc-sections", "--as-needed", "--threads=1", "-znoexecstack", "-o",
                 std::filesystem::absolute(result), std::filesystem::absolute(object)});
   for (const char *part : parts) {
-    words.push_back(kit / part);
+    words.push_back(kitFolder() / part);
     if (!llvm::sys::fs::exists(words.back()))
-      return emitFailure("Stepwell's installation lacks " + words.back() +
-                         ", which programs are linked with. Build or install it again.");
+      return missingPart(words.back());
   }
   std::vector<const char *> arguments;
   arguments.reserve(words.size());
@@ -41,6 +58,14 @@ Status linkWithKit(const std::string &object, const std::string &result,
 }
 
 } // namespace
+
+Result<bool> kitDefines(const char *part, const std::string &symbol) {
+  const std::string path = kitFolder() / part;
+  const auto file = llvm::expectedToOptional(llvm::object::createBinary(path));
+  if (!file)
+    return missingPart(path);
+  return defines(*file->getBinary(), symbol);
+}
 
 Status linkProgram(const std::string &object, const std::string &program) {
   return linkWithKit(object, program, {"--pie", "--dynamic-linker=/lib64/ld-linux-x86-64.so.2"},

@@ -11,4 +11,7 @@ Status linkProgram(const std::string &object, const std::string &program);
 /// The library also exports the thread pool.
 Status linkLibrary(const std::string &object, const std::string &library);
 
+/// Whether a library of the link kit, such as "libc.so", has a symbol of this name.
+Result<bool> kitDefines(const char *part, const std::string &symbol);
+
 } // namespace stepwell

@@ -1,6 +1,7 @@
 // The names that C sees, spelled as Glow spells them.
 #include "core/engine/upstream/emit/Names.h"
 
+#include "core/engine/upstream/emit/Link.h"
 #include "pipelines/passes/bundle/BundlePlan.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -21,7 +22,17 @@ constexpr StringLiteral reservedWords =
     "private protected public register reinterpret_cast requires restrict return short signed "
     "sizeof static static_assert static_cast std struct switch template this thread_local throw "
     "true try typedef typeid typename typeof union unix unsigned using virtual void volatile while "
-    "xor xor_eq BundleConfig SymbolTableEntry";
+    "xor xor_eq BundleConfig SymbolTableEntry StepwellParallelFor StepwellTask "
+    // Macros of the C library, and functions that it links statically.
+    "NULL assert at_quick_exit errno offsetof pthread_atfork";
+
+/// As in -lm. A folder with one of these in it would hide the system's own from the linker.
+constexpr StringLiteral systemLibraries = "anl c crypt dl gcc gcc_s m mvec pthread resolv rt util";
+
+Error taken(const std::string &name, const std::string &reason) {
+  return {"'" + name + "' cannot name the model's function, as " + reason +
+          ". Choose another, on the command line with --name."};
+}
 
 bool isLibraryFunction(StringRef name) {
   LibFunc function{};
@@ -32,12 +43,26 @@ bool isLibraryFunction(StringRef name) {
 
 Result<std::string> entrySymbol(const std::string &name) {
   std::string symbol = cSpelling(name);
-  if (is_contained(split(reservedWords, ' '), symbol) || isLibraryFunction(symbol) ||
-      symbol.starts_with("stepwell_pool_"))
-    return Error{"'" + symbol +
-                 "' cannot name the model's function, as C, C++ or their libraries use that name. "
-                 "Choose another, on the command line with --name."};
+  bool used = is_contained(split(reservedWords, ' '), symbol) || isLibraryFunction(symbol) ||
+              symbol.starts_with("stepwell_pool_");
+  for (const char *library : {"libc.so", "libm.so", "libbuiltins.a"}) {
+    STEPWELL_TRY(defined, kitDefines(library, symbol));
+    used |= defined;
+  }
+  if (used)
+    return taken(symbol, "C, C++ or their libraries use that name");
   return symbol;
+}
+
+Status checkLibraryName(const std::string &entry) {
+  if (is_contained(split(systemLibraries, ' '), entry))
+    return taken(entry, "the system has a lib" + entry + " of its own");
+  for (const std::string &symbol : {entry, entry + "_missing_features"}) {
+    STEPWELL_TRY(defined, kitDefines("libstepwell_runtime.a", symbol));
+    if (defined || symbol == "stepwell_features")
+      return taken(entry, "the library's own runtime uses the name " + symbol);
+  }
+  return Done{};
 }
 
 std::vector<BundleSymbol> symbolsOf(const BundlePlan &plan, const std::string &entry) {

@@ -12,6 +12,9 @@ struct BundlePlan;
 
 /// The spelling of a bundle's name, if a C and C++ function can have it.
 Result<std::string> entrySymbol(const std::string &name);
+/// Refuses an entry's name that would clash in a shared library: as the file's name, or with the
+/// runtime that is linked into it.
+Status checkLibraryName(const std::string &entry);
 
 /// An input, an output, or the initial value of state.
 struct BundleSymbol {

@@ -20,12 +20,27 @@ struct TensorFinder : onnx::internal::MutableVisitor {
   bool ProcessGraph(onnx::GraphProto *graph) override {
     for (onnx::TensorProto &tensor : *graph->mutable_initializer())
       tensors.push_back(&tensor);
+    for (onnx::SparseTensorProto &sparse : *graph->mutable_sparse_initializer())
+      add(sparse);
+    return true;
+  }
+  bool ProcessFunction(onnx::FunctionProto *function) override {
+    for (onnx::AttributeProto &fallback : *function->mutable_attribute_proto())
+      VisitAttribute(&fallback);
     return true;
   }
   bool ProcessAttribute(onnx::AttributeProto *attribute) override {
     if (attribute->has_t())
       tensors.push_back(attribute->mutable_t());
+    if (attribute->has_sparse_tensor())
+      add(*attribute->mutable_sparse_tensor());
     return true;
+  }
+  void add(onnx::SparseTensorProto &sparse) {
+    if (sparse.has_values())
+      tensors.push_back(sparse.mutable_values());
+    if (sparse.has_indices())
+      tensors.push_back(sparse.mutable_indices());
   }
   std::vector<onnx::TensorProto *> tensors;
 };

@@ -98,7 +98,7 @@ Result<GraphImporter::Known> GraphImporter::find(const std::string &name, const 
     if (auto found = scope->values.find(name); found != scope->values.end())
       return found->second;
   return Error{
-      std::format("{} uses '{}', which is no input, no dense weight and no output of an "
+      std::format("{} uses '{}', which is no input, no weight and no output of an "
                   "earlier node. The graph has a cycle, or its nodes are out of order. Export "
                   "the model again, or sort its nodes.",
                   user, name)};

@@ -2,9 +2,10 @@
 #include "core/engine/upstream/onnx/Reading.h"
 
 #include "core/engine/upstream/onnx/ExternalData.h"
+#include "core/engine/upstream/onnx/Functions.h"
+#include "core/engine/upstream/onnx/Sparse.h"
 
 #include "onnx/checker.h"
-#include "onnx/inliner/inliner.h"
 #include "onnx/shape_inference/attribute_binder.h"
 #include "onnx/shape_inference/implementation.h"
 #include "onnx/version_converter/convert.h"
@@ -85,6 +86,7 @@ Result<OnnxModel> readOnnx(const std::string &path) {
                              "again.",
                              path)};
   STEPWELL_CHECK(loadExternalData(model.proto, path));
+  unifyOpsets(model.proto);
   model.opset = opsetOf(model.proto);
   const int newest = onnx::OpSchemaRegistry::DomainToVersionRange::Instance().Map().at("").second;
   if (model.opset > newest)
@@ -96,9 +98,9 @@ Result<OnnxModel> readOnnx(const std::string &path) {
   if (const auto complaint = complaintOf([&] { onnx::checker::check_model(model.proto); }))
     model.warnings.push_back(std::format("ONNX's checker finds a fault: {}.", *complaint));
   if (model.proto.functions_size() > 0)
-    if (const auto complaint =
-            complaintOf([&] { onnx::inliner::InlineLocalFunctions(model.proto, true); }))
+    if (const auto complaint = complaintOf([&] { inlineFunctions(model.proto); }))
       return Error{std::format("The functions of {} cannot be inlined: {}.", path, *complaint)};
+  STEPWELL_CHECK(densifySparseTensors(*model.proto.mutable_graph()));
   if (model.opset > 0 && model.opset < oldestOpset)
     convertOldOpset(model);
   if (const auto complaint = inferTypes(model.proto))

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/base/Result.h"
+#include "core/engine/upstream/onnx/Opsets.h"
 
 #include "onnx/onnx_pb.h"
 
@@ -11,7 +12,8 @@
 namespace stepwell {
 
 struct OnnxModel {
-  /// With its external data loaded, its own functions inlined and its types inferred.
+  /// With its external data loaded, its own functions inlined, its sparse tensors made dense and
+  /// its types inferred.
   onnx::ModelProto proto;
   /// As the file has it, before any conversion.
   int64_t opset = 0;
@@ -20,10 +22,6 @@ struct OnnxModel {
 
 Result<OnnxModel> readOnnx(const std::string &path);
 
-/// The standard domain has two names.
-inline bool isStandardDomain(const std::string &domain) {
-  return domain.empty() || domain == "ai.onnx";
-}
 /// Of the standard domain; 0 if the model does not import it.
 int opsetOf(const onnx::ModelProto &model);
 

@@ -19,17 +19,6 @@ template <typename Numbers> void appendBytes(std::string &bytes, const Numbers &
     bytes.append(reinterpret_cast<const char *>(&number), std::min(width, sizeof number));
 }
 
-/// What raw_data would hold for a tensor that keeps its numbers in a typed field.
-std::string typedBytes(const onnx::TensorProto &tensor, size_t width) {
-  std::string bytes;
-  appendBytes(bytes, tensor.float_data(), width);
-  appendBytes(bytes, tensor.double_data(), width);
-  appendBytes(bytes, tensor.int32_data(), width);
-  appendBytes(bytes, tensor.int64_data(), width);
-  appendBytes(bytes, tensor.uint64_data(), width);
-  return bytes;
-}
-
 /// Null if the tensor holds too much or too little.
 DenseElementsAttr numbersOf(const onnx::TensorProto &tensor, RankedTensorType type) {
   const Type element = type.getElementType();
@@ -55,6 +44,16 @@ DenseElementsAttr numbersOf(const onnx::TensorProto &tensor, RankedTensorType ty
 }
 
 } // namespace
+
+std::string typedBytes(const onnx::TensorProto &tensor, size_t width) {
+  std::string bytes;
+  appendBytes(bytes, tensor.float_data(), width);
+  appendBytes(bytes, tensor.double_data(), width);
+  appendBytes(bytes, tensor.int32_data(), width);
+  appendBytes(bytes, tensor.int64_data(), width);
+  appendBytes(bytes, tensor.uint64_data(), width);
+  return bytes;
+}
 
 Type importType(const onnx::TypeProto &type, MLIRContext *context) {
   if (type.has_sequence_type())

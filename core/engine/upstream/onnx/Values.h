@@ -8,6 +8,8 @@
 
 namespace stepwell {
 
+/// What raw_data would hold for a tensor that keeps its numbers, of this width, in a typed field.
+std::string typedBytes(const onnx::TensorProto &tensor, size_t width);
 /// A type that says nothing gives tensor<*x!onnx.unknown>.
 mlir::Type importType(const onnx::TypeProto &type, mlir::MLIRContext *context);
 /// The type of the tensor, without its numbers.

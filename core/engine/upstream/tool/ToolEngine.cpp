@@ -211,7 +211,8 @@ private:
     std::vector<std::string> flags;
     if (request.bytecode() || request.locations())
       flags.emplace_back(request.bytecode() ? "--emit-bytecode" : "--mlir-print-debuginfo");
-    STEPWELL_TRY(output, filter(flags, genericText(*kept->module)));
+    const OwningOpRef<ModuleOp> marked = markedCopy(*kept->module, request);
+    STEPWELL_TRY(output, filter(flags, genericText(marked ? *marked : *kept->module)));
     if (output.exitCode != 0)
       return Error{firstComplaint(output.log)};
     if (!(std::ofstream(request.path(), std::ios::binary) << output.out << std::flush))

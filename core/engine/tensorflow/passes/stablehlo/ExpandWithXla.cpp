@@ -56,8 +56,8 @@ struct ExpandWithXlaPass : impl::ExpandWithXlaBase<ExpandWithXlaPass> {
     if (!seedless.empty())
       seedless.front()->emitRemark(
           "The numbers of mhlo.rng will not be random. It has no state, and its lowering is a "
-          "linear congruential generator with a fixed seed, so every call gives the same ones. For "
-          "random numbers, pass a key in: use jax.random or tf.random.stateless_*.");
+          "linear congruential generator with a fixed seed, so every call gives the same ones. Run "
+          "stepwell-seed-rng first.");
   }
 };
 

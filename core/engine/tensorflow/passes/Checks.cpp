@@ -1,0 +1,113 @@
+// Carries TensorFlow's checks past the bridge, which drops them as XLA does. They cross it as
+// custom calls, each with a tensor<i1> and a message, and become cf.assert once the rest is linalg.
+#include "core/base/Encoding.h"
+#include "core/engine/common/Locations.h"
+#include "core/engine/tensorflow/TfOps.h"
+#include "core/engine/tensorflow/passes/Passes.h"
+#include "core/engine/tensorflow/passes/stablehlo/Splice.h"
+
+#include "mlir/IR/Matchers.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace mlir;
+
+namespace stepwell {
+
+#define GEN_PASS_DEF_KEEPCHECKS
+#define GEN_PASS_DEF_LOWERCHECKS
+#include "core/engine/tensorflow/passes/Passes.h.inc"
+
+namespace {
+
+constexpr StringLiteral checkTarget = "stepwell.check";
+
+Value apply(OpBuilder &builder, Location location, StringRef name, ValueRange operands, Type type) {
+  return createOp(builder, location, name, operands, type)->getResult(0);
+}
+
+/// Whether every element is true, as a scalar. The shape may still be unknown.
+Value allOf(OpBuilder &builder, Location location, Value flags) {
+  const Type flag = builder.getI1Type();
+  const Value flat =
+      apply(builder, location, "tf.Reshape",
+            {flags, createConstant(builder, location, builder.getI32TensorAttr({-1}))},
+            RankedTensorType::get({ShapedType::kDynamic}, flag));
+  return apply(builder, location, "tf.All",
+               {flat, createConstant(builder, location, builder.getI32TensorAttr({0}))},
+               RankedTensorType::get({}, flag));
+}
+
+/// The message is one line of plain text, whatever the model put into it.
+void addCheck(Operation *op, Value flags, const std::string &reason) {
+  const std::string layer = layerOf(op->getLoc());
+  std::string message = validUtf8(layer.empty() ? reason : layer + ": " + reason);
+  std::ranges::replace_if(message, [](unsigned char c) { return std::iscntrl(c); }, ' ');
+  OpBuilder builder(op);
+  createEffect(builder, op->getLoc(), checkTarget, allOf(builder, op->getLoc(), flags), message);
+}
+
+/// TensorFlow prints every operand. Those that are not constant strings are left out here.
+std::string textOf(Value data) {
+  while (data.getDefiningOp() &&
+         (isNamed(data.getDefiningOp(), "tf.Identity") || isNamed(data.getDefiningOp(), "tf.Cast")))
+    data = data.getDefiningOp()->getOperand(0);
+  DenseStringElementsAttr strings;
+  if (!matchPattern(data, m_Constant(&strings)))
+    return "...";
+  return llvm::join(strings.getRawStringData(), " ");
+}
+
+void keepAssert(Operation *op) {
+  std::string reason = "assertion failed:";
+  for (Value data : op->getOperands().drop_front())
+    if (const std::string text = textOf(data); !text.empty())
+      reason += " [" + text + "]";
+  addCheck(op, op->getOperand(0), reason);
+  op->erase();
+}
+
+void keepCheckNumerics(Operation *op) {
+  OpBuilder builder(op);
+  const Value numbers = op->getOperand(0);
+  const Value finite = apply(builder, op->getLoc(), "tf.IsFinite", numbers,
+                             UnrankedTensorType::get(builder.getI1Type()));
+  auto message = op->getAttrOfType<StringAttr>("message");
+  addCheck(op, finite, (message ? message.str() : "") + " : Tensor had Inf or NaN values");
+  op->getResult(0).replaceAllUsesWith(
+      apply(builder, op->getLoc(), "tf.Identity", numbers, op->getResult(0).getType()));
+  op->erase();
+}
+
+struct KeepChecksPass : impl::KeepChecksBase<KeepChecksPass> {
+  void runOnOperation() override {
+    getOperation().walk([](Operation *op) {
+      if (isNamed(op, "tf.Assert"))
+        keepAssert(op);
+      else if ((isNamed(op, "tf.CheckNumerics") || isNamed(op, "tf.CheckNumericsV2")) &&
+               op->getNumOperands() == 1 && op->getNumResults() == 1)
+        keepCheckNumerics(op);
+    });
+  }
+};
+
+struct LowerChecksPass : impl::LowerChecksBase<LowerChecksPass> {
+  void runOnOperation() override {
+    for (Operation *check : callsOf(getOperation(), checkTarget)) {
+      OpBuilder builder(check);
+      const Type flag = builder.getI1Type();
+      if (check->getNumResults() > 0 || check->getNumOperands() != 1 ||
+          check->getOperand(0).getType() != RankedTensorType::get({}, flag)) {
+        check->emitWarning("not lowered: a check needs one tensor<i1>, and has no result");
+        continue;
+      }
+      const Location location = check->getLoc();
+      createOp(builder, location, "cf.assert",
+               apply(builder, location, "tensor.extract", check->getOperands(), flag), {},
+               builder.getNamedAttr("msg", builder.getStringAttr(configOf(check))));
+      check->erase();
+    }
+  }
+};
+
+} // namespace
+} // namespace stepwell

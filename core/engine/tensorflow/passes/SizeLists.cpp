@@ -1,0 +1,56 @@
+// TensorFlow's decompositions give a list the size that it was made with. A write beyond it then
+// lands on the last element, without a word. So a list that grows gets its final size here.
+#include "core/engine/tensorflow/TfOps.h"
+#include "core/engine/tensorflow/passes/ListLengths.h"
+#include "core/engine/tensorflow/passes/Passes.h"
+#include "core/engine/tensorflow/passes/stablehlo/Splice.h"
+
+using namespace mlir;
+
+namespace stepwell {
+
+#define GEN_PASS_DEF_SIZELISTS
+#include "core/engine/tensorflow/passes/Passes.h.inc"
+
+namespace {
+
+LogicalResult refuse(const ListLength &list, const Twine &reason) {
+  return list.grower->emitOpError("lengthens a list ")
+         << reason
+         << ", and a compiled program needs one fixed size. Make the tf.TensorArray with its final "
+            "size and dynamic_size=False, or give the loop a constant maximum_iterations.";
+}
+
+LogicalResult size(Operation *maker, const ListLength &list) {
+  if (list.peak == Bounds::limit)
+    return refuse(list, "by an amount that is known only at run time");
+  const bool pushed = makesEmptyList(maker);
+  if (pushed && list.declared >= 0 && list.peak > list.declared)
+    return refuse(list, "beyond its greatest size of " + Twine(list.declared));
+  if (list.observed && !list.observed->isExactly(list.peak))
+    return refuse(list, "that is used whole when it may be shorter than " + Twine(list.peak));
+  if (list.peak == list.declared || (list.peak < list.declared && !list.observed))
+    return success();
+  if (!pushed && !isNamed(maker, "tf.TensorListReserve"))
+    return refuse(list, "that was made from a tensor");
+
+  OpBuilder builder(maker);
+  OpOperand &size = maker->getOpOperands().back();
+  const auto type = RankedTensorType::get({}, builder.getI32Type());
+  size.set(createConstant(builder, maker->getLoc(),
+                          DenseElementsAttr::get(type, static_cast<int32_t>(list.peak))));
+  return success();
+}
+
+struct SizeListsPass : impl::SizeListsBase<SizeListsPass> {
+  void runOnOperation() override {
+    if (opsWhere(getOperation(), canLengthen).empty())
+      return;
+    for (const auto &[maker, list] : listLengths(getOperation()))
+      if (list.grower && failed(size(maker, list)))
+        signalPassFailure();
+  }
+};
+
+} // namespace
+} // namespace stepwell
