@@ -37,8 +37,10 @@ void print(const proto::ModelInfo &info, const std::optional<proto::TfliteReport
     total += op.count();
     ops.push_back(std::format("{} ({})", op.op(), op.count()));
   }
-  std::cout << std::format("\n{} of {}\n", counted(total, "op"), counted(ops.size(), "kind"))
-            << (tflite ? operatorTable(*tflite) : paragraph(join(ops, ", "), 2));
+  // Until a meta graph is chosen, there are no ops to count.
+  if (info.has_tags() || info.meta_graphs().empty())
+    std::cout << std::format("\n{} of {}\n", counted(total, "op"), counted(ops.size(), "kind"))
+              << (tflite ? operatorTable(*tflite) : paragraph(join(ops, ", "), 2));
   for (const std::string &warning : info.warnings())
     std::cout << '\n' << paragraph("Warning: " + warning, 0);
 }

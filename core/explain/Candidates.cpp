@@ -24,6 +24,7 @@ constexpr std::array unsafePasses{
     "*drop-*", "*strip-*", "symbol-privatize", "remove-dead-values", "*uplift*", "test-*",
     "*-test-infer*", "*-test-materialize*", "stepwell-cut", "stepwell-isolate", "stepwell-reduce*",
     "stepwell-pin-shapes", "linalg-fuse-elementwise-ops", "convert-to-signless",
+    "stepwell-keep-*", "stepwell-uint8-as-int8",
     // They lead to other machines, or back up.
     "*spirv*", "*emitc*", "*nvvm*", "*rocdl*", "*-to-gpu*", "*amdgpu*", "*xegpu*", "*xevm*", "*arm-*",
     "*-to-arm*", "*openmp*", "*tpu*", "*mlprogram*", "*xla-framework*", "tf-legalize-hlo", "lift-*",

@@ -33,6 +33,13 @@ constexpr std::array<Strategy, 8> strategies{{
     {dropFailingPass, 1, 1},
 }};
 
+/// These passes fail where the stock ones after them would give wrong answers, so a pipeline that
+/// gets around them is no fix.
+bool failedAtGuard(const Step &last) {
+  return !last.succeeded() &&
+         (last.pass.name == "stepwell-size-lists" || last.pass.name == "stepwell-seed-rng");
+}
+
 } // namespace
 
 Result<std::vector<Fix>> findFixes(Workspace &workspace, const Outcome &outcome,
@@ -54,7 +61,8 @@ Result<std::vector<Fix>> findFixes(Workspace &workspace, const Outcome &outcome,
     return fixes;
   STEPWELL_CHECK(workspace.catalogue(cancel));
   const Cancellation limit = cancel.within(seconds);
-  const bool hopeless = std::ranges::any_of(diagnosis.causes, isHopeless);
+  const bool hopeless =
+      failedAtGuard(*outcome.last()) || std::ranges::any_of(diagnosis.causes, isHopeless);
   {
     Trials trials(workspace, outcome, limit);
     for (auto find : {fixBatch, allowTensorFlowOps})

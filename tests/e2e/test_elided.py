@@ -73,10 +73,10 @@ class Elided(ProgramTest):
                 self.assert_no_program(self.rewritten(model, name, *options))
 
     def test_no_tflite_file_is_made_of_them(self):
-        body = """%w = "tf.Const"() {value = dense_resource<__elided__> : tensor<4xf32>}
-                      : () -> tensor<4xf32>
-                  %y = "tf.AddV2"(%x, %w) : (tensor<4xf32>, tensor<4xf32>) -> tensor<4xf32>"""
-        model = self.write("tf.mlir", function({"x": "tensor<4xf32>"}, {"y": "tensor<4xf32>"}, body))
+        ints = "tensor<4xi32>"
+        body = f"""%w = "tf.Const"() {{value = dense_resource<__elided__> : {ints}}} : () -> {ints}
+                   %y = "tf.AddV2"(%x, %w) : ({ints}, {ints}) -> {ints}"""
+        model = self.write("tf.mlir", function({"x": ints}, {"y": ints}, body))
         self.assert_refused(["run", model, "-o", self.folder / "m.tflite"], "lacks the values")
 
 

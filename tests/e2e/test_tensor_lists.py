@@ -19,7 +19,7 @@ def written(x, size, count, index=lambda i: i):
 
 def pushed(x, most, count):
     rows = ops.EmptyTensorList(element_shape=[3], max_num_elements=most, element_dtype=tf.float32)
-    for i in tf.range(count):
+    for i in tf.range(count) if count is not None else []:
         rows = ops.TensorListPushBack(input_handle=rows, tensor=x * tf.cast(i + 1, tf.float32))
     return ops.TensorListStack(input_handle=rows, element_shape=[3], element_dtype=tf.float32)
 
@@ -28,7 +28,7 @@ def stacked(x, most):
     stack = ops.StackV2(max_size=most, elem_type=tf.float32)
     for factor in (1, 2, 3):
         ops.StackPushV2(handle=stack, elem=x * factor)
-    return [ops.StackPopV2(handle=stack, elem_type=tf.float32) for _ in range(3)]
+    return [tf.reshape(ops.StackPopV2(handle=stack, elem_type=tf.float32), [3]) for _ in range(3)]
 
 
 def scattered(x):
@@ -66,6 +66,7 @@ class Lists(ProgramTest):
                 written(x, 1, 4).size(),
                 pushed(x, -1, 3),
                 pushed(x, 8, 3),
+                x + tf.reduce_sum(pushed(x, 8, None) + 1),
                 scattered(x),
                 gradient(x),
             ]
@@ -101,6 +102,11 @@ class Lists(ProgramTest):
                 said = " ".join(self.compiling(model, code=1).stdout.split())
                 self.assertIn(reason, said)
                 self.assertIn("dynamic_size=False", said)
+
+    def test_no_fix_goes_around_the_refusal(self):
+        save_function(self.folder / "model", sometimes, tf.TensorSpec([3]))
+        for fix in self.report("run", self.folder / "model", "--fix-time=5", code=1)["fixes"]:
+            self.assertIn("stepwell-cut", " ".join(fix["args"]))
 
     def test_a_growing_array_of_tensorflow_1_is_refused(self):
         with tf.Graph().as_default() as graph:

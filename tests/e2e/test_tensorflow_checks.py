@@ -75,10 +75,13 @@ class Checks(ProgramTest):
             self.assertEqual(entry(*regions), result)
 
     def test_the_other_targets_have_no_trace_of_them(self):
-        self.save_checked()
-        for preset in ("to-hlo", "to-stablehlo", "xla-cpu"):
+        def function(x):
+            return tf.debugging.check_numerics(called(x), "the sum")
+
+        save_function(self.folder / "model", function, tf.TensorSpec([3]))
+        for preset in ("to-hlo", "to-stablehlo", "xla-cpu", "to-tflite"):
             text = self.stepwell("run", self.folder / "model", "--preset", preset, "-o", "-").stdout
-            self.assertNotRegex(text, "custom.call|cf.assert")
+            self.assertNotRegex(text, r"stepwell\.check|cf\.assert")
 
     def test_control_edges_of_a_graph_in_both_kinds_of_control_flow(self):
         self.addCleanup(v1.enable_control_flow_v2)

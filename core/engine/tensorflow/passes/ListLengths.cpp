@@ -159,6 +159,8 @@ private:
     ListLength &list = lists[op];
     list.declared = declared.least == declared.most ? declared.least : -1;
     list.peak = std::max(list.peak, length.most);
+    if (makesEmptyList(op) && !list.grower)
+      list.grower = op;
     return {length, op};
   }
 
@@ -173,7 +175,12 @@ private:
     } else if (name == "TensorListPushBack") {
       length = {length.least + 1, length.most + 1};
     } else {
-      const Bounds index = in[name == "TensorListSetItem" ? 1 : 2].bounds;
+      const unsigned position = name == "TensorListSetItem" ? 1 : 2;
+      Bounds index = in[position].bounds;
+      // Of a constant's indices, the greatest is sure to be among them.
+      if (Operation *source = op->getOperand(position).getDefiningOp();
+          source && isNamed(source, "tf.Const") && isFinite(index))
+        index.least = index.most;
       if (index.most < length.least)
         return in[0];
       // A write would not add to the count that the decomposition keeps for an empty list.

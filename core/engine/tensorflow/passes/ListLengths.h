@@ -22,7 +22,8 @@ struct ListLength {
   int64_t declared = -1;
   /// The greatest length that it may reach.
   int64_t peak = 0;
-  /// An op that may lengthen it; null if there is none.
+  /// An op that may lengthen it, or else the one that makes it empty. Null if its length is always
+  /// the declared one.
   mlir::Operation *grower = nullptr;
   /// Its lengths at the ops whose results depend on them, such as tf.TensorListStack.
   std::optional<Bounds> observed;

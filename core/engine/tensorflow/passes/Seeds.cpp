@@ -200,6 +200,8 @@ struct SeedRngPass : impl::SeedRngBase<SeedRngPass> {
       return signalPassFailure();
     for (Operation *seeds : callsOf(module, seedsTarget))
       seeds->erase();
+    if (holdsDraws(module))
+      eraseUnusedSymbols(module);
     if (const auto left = opsWhere(module, isDraw); !left.empty()) {
       left.front()->emitOpError("cannot be given a seed outside the entry function's one block; "
                                 "run stepwell-prepare-entry and inline first");

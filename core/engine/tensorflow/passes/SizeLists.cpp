@@ -15,10 +15,14 @@ namespace stepwell {
 namespace {
 
 LogicalResult refuse(const ListLength &list, const Twine &reason) {
+  // TensorFlow lets a scatter lengthen even an array of fixed size.
+  const bool scatters = isNamed(list.grower, "tf.TensorListScatterIntoExistingList");
   return list.grower->emitOpError("lengthens a list ")
-         << reason
-         << ", and a compiled program needs one fixed size. Make the tf.TensorArray with its final "
-            "size and dynamic_size=False, or give the loop a constant maximum_iterations.";
+         << reason << ", and a compiled program needs one fixed size. "
+         << (scatters
+                 ? "Scatter to constant indices, or use tf.tensor_scatter_nd_update on a tensor."
+                 : "Make the tf.TensorArray with its final size and dynamic_size=False, or give "
+                   "the loop a constant maximum_iterations.");
 }
 
 LogicalResult size(Operation *maker, const ListLength &list) {
@@ -42,13 +46,29 @@ LogicalResult size(Operation *maker, const ListLength &list) {
   return success();
 }
 
+bool stacksToOpenShape(Operation *op) {
+  return isNamed(op, "tf.TensorListStack") && !hasFixedShapes(op->getResultTypes());
+}
+
+/// The decomposition puts a tensor of fixed shape in place of the result, which a return would not
+/// accept.
+void shieldUsers(Operation *stack) {
+  OpBuilder builder(stack->getContext());
+  builder.setInsertionPointAfter(stack);
+  Value result = stack->getResult(0);
+  Operation *cast = createOp(builder, stack->getLoc(), "tf.Cast", result, result.getType());
+  result.replaceAllUsesExcept(cast->getResult(0), cast);
+}
+
 struct SizeListsPass : impl::SizeListsBase<SizeListsPass> {
   void runOnOperation() override {
-    if (opsWhere(getOperation(), canLengthen).empty())
+    auto varies = [](Operation *op) { return canLengthen(op) || makesEmptyList(op); };
+    if (opsWhere(getOperation(), varies).empty())
       return;
     for (const auto &[maker, list] : listLengths(getOperation()))
       if (list.grower && failed(size(maker, list)))
         signalPassFailure();
+    llvm::for_each(opsWhere(getOperation(), stacksToOpenShape), shieldUsers);
   }
 };
 
