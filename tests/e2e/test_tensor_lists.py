@@ -31,8 +31,8 @@ def stacked(x, most):
     return [tf.reshape(ops.StackPopV2(handle=stack, elem_type=tf.float32), [3]) for _ in range(3)]
 
 
-def scattered(x):
-    rows = tf.TensorArray(tf.float32, 2, dynamic_size=True, element_shape=[3])
+def scattered(x, size):
+    rows = tf.TensorArray(tf.float32, size, dynamic_size=True, element_shape=[3])
     return rows.scatter([4, 1], tf.stack([x, -x])).stack()
 
 
@@ -57,7 +57,7 @@ def from_data(x):
 class Lists(ProgramTest):
     def test_lists_of_a_known_length_give_tensorflows_results(self):
         def lists(x):
-            return [
+            results = [
                 tf.reduce_sum(written(x, 1, 4).stack(), 0),
                 written(x, 0, 5).stack(),
                 written(x, 6, 2).stack(),
@@ -67,13 +67,14 @@ class Lists(ProgramTest):
                 pushed(x, -1, 3),
                 pushed(x, 8, 3),
                 x + tf.reduce_sum(pushed(x, 8, None) + 1),
-                scattered(x),
+                scattered(x, 5),
                 gradient(x),
             ]
+            return {f"r{index:02}": result for index, result in enumerate(results)}
 
         function = save_function(self.folder / "model", lists, tf.TensorSpec([3]))
         program = self.compile(self.folder / "model")
-        self.assert_outputs(self.execute(program, X), function(X), 1e-6)
+        self.assert_outputs(self.execute(program, X), tf.nest.flatten(function(X)), 1e-6)
 
     def test_a_stack_without_a_size(self):
         save_function(self.folder / "model", lambda x: stacked(x, -1), tf.TensorSpec([3]))
@@ -92,6 +93,7 @@ class Lists(ProgramTest):
                 (lambda x: tf.reduce_sum(pushed(x, 9, from_data(x))), "only at run time"),
                 (lambda x: pushed(x, 2, 3), "beyond its greatest size of 2"),
                 (lambda x: stacked(x, 2), "beyond its greatest size of 2"),
+                (lambda x: scattered(x, 2), "beyond the end"),
                 (sometimes, "may be shorter than 3"),
                 (from_tensor, "made from a tensor"),
             ]
@@ -101,7 +103,7 @@ class Lists(ProgramTest):
                 save_function(model, function, tf.TensorSpec([3]))
                 said = " ".join(self.compiling(model, code=1).stdout.split())
                 self.assertIn(reason, said)
-                self.assertIn("dynamic_size=False", said)
+                self.assertIn("needs one fixed size", said)
 
     def test_no_fix_goes_around_the_refusal(self):
         save_function(self.folder / "model", sometimes, tf.TensorSpec([3]))

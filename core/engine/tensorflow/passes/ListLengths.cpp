@@ -175,17 +175,15 @@ private:
     } else if (name == "TensorListPushBack") {
       length = {length.least + 1, length.most + 1};
     } else {
-      const unsigned position = name == "TensorListSetItem" ? 1 : 2;
-      Bounds index = in[position].bounds;
-      // Of a constant's indices, the greatest is sure to be among them.
-      if (Operation *source = op->getOperand(position).getDefiningOp();
-          source && isNamed(source, "tf.Const") && isFinite(index))
-        index.least = index.most;
+      const bool scatters = name != "TensorListSetItem";
+      const Bounds index = in[scatters ? 2 : 1].bounds;
       if (index.most < length.least)
         return in[0];
-      // A write would not add to the count that the decomposition keeps for an empty list.
+      // TensorFlow's kernel misplaces what it scatters beyond the end. And a write would not add to
+      // the count that the decomposition keeps for an empty list.
+      const bool refused = scatters || makesEmptyList(in[0].list);
       length = {std::max(length.least, index.least + 1),
-                makesEmptyList(in[0].list) ? limit : std::max(length.most, index.most + 1)};
+                refused ? limit : std::max(length.most, index.most + 1)};
     }
     length = {std::min(length.least, limit), std::min(length.most, limit)};
     list.peak = std::max(list.peak, length.most);

@@ -16,13 +16,15 @@ namespace {
 
 LogicalResult refuse(const ListLength &list, const Twine &reason) {
   // TensorFlow lets a scatter lengthen even an array of fixed size.
-  const bool scatters = isNamed(list.grower, "tf.TensorListScatterIntoExistingList");
+  if (isNamed(list.grower, "tf.TensorListScatterIntoExistingList"))
+    return list.grower->emitOpError(
+        "may write beyond the end of its list, and a compiled program needs one fixed size. "
+        "Scatter "
+        "to constant indices within the list, or use tf.tensor_scatter_nd_update on a tensor.");
   return list.grower->emitOpError("lengthens a list ")
-         << reason << ", and a compiled program needs one fixed size. "
-         << (scatters
-                 ? "Scatter to constant indices, or use tf.tensor_scatter_nd_update on a tensor."
-                 : "Make the tf.TensorArray with its final size and dynamic_size=False, or give "
-                   "the loop a constant maximum_iterations.");
+         << reason
+         << ", and a compiled program needs one fixed size. Make the tf.TensorArray with its final "
+            "size and dynamic_size=False, or give the loop a constant maximum_iterations.";
 }
 
 LogicalResult size(Operation *maker, const ListLength &list) {

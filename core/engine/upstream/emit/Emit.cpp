@@ -88,7 +88,7 @@ public:
     STEPWELL_TRY(parallel, addParallelEntry(*entry));
     STEPWELL_CHECK(writeWeightsFile(plan, weights));
     STEPWELL_CHECK(writeFile(pathOf(symbol + ".h"), [&](llvm::raw_ostream &out) {
-      out << headerFor(plan, symbol, machine, {request.dynamic_api(), library});
+      out << headerFor(plan, symbol, machine, request.dynamic_api());
       return Done{};
     }));
     optimize(module, machine);

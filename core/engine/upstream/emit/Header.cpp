@@ -66,19 +66,10 @@ std::string staticApi(const BundlePlan &plan, const std::string &entry) {
   return text;
 }
 
-std::string cpuQuery(const std::string &entry) {
-  return std::format(R"(
-// The features that this CPU lacks and the library needs, as "avx2, fma"; empty if there are none.
-// If there are any, the two functions above compute nothing and return {}.
-const char *{}_missing_features(void);
-)",
-                     missingFeaturesResult, entry);
-}
-
 } // namespace
 
 std::string headerFor(const BundlePlan &plan, const std::string &entry,
-                      const llvm::TargetMachine &machine, HeaderOptions options) {
+                      const llvm::TargetMachine &machine, bool dynamicApi) {
   return std::format(
       R"(// Written by Stepwell.
 //
@@ -99,16 +90,19 @@ int {0}(uint8_t *constantWeight, uint8_t *mutableWeight, uint8_t *activations);
 // The same, on the threads of `parallelFor`, which gets `context` first. Without one, on this thread.
 int {0}_parallel(uint8_t *constantWeight, uint8_t *mutableWeight, uint8_t *activations,
     StepwellParallelFor parallelFor, void *context);
-{4}
+
+// Only a shared library has this: the features that it needs and this CPU lacks, as "avx2, fma".
+// Unless that is empty, the two functions above compute nothing and return {4}.
+const char *{0}_missing_features(void);
+
 #ifdef __cplusplus
 }}
 #endif
 #endif
 )",
       entry, describeInComments(plan, entry, entry + ".weights.bin", machine, "//"), commonPart,
-      options.dynamicApi ? std::format("extern BundleConfig {}_config;\n", entry)
-                         : staticApi(plan, entry),
-      options.library ? cpuQuery(entry) : "");
+      dynamicApi ? std::format("extern BundleConfig {}_config;\n", entry) : staticApi(plan, entry),
+      missingFeaturesResult);
 }
 
 } // namespace stepwell

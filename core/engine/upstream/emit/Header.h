@@ -11,15 +11,9 @@ namespace stepwell {
 
 struct BundlePlan;
 
-struct HeaderOptions {
-  /// It declares ENTRY_config in place of macros.
-  bool dynamicApi = false;
-  bool library = false;
-};
-
 /// Valid as C and as C++, and beside the headers of other bundles, Glow's included. `entry` is a C
 /// identifier.
 std::string headerFor(const BundlePlan &plan, const std::string &entry,
-                      const llvm::TargetMachine &machine, HeaderOptions options);
+                      const llvm::TargetMachine &machine, bool dynamicApi);
 
 } // namespace stepwell
