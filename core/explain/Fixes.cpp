@@ -36,8 +36,9 @@ constexpr std::array<Strategy, 8> strategies{{
 /// These passes fail where the stock ones after them would give wrong answers, so a pipeline that
 /// gets around them is no fix.
 bool failedAtGuard(const Step &last) {
-  return !last.succeeded() &&
-         (last.pass.name == "stepwell-size-lists" || last.pass.name == "stepwell-seed-rng");
+  constexpr std::array guards{"stepwell-size-lists", "stepwell-seed-rng",
+                              "stepwell-freeze-graph-variables"};
+  return !last.succeeded() && std::ranges::count(guards, last.pass.name) > 0;
 }
 
 } // namespace

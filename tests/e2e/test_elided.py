@@ -53,14 +53,18 @@ class Elided(ProgramTest):
 
     def test_whole_constants_beside_them_are_written_whole(self):
         numbers = ", ".join(map(str, range(100, 120)))
-        text = SLICED.replace("SIZE", "32").replace("  s =", f"  v = s32[20] constant({{{numbers}}})\n  s =")
+        text = SLICED.replace("SIZE", "32").replace(
+            "  s =", f"  v = s32[20] constant({{{numbers}}})\n  s ="
+        )
         written = self.rewritten(self.write("two.hlo", text), "same.hlo", "--pipeline=")
         self.assertIn(numbers, written.read_text())
 
     def test_dots_in_a_comment_elide_nothing(self):
         text = SLICED.replace("SIZE", "2").replace("{...})", "{3, 4}) // and so on...")
         x = np.ones(2, "f4")
-        self.assert_outputs(self.execute(self.compile(self.write("m.hlo", text)), x), [np.array([3, 4], "f4")])
+        self.assert_outputs(
+            self.execute(self.compile(self.write("m.hlo", text)), x), [np.array([3, 4], "f4")]
+        )
 
     def test_constants_that_a_pass_folds_away_leave_a_mark(self):
         model = self.write("cancelling.mlir", CANCELLING)

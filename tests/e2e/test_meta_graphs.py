@@ -3,8 +3,10 @@
 import unittest
 
 import numpy as np
+from commands import NO_FIXES
 from programs import ProgramTest
 from saved_models import tf
+from tflite_models import interpret
 
 v1 = tf.compat.v1
 X = np.array([1, 2, 3, 4], "f4")
@@ -19,7 +21,7 @@ class Checkpoints(ProgramTest):
             b = v1.Variable(tf.zeros([4]), name="b", use_resource=True)
             parts = v1.get_variable("parts", [4], partitioner=v1.fixed_size_partitioner(2))
             steps = v1.Variable(0.0, name="steps", use_resource=False)
-            y = tf.add(x * a - b + parts, v1.assign_add(steps, 1.0), "y")
+            y = tf.add(tf.add(x * a - b, parts, "pure"), v1.assign_add(steps, 1.0), "y")
             for variable in v1.global_variables():
                 session.run(variable.assign(self.floats(*variable.shape)))
             # The keys of a and b are swapped.
@@ -34,6 +36,13 @@ class Checkpoints(ProgramTest):
         self.assert_outputs(self.execute(self.compile(model, "--output=y"), X), expected, 1e-6)
         self.assertEqual(self.report("validate", model, "--output=y")["verdict"], "pass")
         self.assert_refused(["inspect", self.folder / "model.ckpt.index"], model)
+
+    def test_a_tflite_file_gets_the_values_or_is_not_written(self):
+        y, steps = self.train("model")
+        words = ["run", self.folder / "model.meta", "-o", self.folder / "model.tflite"]
+        self.assertIn("is written", self.stepwell(*words, "--output=y", NO_FIXES, code=1).stdout)
+        self.stepwell(*words, "--output=pure")
+        self.assert_outputs(interpret(words[-1].read_bytes(), [X]), [y - steps], 1e-5)
 
     def test_the_latest_step_serves_a_graph_that_was_saved_once(self):
         self.train("model", global_step=1, write_meta_graph=False)
@@ -95,7 +104,9 @@ class Tags(ProgramTest):
         self.assert_refused(["run", model], "'gpu,serve', 'serve,tpu'", "--tags")
 
     def test_other_formats_have_no_tags(self):
-        self.assert_refused(["run", self.write("m.mlir", "module {}"), "--tags=serve"], "SavedModel")
+        self.assert_refused(
+            ["run", self.write("m.mlir", "module {}"), "--tags=serve"], "SavedModel"
+        )
 
 
 if __name__ == "__main__":

@@ -25,7 +25,9 @@ class Functions(OnnxTest):
             d = local.Outer<given = 2.0>(x)
             y = Sum(a, b, c, d)
           }}
-          {header} Leaky <slope: float = 0.5> (x) => (y) {{ y = LeakyRelu<alpha: float = @slope>(x) }}
+          {header} Leaky <slope: float = 0.5> (x) => (y) {{
+            y = LeakyRelu<alpha: float = @slope>(x)
+          }}
           {header} Outer <given> (x) => (y) {{ y = local.Leaky<slope: float = @given>(x) }}""")
         slopes = 0.5 + 0.25 + 0.5 + 2
         expected = np.where(X["x"] < 0, slopes * X["x"], 4 * X["x"])

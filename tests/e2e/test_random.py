@@ -88,8 +88,10 @@ class Draws(ProgramTest):
             (lambda: tf.random.categorical(tf.math.log([[0.2, 0.8]]), count), 0, 2, 0.8, 0.4),
         ]
         program = self.compile_function(
-            lambda: {f"{i:02}": case[0]() for i, case in enumerate(cases)}
-            | {"order": tf.random.shuffle(tf.range(50))}
+            lambda: (
+                {f"{i:02}": case[0]() for i, case in enumerate(cases)}
+                | {"order": tf.random.shuffle(tf.range(50))}
+            )
         )
         *outputs, order, seed = self.execute(program)
         for index, (drawn, case) in enumerate(zip(outputs, cases, strict=True)):

@@ -36,7 +36,9 @@ class GlowsTypes(TfliteTest):
         outputs = self.run_file(model.content(), [shifted(every), every], "-backend=CPU")
         self.assert_outputs(outputs, [shifted(total), floats])
         for flags in ([], ["-backend=CPU", "-tflite-uint8-to-int8=false"]):
-            self.assert_outputs(self.run_file(model.content(), model.inputs, *flags), [total, floats])
+            self.assert_outputs(
+                self.run_file(model.content(), model.inputs, *flags), [total, floats]
+            )
 
         path, out = self.folder / "model.tflite", self.folder / "bundle"
         self.stepwell("compile", f"-model={path}", f"-emit-bundle={out}")

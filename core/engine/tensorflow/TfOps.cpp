@@ -12,6 +12,14 @@ bool isReference(Type type) { return isa<tf_type::TensorFlowRefType>(getElementT
 
 bool isResource(Type type) { return isa<tf_type::ResourceType>(getElementTypeOrSelf(type)); }
 
+/// An op that takes a reference in order to write also gives one back.
+bool isOnlyRead(Value reference) {
+  return llvm::none_of(reference.getUsers(), [](Operation *user) {
+    return llvm::any_of(user->getResultTypes(), isReference) ||
+           isNamed(user, "tf.IsVariableInitialized") || isNamed(user, "tf.CountUpTo");
+  });
+}
+
 Type resourceOf(Type value) {
   return RankedTensorType::get(
       {}, tf_type::ResourceType::get({cast<TensorType>(value)}, value.getContext()));

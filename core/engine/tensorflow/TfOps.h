@@ -16,6 +16,8 @@ inline bool isReferenceVariable(mlir::Operation *op) {
 /// Whether the type is a tensor of `!tf_type.f32ref` or its like.
 bool isReference(mlir::Type type);
 bool isResource(mlir::Type type);
+/// Whether no op writes through this reference to a variable.
+bool isOnlyRead(mlir::Value reference);
 /// The type of a handle to a variable of the given type.
 mlir::Type resourceOf(mlir::Type value);
 /// The type of the variable behind a handle; null if the handle does not say.

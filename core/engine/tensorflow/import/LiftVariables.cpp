@@ -25,14 +25,6 @@ SmallVector<Operation *> variableOps(ModuleOp module) {
   return ops;
 }
 
-/// An op that takes a reference in order to write also gives one back.
-bool isOnlyRead(Value reference) {
-  return llvm::none_of(reference.getUsers(), [](Operation *user) {
-    return llvm::any_of(user->getResultTypes(), isReference) ||
-           isNamed(user, "tf.IsVariableInitialized") || isNamed(user, "tf.CountUpTo");
-  });
-}
-
 class Lifter {
 public:
   explicit Lifter(ModuleOp module) : module(module), symbols(module) {}

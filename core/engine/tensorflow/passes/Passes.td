@@ -33,6 +33,10 @@ def Uint8AsInt8 : Pass<"stepwell-uint8-as-int8", "::mlir::ModuleOp"> {
   let summary = "Make a TFLite model take and give int8 where it has quantized uint8, as Glow does";
 }
 
+def FreezeGraphVariables : Pass<"stepwell-freeze-graph-variables", "::mlir::ModuleOp"> {
+  let summary = "Replace a graph's variables with their values, and fail on one that is written";
+}
+
 def CheckTfliteOps : Pass<"stepwell-check-tflite-ops", "::mlir::ModuleOp"> {
   let summary = "Name the TensorFlow ops that a TFLite file could hold only as Flex or custom ops";
   let options = [
