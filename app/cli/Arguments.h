@@ -35,6 +35,7 @@ struct Arguments {
   std::string runtime;
   ValidateOptions validation;
   bool profile = false;
+  bool uint8AsInt8 = false;
   bool layers = false;
   bool reduce = false;
   bool withWeights = false;

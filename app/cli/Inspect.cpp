@@ -8,6 +8,7 @@
 #include "core/base/Printable.h"
 #include "core/base/Text.h"
 #include "core/import/InputSpec.h"
+#include "core/import/Tags.h"
 
 #include <format>
 #include <iostream>
@@ -23,6 +24,8 @@ void printTensor(std::string_view role, const proto::TensorInfo &tensor, const s
 
 void print(const proto::ModelInfo &info, const std::optional<proto::TfliteReport> &tflite) {
   std::cout << "Format: " << info.format() << '\n';
+  if (info.meta_graphs_size() > 1 && info.has_tags())
+    std::cout << "Tags: " << tagsText(info.tags()) << '\n';
   for (const proto::Signature &signature : info.signatures()) {
     std::cout << (signature.name().empty() ? "\nGraph"
                                            : "\nSignature " + printable(signature.name()))
@@ -38,8 +41,10 @@ void print(const proto::ModelInfo &info, const std::optional<proto::TfliteReport
     total += op.count();
     ops.push_back(std::format("{} ({})", printable(op.op()), op.count()));
   }
-  std::cout << std::format("\n{} of {}\n", counted(total, "op"), counted(ops.size(), "kind"))
-            << (tflite ? operatorTable(*tflite) : paragraph(join(ops, ", "), 2));
+  // Until a meta graph is chosen, there are no ops to count.
+  if (info.has_tags() || info.meta_graphs().empty())
+    std::cout << std::format("\n{} of {}\n", counted(total, "op"), counted(ops.size(), "kind"))
+              << (tflite ? operatorTable(*tflite) : paragraph(join(ops, ", "), 2));
   for (const std::string &warning : info.warnings())
     std::cout << '\n' << paragraph("Warning: " + warning, 0);
 }

@@ -4,6 +4,7 @@
 #include "core/explain/DumpOutcome.h"
 #include "core/explain/fixes/Trials.h"
 #include "core/import/InputSpec.h"
+#include "core/import/Tags.h"
 #include "core/workspace/DumpEntries.h"
 #include "core/workspace/InputSteps.h"
 #include "core/workspace/Planner.h"
@@ -32,6 +33,14 @@ constexpr std::array<Strategy, 8> strategies{{
     {dropFailingPass, 1, 1},
 }};
 
+/// These passes fail where the stock ones after them would give wrong answers, so a pipeline that
+/// gets around them is no fix.
+bool failedAtGuard(const Step &last) {
+  constexpr std::array guards{"stepwell-size-lists", "stepwell-seed-rng",
+                              "stepwell-freeze-graph-variables"};
+  return !last.succeeded() && std::ranges::count(guards, last.pass.name) > 0;
+}
+
 } // namespace
 
 Result<std::vector<Fix>> findFixes(Workspace &workspace, const Outcome &outcome,
@@ -53,7 +62,8 @@ Result<std::vector<Fix>> findFixes(Workspace &workspace, const Outcome &outcome,
     return fixes;
   STEPWELL_CHECK(workspace.catalogue(cancel));
   const Cancellation limit = cancel.within(seconds);
-  const bool hopeless = std::ranges::any_of(diagnosis.causes, isHopeless);
+  const bool hopeless =
+      failedAtGuard(*outcome.last()) || std::ranges::any_of(diagnosis.causes, isHopeless);
   {
     Trials trials(workspace, outcome, limit);
     for (auto find : {fixBatch, allowTensorFlowOps})
@@ -101,6 +111,8 @@ std::vector<std::string> argumentsFor(Workspace &workspace, const Pipeline &pipe
   add("--target", target ? target->name() : "");
   for (const Tool &tool : registeredTools())
     add("--tool", tool.saved ? "" : tool.text());
+  if (options.has_tags())
+    arguments.insert(arguments.end(), {"--tags", tagsText(options.tags())});
   add("--signature", options.signature());
   for (const proto::TensorInfo &input : options.inputs())
     add("--input", input.name() + (input.ranked() ? "=" + shapeText(input) : ""));

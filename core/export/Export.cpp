@@ -64,6 +64,7 @@ Status exportModule(Workspace &workspace, const StepPtr &step, const std::string
     request.mutable_write()->set_module(module.module);
     request.mutable_write()->set_path(scratch);
     request.mutable_write()->set_bytecode(encoding == ModuleEncoding::Bytecode);
+    request.mutable_write()->set_from_elided(hidesElidedConstants(*step));
     STEPWELL_CHECK(module.engine->call(request, cancel));
     return Done{};
   });
@@ -71,6 +72,7 @@ Status exportModule(Workspace &workspace, const StepPtr &step, const std::string
 
 Status exportTflite(Workspace &workspace, const StepPtr &step, const std::string &path,
                     OutputFiles &outputs, const Cancellation &cancel) {
+  STEPWELL_CHECK(requireConstants(*step));
   if (!canExportTflite(*step))
     return Error{"A TFLite file can be made only from the tfl dialect, and the pipeline stops "
                  "short of it. Use the preset to-tflite, and fix what it reports.",
@@ -89,7 +91,7 @@ Status exportTflite(Workspace &workspace, const StepPtr &step, const std::string
 
 Status exportProgram(Workspace &workspace, const StepPtr &step, const ProgramOptions &options,
                      const std::string &folder, OutputFiles &outputs, const Cancellation &cancel) {
-  STEPWELL_CHECK(requireConstants(*workspace.model()->root->snapshot));
+  STEPWELL_CHECK(requireConstants(*step));
   STEPWELL_CHECK(requireLlvm(*step));
   STEPWELL_TRY(handedOver, workspace.handOver(step, upstreamEngine, cancel));
   STEPWELL_TRY(module, workspace.locate(handedOver, cancel));

@@ -6,6 +6,7 @@
 #include "core/base/Descriptors.h"
 #include "core/base/Files.h"
 #include "core/base/Text.h"
+#include "core/export/Elided.h"
 #include "core/export/Redaction.h"
 #include "core/export/reproducer/Texts.h"
 #include "core/import/StoredPipeline.h"
@@ -196,6 +197,7 @@ private:
     proto::Request request;
     request.mutable_write()->set_module(module.module);
     request.mutable_write()->set_path(file);
+    request.mutable_write()->set_from_elided(hidesElidedConstants(*scenario.from));
     request.mutable_write()->set_locations(locations &&
                                            !(edit && edit->kind() == proto::Edit::REPLACE_TEXT));
     STEPWELL_CHECK(module.engine->call(request, cancel));

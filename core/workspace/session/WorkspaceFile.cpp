@@ -2,6 +2,7 @@
 #include "core/workspace/session/WorkspaceFile.h"
 
 #include "core/base/PlainText.h"
+#include "core/import/Tags.h"
 #include "core/import/dump/Dump.h"
 #include "core/workspace/DumpEntries.h"
 #include "core/workspace/IrEdit.h"
@@ -81,6 +82,8 @@ proto::ImportOptions readOptions(const QJsonValue &json) {
     options.add_outputs(text(name));
   for (const QJsonValue name : json["control_outputs"].toArray())
     options.add_control_outputs(text(name));
+  if (json["tags"].isString())
+    *options.mutable_tags() = parseTags(text(json["tags"]));
   return options;
 }
 
@@ -190,15 +193,17 @@ std::string workspaceText(const std::string &path, const SavedWorkspace &workspa
   model["sha256"] = text(workspace.modelHash);
   if (paths.size() > 1)
     model["compare_with"] = pathToJson(paths[1], folderOf(path));
-  const QJsonObject json{
-      {"format_version", formatVersion},
-      {"model", model},
-      {"import", QJsonObject{{"signature", text(options.signature())},
-                             {"inputs", arrayOf(options.inputs(), inputToJson)},
-                             {"outputs", names(options.outputs())},
-                             {"control_outputs", names(options.control_outputs())}}},
-      {"branches", arrayOf(workspace.branches.all, branchToJson)},
-      {"current_branch", static_cast<qint64>(workspace.branches.current)}};
+  QJsonObject import{{"signature", text(options.signature())},
+                     {"inputs", arrayOf(options.inputs(), inputToJson)},
+                     {"outputs", names(options.outputs())},
+                     {"control_outputs", names(options.control_outputs())}};
+  if (options.has_tags())
+    import["tags"] = text(tagsText(options.tags()));
+  const QJsonObject json{{"format_version", formatVersion},
+                         {"model", model},
+                         {"import", import},
+                         {"branches", arrayOf(workspace.branches.all, branchToJson)},
+                         {"current_branch", static_cast<qint64>(workspace.branches.current)}};
   return QJsonDocument(json).toJson().toStdString();
 }
 

@@ -1,6 +1,7 @@
 // The C header of a bundle or a shared library.
 #include "core/engine/upstream/emit/Header.h"
 
+#include "core/engine/upstream/emit/CpuGuard.h"
 #include "core/engine/upstream/emit/Description.h"
 #include "core/engine/upstream/emit/Names.h"
 #include "pipelines/passes/bundle/BundlePlan.h"
@@ -67,7 +68,8 @@ std::string staticApi(const BundlePlan &plan, const std::string &entry) {
 
 } // namespace
 
-std::string headerFor(const BundlePlan &plan, const std::string &entry, bool dynamicApi) {
+std::string headerFor(const BundlePlan &plan, const std::string &entry,
+                      const llvm::TargetMachine &machine, bool dynamicApi) {
   return std::format(
       R"(// Written by Stepwell.
 //
@@ -89,13 +91,18 @@ int {0}(uint8_t *constantWeight, uint8_t *mutableWeight, uint8_t *activations);
 int {0}_parallel(uint8_t *constantWeight, uint8_t *mutableWeight, uint8_t *activations,
     StepwellParallelFor parallelFor, void *context);
 
+// Only a shared library has this: the features that it needs and this CPU lacks, as "avx2, fma".
+// Unless that is empty, the two functions above compute nothing and return {4}.
+const char *{0}_missing_features(void);
+
 #ifdef __cplusplus
 }}
 #endif
 #endif
 )",
-      entry, describeInComments(plan, entry, entry + ".weights.bin", "//"), commonPart,
-      dynamicApi ? std::format("extern BundleConfig {}_config;\n", entry) : staticApi(plan, entry));
+      entry, describeInComments(plan, entry, entry + ".weights.bin", machine, "//"), commonPart,
+      dynamicApi ? std::format("extern BundleConfig {}_config;\n", entry) : staticApi(plan, entry),
+      missingFeaturesResult);
 }
 
 } // namespace stepwell
