@@ -5,7 +5,7 @@ import unittest
 import numpy as np
 from bundles import BundleTest
 from caffe2_nets import binary, declare, net, op
-from commands import expect
+from commands import STEPWELL, expect
 from onnx_models import parse
 
 CALLER = """
@@ -67,6 +67,12 @@ class IndexChecks(BundleTest):
         caller = self.build(CALLER, folder / "net.o")
         expect(caller, 3)
         expect(caller, 4, code=7)
+
+    def test_llvm_ir_returns_an_error_as_a_bundle_does(self):
+        model = parse("g (int64 i) => (float y) { y = Gather(table, i) }", table=self.floats(3))
+        source, text = self.write("model.onnx", model.SerializeToString()), self.folder / "net.ll"
+        expect(STEPWELL, "compile", source, "--emit", "llvm", "-o", text)
+        self.assertNotIn("call void @abort", text.read_text())
 
 
 if __name__ == "__main__":

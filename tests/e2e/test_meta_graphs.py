@@ -6,7 +6,7 @@ import numpy as np
 from commands import NO_FIXES
 from programs import ProgramTest
 from saved_models import tf
-from tflite_models import interpret
+from tflite_files import interpret
 
 v1 = tf.compat.v1
 X = np.array([1, 2, 3, 4], "f4")

@@ -3,7 +3,8 @@
 import unittest
 
 import numpy as np
-from tflite_models import Model, TfliteTest, interpret
+from tflite_files import Model, interpret
+from tflite_models import TfliteTest
 
 
 class Weights(TfliteTest):

@@ -10,7 +10,7 @@ import numpy as np
 from commands import SAMPLES, STEPWELL
 from onnx_models import OnnxTest, parse
 from programs import function, tensor
-from tflite_models import Model, interpret
+from tflite_files import Model, interpret
 
 ENDLESS = """func.func @main(%x: tensor<i64>) -> tensor<i64> {
   %start = tensor.extract %x[] : tensor<i64>

@@ -55,10 +55,7 @@ void spellOutAdjoints(Operation *product) {
       continue;
     const auto order =
         DenseElementsAttr::get(RankedTensorType::get(2, builder.getI32Type()), ArrayRef{1, 0});
-    const Value operands[]{operand.get(),
-                           createOp(builder, product->getLoc(), "tf.Const", {}, order.getType(),
-                                    builder.getNamedAttr("value", order))
-                               ->getResult(0)};
+    const Value operands[]{operand.get(), createConstant(builder, product->getLoc(), order)};
     const Type turned =
         RankedTensorType::get({type.getDimSize(1), type.getDimSize(0)}, type.getElementType());
     operand.set(createOp(builder, product->getLoc(), "tf.ConjugateTranspose", operands, turned)

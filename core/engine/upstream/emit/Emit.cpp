@@ -114,6 +114,7 @@ public:
       STEPWELL_TRY(symbol, entrySymbol(request.name()));
       const std::string weights = request.name() + ".weights.bin";
       STEPWELL_TRY(entry, exposeEntry(module, *plan, symbol));
+      silenceAssertions(*entry);
       STEPWELL_CHECK(addParallelEntry(*entry));
       STEPWELL_CHECK(writeWeightsFile(*plan, pathOf(weights)));
       comments = describeInComments(*plan, symbol, weights, machine,
