@@ -68,11 +68,15 @@ class IndexChecks(BundleTest):
         expect(caller, 3)
         expect(caller, 4, code=7)
 
-    def test_llvm_ir_returns_an_error_as_a_bundle_does(self):
+    def test_assembly_returns_an_error_as_a_bundle_does(self):
         model = parse("g (int64 i) => (float y) { y = Gather(table, i) }", table=self.floats(3))
-        source, text = self.write("model.onnx", model.SerializeToString()), self.folder / "net.ll"
-        expect(STEPWELL, "compile", source, "--emit", "llvm", "-o", text)
-        self.assertNotIn("call void @abort", text.read_text())
+        source = self.write("net.onnx", model.SerializeToString())
+        expect(STEPWELL, "compile", source, "--emit", "asm", "--name", "net", "-o", self.folder)
+        caller = """
+          int net(void *weights, void *io, void *activations);
+          __attribute__((aligned(64))) long long weights[64], io[64] = {3}, activations[64];
+          int main(void) { return net(weights, io, activations) == 1 ? 0 : 7; }"""
+        expect(self.build(caller, self.folder / "net.s"))
 
 
 if __name__ == "__main__":
