@@ -109,9 +109,10 @@ std::string usage() {
   row("stepwell BEFORE AFTER", "Compare two files of MLIR or HLO; the commands take them too");
   for (const Command &command : commands())
     row(std::format("stepwell {} {}", command.name, command.operand), command.help);
-  text += "\nA MODEL of - is read from the standard input.\n\nOptions:\n";
+  text += "\nOptions:\n";
   for (const Option &option : options())
     row(std::format("{} {}", option.name, option.value), option.help);
+  text += "\nA MODEL of - is read from the standard input.\n";
   text += "\ncompile also takes the flags of Glow's model-compiler, such as -emit-bundle=DIR.\n";
   return text + "\nExit codes: 0 done; 1 a pass failed, blockers remain or a check fails; 2 bad "
                 "usage or input.\n";
