@@ -418,6 +418,9 @@ def starts_into(c: Case, x: Tensor, dtype, shape) -> Tensor:
 @of("dynamic_slice dynamic_update_slice")
 def dynamic_slice(c: Case):
     x, dtype = table(c), c.pick(*INTEGERS)
+    # XLA clamps an update's start in the start's own type, and writes outside a longer tensor.
+    if c.op == "dynamic_update_slice" and max(x.shape) > np.iinfo(dtype).max:
+        dtype = "int32"
     sizes = [c.size(1, min(size, 9)) for size in x.shape]
     starts = [starts_into(c, x, dtype, []) for _ in sizes]
     if c.op == "dynamic_slice":
