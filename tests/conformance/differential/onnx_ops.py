@@ -346,7 +346,11 @@ def pooling(c: Case):
 def global_pooling(c: Case):
     values = ORDERED if "Max" in c.op else SUMMED
     p = c.maybe(c.size(1, 3)) if "Lp" in c.op else None
-    c.add(c.op, [c.input(c.pick(*FLOATS), c.shape(3, 5, empty=False), values)], p=p)
+    x = c.input(c.pick(*FLOATS), c.shape(3, 5, empty=False), values)
+    if "Max" in c.op:
+        # ONNX Runtime starts from the least finite number, and so never gives -inf.
+        x.feeds = [np.maximum(feed, np.finfo(x.dtype).min) for feed in x.feeds]
+    c.add(c.op, [x], p=p)
 
 
 @of("GlobalAveragePool+long")
@@ -441,6 +445,9 @@ def reduction(c: Case):
     values = {"ReduceLogSum": between(0, 9), "ReduceProd": between(-1, 1)}.get(c.op, values)
     x = c.input(dtype, c.shape(1, empty="Mean" not in c.op), values)
     axes = c.maybe(c.axes(len(x.shape)))
+    if axes and 0 in x.shape:
+        # ONNX Runtime ignores a negative axis of an empty tensor.
+        axes = [axis % len(x.shape) for axis in axes]
     c.sums(prod(x.shape))
     if c.chance(0.3):
         c.version = 12
@@ -631,7 +638,9 @@ def reverse_sequence(c: Case):
     x, time = anything(c, 2, empty=False), c.size(0, 1)
     lengths = c.operand("i8", [x.shape[1 - time]], indices(0, x.shape[time]))
     if len(lengths.feeds) == 1 or c.chance():
-        lengths.feeds = [np.maximum(feed, 1) for feed in lengths.feeds]
+        lengths.feeds = [np.maximum(feed, 0) for feed in lengths.feeds]
+    # ONNX Runtime leaves a sequence of length 0 unwritten.
+    lengths.feeds = [np.where(feed == 0, 1, feed) for feed in lengths.feeds]
     c.add(c.op, [x, lengths], time_axis=time, batch_axis=1 - time)
 
 
