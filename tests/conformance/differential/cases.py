@@ -10,6 +10,7 @@ import numpy as np
 
 BF16 = np.dtype(ml_dtypes.bfloat16)
 FLOATS = ["f4", "f4", "f8", "f2"]
+REALS = [*FLOATS, BF16]
 SIGNED = ["i1", "i2", "i4", "i8"]
 UNSIGNED = ["u1", "u2", "u4", "u8"]
 INTEGERS = SIGNED + UNSIGNED

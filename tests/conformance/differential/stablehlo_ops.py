@@ -6,10 +6,10 @@ import numpy as np
 from cases import (
     ANY,
     BF16,
-    FLOATS,
     INTEGERS,
     MODERATE,
     ORDERED,
+    REALS,
     SIGNED,
     SUMMED,
     Case,
@@ -23,7 +23,6 @@ from cases import (
 GENERATORS = Generators()
 of = GENERATORS.of
 
-REALS = [*FLOATS, BF16]
 NUMBERS = REALS * 2 + INTEGERS
 ORDERABLE = [*NUMBERS, "?", "?"]
 ALL = [*ORDERABLE, "c8"]

@@ -8,10 +8,10 @@ from cases import (
     BF16,
     DIVISOR,
     FINITE,
-    FLOATS,
     INTEGERS,
     MODERATE,
     ORDERED,
+    REALS,
     SUMMED,
     Case,
     Generators,
@@ -23,7 +23,6 @@ from cases import (
 GENERATORS = Generators()
 of = GENERATORS.of
 
-REALS = [*FLOATS, BF16]
 NUMBERS = REALS * 2 + INTEGERS
 ALL = [*NUMBERS, "?", "c8"]
 

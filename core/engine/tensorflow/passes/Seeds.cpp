@@ -11,6 +11,7 @@
 #include "core/engine/common/Printing.h"
 #include "core/engine/tensorflow/TfOps.h"
 #include "core/engine/tensorflow/passes/Passes.h"
+#include "core/engine/tensorflow/passes/stablehlo/HloBuilder.h"
 #include "core/engine/tensorflow/passes/stablehlo/Splice.h"
 #include "core/engine/tensorflow/passes/stablehlo/XlaRandom.h"
 
@@ -58,18 +59,18 @@ bool holdsDraws(Operation *root) { return !opsWhere(root, isDraw).empty(); }
 /// Arithmetic on keys, with the constants of the generator SplitMix64.
 class Keys {
 public:
-  explicit Keys(Operation *before) : builder(before), location(before->getLoc()) {}
+  explicit Keys(Operation *before) : builder(before) {}
 
   /// The key of the next call, or of the next iteration.
-  Value next(Value key) { return apply("mhlo.add", key, number(0x9E3779B97F4A7C15)); }
+  Value next(Value key) { return apply("add", key, number(0x9E3779B97F4A7C15)); }
 
   /// The first key of a loop, which is far from all that follow `key` by next().
   Value scrambled(Value key) {
     key = next(key);
     for (const auto &[shift, factor] :
          {std::pair<uint64_t, uint64_t>{30, 0xBF58476D1CE4E5B9}, {27, 0x94D049BB133111EB}}) {
-      const Value high = apply("mhlo.shift_right_logical", key, number(shift));
-      key = apply("mhlo.multiply", apply("mhlo.xor", key, high), number(factor));
+      const Value high = apply("shift_right_logical", key, number(shift));
+      key = apply("multiply", apply("xor", key, high), number(factor));
     }
     return key;
   }
@@ -82,17 +83,15 @@ public:
 private:
   Value number(uint64_t value) {
     const DenseElementsAttr constant = attribute(builder, value);
-    return createOp(builder, location, "mhlo.constant", {}, constant.getType(),
-                    builder.getNamedAttr("value", constant))
-        ->getResult(0);
+    return builder.make("constant", {}, constant.getType(),
+                        builder.getNamedAttr("value", constant));
   }
 
   Value apply(StringRef name, Value left, Value right) {
-    return createOp(builder, location, name, {left, right}, left.getType())->getResult(0);
+    return builder.make(name, {left, right}, left.getType());
   }
 
-  OpBuilder builder;
-  Location location;
+  HloBuilder builder;
 };
 
 class Seeder {
