@@ -1,11 +1,37 @@
-// The one result type: a value, or a sentence for the user.
+// The one result type: a value, or an error for the user.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <utility>
 #include <variant>
+#include <vector>
 
 namespace stepwell {
+
+// Codes.h lists their values, so that a new one does not recompile every file.
+enum class MessageCode : uint8_t;
+enum class Setting : uint8_t;
+
+struct FileLocation {
+  std::string file{};
+  /// Both count from 1, and are 0 if they are unknown.
+  uint32_t line = 0, column = 0;
+
+  bool operator==(const FileLocation &) const = default;
+};
+
+/// A next step that the user takes through a setting. The command line words it with the setting's
+/// flag, and the window with its menu.
+struct Remedy {
+  /// The sentence up to the setting: "Choose another".
+  std::string action;
+  Setting setting;
+  /// What to set it to, if that is known: "image=1x224x224x3".
+  std::string value{};
+
+  bool operator==(const Remedy &) const = default;
+};
 
 struct Error {
   enum class Kind {
@@ -14,9 +40,14 @@ struct Error {
     Crashed,   ///< An engine died. Exit code 1.
     Cancelled, ///< The user stopped the work.
   };
-  /// Names the cause and, where there is one, the next step.
+  /// Names the cause, and any next step that is the same in the window and on the command line.
+  /// It is for people: code that must tell errors apart reads the other fields.
   std::string message;
   Kind kind = Kind::BadInput;
+  MessageCode code{};
+  /// Where in the user's text the error is. For a crash, the library and the offset within it.
+  FileLocation location{};
+  std::vector<Remedy> remedies{};
 };
 
 template <typename T> class [[nodiscard]] Result {
