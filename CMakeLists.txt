@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.28)
 project(Stepwell VERSION 0.1.0 LANGUAGES C CXX)
 
 include(cmake/Settings.cmake)
+include(cmake/Folders.cmake)
 include(cmake/Mlir.cmake)
 
 find_package(Protobuf CONFIG REQUIRED)

@@ -4,10 +4,11 @@
 #include "app/cli/Destinations.h"
 #include "app/cli/Output.h"
 #include "app/cli/PipedModel.h"
+#include "app/cli/SavedRun.h"
 #include "app/cli/Terminal.h"
 #include "app/window/Window.h"
-#include "core/workspace/session/SavedTools.h"
-#include "core/workspace/tool/ToolClient.h"
+#include "core/client/tool/ToolClient.h"
+#include "core/session/SavedTools.h"
 
 #include <QCoreApplication>
 
@@ -36,7 +37,7 @@ static Result<int> openWindow(const Arguments &arguments, char **argv) {
                    "`stepwell run MODEL`, or see `stepwell --help`."};
     setenv("QT_QPA_PLATFORM", "offscreen", 1);
   }
-  STEPWELL_CHECK(runWindow(argv[0], {.file = arguments.operand,
+  STEPWELL_CHECK(runWindow(argv[0], {.source = arguments.model,
                                      .options = arguments.import,
                                      .preset = arguments.plan.preset,
                                      .pipeline = arguments.plan.pipeline.value_or(""),
@@ -71,6 +72,8 @@ static Result<int> dispatch(Arguments &arguments, char **argv) {
   PipedModel piped;
   if (!arguments.command || arguments.command->operand == "MODEL")
     STEPWELL_CHECK(piped.read(arguments));
+  if (arguments.command && arguments.command->operand == "MODEL")
+    STEPWELL_CHECK(takeSavedWorkspace(arguments));
   const Result<int> exitCode =
       arguments.command ? arguments.command->run(arguments) : openWindow(arguments, argv);
   return exitCode ? exitCode : piped.inUsersTerms(exitCode.error());

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+from includes import check_includes
 from tidy import run_clang_tidy
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -73,6 +74,7 @@ def main() -> int:
     python = [path for path in files if path.suffix == ".py"]
     typed = [path for path in python if not path.is_relative_to(ROOT / "tests")]
     verdicts = {
+        "includes": check_includes(ROOT),
         "clang-format": check(["clang-format", "--dry-run", "--Werror"], native),
         "ruff check": check(["ruff", "check", "--quiet"], python),
         "ruff format": check(["ruff", "format", "--diff", "--quiet"], python),

@@ -1,8 +1,6 @@
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.h)
-add_library(stepwell_views STATIC ${sources})
+stepwell_folder(views)
 set_target_properties(stepwell_views PROPERTIES AUTOMOC ON)
-target_link_libraries(stepwell_views PUBLIC stepwell_session stepwell_layout stepwell_validate
-  Qt6::Widgets Qt6::Svg)
+target_link_libraries(stepwell_views PUBLIC Qt6::Widgets Qt6::Svg)
 target_precompile_headers(stepwell_views PRIVATE
   <QAbstractItemView> <QApplication> <QBoxLayout> <QDialog> <QLabel> <QMouseEvent> <QPainter>
   <core/protocol/Snapshot.pb.h> <core/protocol/Presets.pb.h> <core/protocol/Model.pb.h>

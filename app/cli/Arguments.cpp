@@ -6,7 +6,6 @@
 #include "app/cli/Options.h"
 #include "core/base/Limits.h"
 #include "core/base/Text.h"
-#include "core/import/dump/Dump.h"
 
 #include <filesystem>
 #include <format>
@@ -47,7 +46,7 @@ Status takeOperands(const std::vector<std::string> &operands, Arguments &argumen
   std::error_code ignored;
   if (operands.size() == 2 && !takesWords &&
       (operands[1] == "-" || std::filesystem::exists(operands[1], ignored))) {
-    arguments.operand = comparison(operands[0], operands[1]);
+    arguments.operand = {operands[0], operands[1]};
     return Done{};
   }
   if (operands.size() > 1 && !takesWords)
@@ -56,7 +55,7 @@ Status takeOperands(const std::vector<std::string> &operands, Arguments &argumen
                              operands[0], operands[1])};
   if (command && !takesWords && operands.empty())
     return Error{std::format("Name a model: stepwell {} MODEL.", command->name)};
-  arguments.operand = join(operands, " ");
+  (takesWords ? arguments.words : arguments.operand.path) = join(operands, " ");
   return Done{};
 }
 
@@ -96,7 +95,7 @@ Result<Arguments> parseArguments(const std::vector<std::string> &typed) {
   }
   if (!arguments.help && !arguments.version)
     STEPWELL_CHECK(takeOperands(operands, arguments));
-  arguments.typedOperand = arguments.operand;
+  arguments.model = arguments.operand;
   return arguments;
 }
 
@@ -112,7 +111,8 @@ std::string usage() {
   text += "\nOptions:\n";
   for (const Option &option : options())
     row(std::format("{} {}", option.name, option.value), option.help);
-  text += "\nA MODEL of - is read from the standard input.\n";
+  text +=
+      "\nA MODEL of - is read from the standard input. A MODEL may also be a saved workspace.\n";
   text += "\ncompile also takes the flags of Glow's model-compiler, such as -emit-bundle=DIR.\n";
   return text + "\nExit codes: 0 done; 1 a pass failed, blockers remain or a check fails; 2 bad "
                 "usage or input.\n";

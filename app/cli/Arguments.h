@@ -2,11 +2,11 @@
 #pragma once
 
 #include "core/base/Result.h"
+#include "core/client/tool/Tools.h"
+#include "core/evaluate/ValidateOptions.h"
 #include "core/export/ProgramOptions.h"
+#include "core/plan/Planner.h"
 #include "core/protocol/Model.pb.h"
-#include "core/validate/ValidateOptions.h"
-#include "core/workspace/Planner.h"
-#include "core/workspace/tool/Tools.h"
 
 #include <string>
 #include <vector>
@@ -17,11 +17,15 @@ struct Command;
 
 struct Arguments {
   const Command *command = nullptr; ///< Null for the window.
-  std::string operand;              ///< The model, or the words to search for.
-  /// As it was typed. The other names the copy of a model that comes through a descriptor.
-  std::string typedOperand;
+  std::string words;                ///< To search for.
+  /// As it was typed.
+  ModelSource operand;
+  /// The same, but for the copy of a file that comes through a descriptor, or a workspace's model.
+  ModelSource model;
   /// Those descriptors, as paths.
   std::vector<std::string> pipedFrom;
+  std::string workspace; ///< The path of the operand, if that is a saved workspace.
+  std::optional<std::string> branch;
   proto::ImportOptions import;
   PlanRequest plan;
   std::optional<size_t> from; ///< The step of a dump that the plan branches off.

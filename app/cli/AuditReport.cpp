@@ -2,8 +2,8 @@
 #include "app/cli/AuditReport.h"
 
 #include "app/cli/Output.h"
-#include "core/analysis/Ops.h"
 #include "core/base/Text.h"
+#include "core/ir/Ops.h"
 
 #include <format>
 #include <map>

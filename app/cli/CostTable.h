@@ -1,8 +1,8 @@
 // How the command line reports cost.
 #pragma once
 
+#include "core/plan/ModelCost.h"
 #include "core/protocol/Cost.pb.h"
-#include "core/workspace/ModelCost.h"
 
 #include <iosfwd>
 

@@ -10,9 +10,11 @@
 namespace stepwell {
 
 OutputFiles outputsFor(const Arguments &arguments) {
-  InputFiles inputs = runInputs(arguments.operand, arguments.plan.preset);
+  InputFiles inputs = runInputs(arguments.model, arguments.plan.preset);
   for (const std::string &source : arguments.pipedFrom)
     inputs.push_back({source, InputRole::Model});
+  if (!arguments.workspace.empty())
+    inputs.push_back({arguments.workspace, InputRole::Workspace});
   return OutputFiles(std::move(inputs));
 }
 

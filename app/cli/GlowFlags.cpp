@@ -2,7 +2,7 @@
 #include "app/cli/GlowFlags.h"
 
 #include "core/base/Text.h"
-#include "core/workspace/Presets.h"
+#include "core/pipeline/Presets.h"
 
 #include <filesystem>
 #include <format>

@@ -7,8 +7,9 @@
 #include "app/cli/Runtime.h"
 #include "core/base/Printable.h"
 #include "core/base/Text.h"
-#include "core/import/InputSpec.h"
-#include "core/import/Tags.h"
+#include "core/formats/InputSpec.h"
+#include "core/formats/Tags.h"
+#include "core/protocol/Inspect.pb.h"
 
 #include <format>
 #include <iostream>
@@ -22,7 +23,7 @@ void printTensor(std::string_view role, const proto::TensorInfo &tensor, const s
                            tensor.optional() ? " (has a default)" : printable(more));
 }
 
-void print(const proto::ModelInfo &info, const std::optional<proto::TfliteReport> &tflite) {
+void print(const proto::InspectReport &info, const std::optional<proto::TfliteReport> &tflite) {
   std::cout << "Format: " << info.format() << '\n';
   if (info.meta_graphs_size() > 1 && info.has_tags())
     std::cout << "Tags: " << tagsText(info.tags()) << '\n';
@@ -58,7 +59,7 @@ Result<std::vector<StepAudit>> auditModel(Workspace &workspace, const PlanReques
   const bool dumpWithMetadata =
       model.file.format() == proto::DUMP &&
       (isHlo(*model.root->snapshot) || first[0].with.of(MetadataField::OpName) > 0);
-  if (!dumpWithMetadata && !request.pipeline && request.preset.empty() && request.target.empty())
+  if (!dumpWithMetadata && request.empty())
     return first;
   STEPWELL_TRY(plan, planRequest(workspace, request));
   STEPWELL_TRY(steps, workspace.run(model.root, plan.pipeline));
@@ -68,33 +69,47 @@ Result<std::vector<StepAudit>> auditModel(Workspace &workspace, const PlanReques
 }
 
 /// Without choices to blame, a model that cannot be imported can still be described.
-Result<proto::ModelInfo> openOrDescribe(Workspace &workspace, const Arguments &arguments) {
-  const auto opened = workspace.open(arguments.operand, arguments.import);
+Result<ModelDescription> openOrDescribe(Workspace &workspace, const Arguments &arguments) {
+  const auto opened = workspace.open(arguments.model, arguments.import);
   if (opened)
-    return (*opened)->info;
+    return static_cast<const ModelDescription &>(**opened);
   if (arguments.import.ByteSizeLong() > 0)
     return opened.error();
-  STEPWELL_TRY(info, workspace.inspect(arguments.operand));
-  info.add_warnings(opened.error().message);
-  return std::move(info);
+  STEPWELL_TRY(description, workspace.inspect(arguments.model));
+  description.warnings.emplace_back(opened.error());
+  return std::move(description);
+}
+
+proto::InspectReport reportOn(const ModelDescription &model, const std::vector<StepAudit> &audits) {
+  const proto::ModelInfo &info = model.info;
+  proto::InspectReport report;
+  report.set_format(info.format());
+  *report.mutable_signatures() = info.signatures();
+  *report.mutable_ops() = info.ops();
+  addWorded(model.warnings, report.mutable_warnings());
+  *report.mutable_nodes() = info.nodes();
+  *report.mutable_meta_graphs() = info.meta_graphs();
+  if (info.has_tags())
+    *report.mutable_tags() = info.tags();
+  *report.mutable_metadata() = audits.empty() ? proto::MetadataReport() : reportAudit(audits);
+  return report;
 }
 
 Result<int> inspectDump(const Arguments &arguments) {
   if (!arguments.runtime.empty())
     return Error{"--runtime checks a TFLite file, and this is a dump."};
   Workspace workspace;
-  STEPWELL_TRY(model, workspace.open(arguments.operand, arguments.import));
-  const proto::DumpReport report = reportDump(*asDump(*model));
-  proto::ModelInfo info = model->info;
+  STEPWELL_TRY(model, workspace.open(arguments.model, arguments.import));
   STEPWELL_TRY(audits, auditModel(workspace, arguments.plan));
+  proto::InspectReport report = reportOn(*model, audits);
+  *report.mutable_dump() = reportDump(*asDump(*model));
   if (arguments.json) {
-    const proto::MetadataReport metadata = reportAudit(audits);
-    printJson(std::cout, info, {{"dump", &report}, {"metadata", &metadata}});
+    printJson(std::cout, report);
     return 0;
   }
-  info.clear_signatures();
-  print(info, std::nullopt);
-  std::cout << dumpTable(report);
+  report.clear_signatures();
+  print(report, std::nullopt);
+  std::cout << dumpTable(report.dump());
   printAudit(std::cout, audits);
   return 0;
 }
@@ -102,22 +117,23 @@ Result<int> inspectDump(const Arguments &arguments) {
 } // namespace
 
 Result<int> inspectCommand(const Arguments &arguments) {
-  if (isDump(arguments.operand))
+  if (isDump(arguments.model))
     return inspectDump(arguments);
   Workspace workspace;
   STEPWELL_TRY(tflite, checkIfTflite(arguments));
-  STEPWELL_TRY(info, openOrDescribe(workspace, arguments));
+  STEPWELL_TRY(description, openOrDescribe(workspace, arguments));
   const auto cost = workspace.model() ? std::optional(costOfModel(workspace)) : std::nullopt;
-  if (cost)
-    *info.mutable_cost() = reportCost(*cost);
   STEPWELL_TRY(audits, workspace.model() ? auditModel(workspace, arguments.plan)
                                          : std::vector<StepAudit>());
+  proto::InspectReport report = reportOn(description, audits);
+  if (cost)
+    *report.mutable_cost() = reportCost(*cost);
+  if (tflite)
+    *report.mutable_tflite() = *tflite;
   if (arguments.json) {
-    const proto::MetadataReport metadata =
-        audits.empty() ? proto::MetadataReport() : reportAudit(audits);
-    printJson(std::cout, info, {{"tflite", tflite ? &*tflite : nullptr}, {"metadata", &metadata}});
+    printJson(std::cout, report);
   } else {
-    print(info, tflite);
+    print(report, tflite);
     if (cost)
       printCost(std::cout, *cost, arguments.layers);
     if (!audits.empty())

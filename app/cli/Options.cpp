@@ -3,9 +3,9 @@
 
 #include "core/base/Limits.h"
 #include "core/base/Text.h"
-#include "core/import/InputSpec.h"
-#include "core/import/Tags.h"
-#include "core/tflite/Runtimes.h"
+#include "core/formats/InputSpec.h"
+#include "core/formats/Tags.h"
+#include "core/formats/tflite/Runtimes.h"
 
 #include <format>
 
@@ -102,6 +102,12 @@ const std::vector<Option> table{
      [](Arguments &arguments, const std::string &value) -> Status {
        if (!readNumber(value, arguments.from.emplace()))
          return Error{std::format("--from takes the number of a step, not '{}'.", value)};
+       return Done{};
+     }},
+    {"--branch", "NAME", "inspect run compile reproduce validate",
+     "The branch of a saved workspace, if not its current one",
+     [](Arguments &arguments, const std::string &value) -> Status {
+       arguments.branch = value;
        return Done{};
      }},
     {"--tool", "[NAME=]PATH", "", "Your own opt program, whose passes join the catalogue",

@@ -3,41 +3,64 @@
 
 #include "core/base/Encoding.h"
 #include "core/base/Text.h"
+#include "core/protocol/Json.h"
 #include "core/protocol/Report.pb.h"
-
-#include <google/protobuf/json/json.h>
 
 #include <format>
 #include <iostream>
 
 namespace stepwell {
 
-static std::string toJson(const google::protobuf::Message &message) {
-  google::protobuf::json::PrintOptions options;
-  options.add_whitespace = true;
-  options.always_print_fields_with_no_presence = true;
-  options.preserve_proto_field_names = true;
-  std::string text;
-  if (absl::Status done = MessageToJsonString(message, &text, options); !done.ok())
-    std::cerr << "stepwell: " << done.message() << '\n';
+/// Completes "Choose one with ...".
+static std::string_view flagOf(Setting setting) {
+  switch (setting) {
+  case Setting::Input:
+    return "--input";
+  case Setting::Output:
+    return "--output";
+  case Setting::ControlOutput:
+    return "--control-output";
+  case Setting::Signature:
+    return "--signature";
+  case Setting::Tags:
+    return "--tags";
+  case Setting::Tool:
+    return "--tool PATH";
+  case Setting::PassSearch:
+    return "`stepwell passes WORD`";
+  case Setting::WithWeights:
+    return "--with-weights";
+  case Setting::Reduce:
+    return "--reduce";
+  case Setting::Data:
+    return "--data";
+  case Setting::Expect:
+    return "--expect";
+  case Setting::Python:
+    break;
+  }
+  return "--python";
+}
+
+std::string worded(const Note &note) {
+  std::string text = note.text;
+  // A parser's message has no full stop.
+  for (const Remedy &remedy : note.remedies)
+    text += std::format("{}{} with {}{}{}.", text.ends_with('.') ? ' ' : '\n', remedy.action,
+                        flagOf(remedy.setting), remedy.value.empty() ? "" : " ", remedy.value);
   return text;
 }
 
-void printJson(std::ostream &stream, const google::protobuf::Message &message,
-               const std::map<std::string, const google::protobuf::Message *> &extras) {
-  std::string text = toJson(message);
-  for (const auto &[key, extra] : extras)
-    if (extra)
-      text.insert(text.rfind("\n}"),
-                  std::format(",\n \"{}\": {}", key, trimmed(codeBlock(toJson(*extra), 1))));
-  stream << text;
+void printJson(std::ostream &stream, const google::protobuf::Message &message) {
+  stream << toJson(message);
 }
 
 void printError(const Error &error, bool json) {
-  std::cerr << "stepwell: " << error.message << '\n';
+  const std::string text = worded(Note(error));
+  std::cerr << "stepwell: " << text << '\n';
   if (json) {
     proto::ErrorReport report;
-    report.set_error(validUtf8(error.message));
+    report.set_error(validUtf8(text));
     printJson(std::cout, report);
   }
 }

@@ -1,10 +1,9 @@
 // How the command line prints.
 #pragma once
 
-#include "core/base/Result.h"
+#include "core/base/Note.h"
 
 #include <iosfwd>
-#include <map>
 #include <string>
 #include <string_view>
 
@@ -14,10 +13,16 @@ class Message;
 
 namespace stepwell {
 
-/// Every field is printed, under the name that it has in its .proto file. Each of `extras` that is
-/// not null becomes one more field, under its key.
-void printJson(std::ostream &stream, const google::protobuf::Message &message,
-               const std::map<std::string, const google::protobuf::Message *> &extras = {});
+void printJson(std::ostream &stream, const google::protobuf::Message &message);
+
+/// The note, with a sentence for each remedy that names its flag.
+std::string worded(const Note &note);
+
+/// Adds each of the notes to a report's field.
+template <typename Field> void addWorded(const Notes &notes, Field *field) {
+  for (const Note &note : notes)
+    field->Add(worded(note));
+}
 
 /// To standard error, and with `json` also to standard output.
 void printError(const Error &error, bool json);

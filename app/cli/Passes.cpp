@@ -30,7 +30,7 @@ void printDetails(const proto::PassInfo &pass) {
 Result<int> passesCommand(const Arguments &arguments) {
   Workspace workspace;
   STEPWELL_TRY(catalogue, workspace.catalogue());
-  std::vector<const proto::PassInfo *> found = catalogue->search(arguments.operand);
+  std::vector<const proto::PassInfo *> found = catalogue->search(arguments.words);
   if (arguments.json) {
     proto::Catalogue report;
     std::vector<std::string> versions;
@@ -45,11 +45,11 @@ Result<int> passesCommand(const Arguments &arguments) {
   constexpr size_t fewEnoughForDetails = 5;
   for (const proto::PassInfo *pass : found) {
     std::cout << pass->name() << '\n' << paragraph(pass->description(), 4);
-    if (found.size() <= fewEnoughForDetails || pass->name() == arguments.operand)
+    if (found.size() <= fewEnoughForDetails || pass->name() == arguments.words)
       printDetails(*pass);
   }
   if (found.empty())
-    std::cout << std::format("No pass mentions '{}'.\n", arguments.operand);
+    std::cout << std::format("No pass mentions '{}'.\n", arguments.words);
   return 0;
 }
 

@@ -4,7 +4,6 @@
 #include "core/base/Descriptors.h"
 #include "core/base/Limits.h"
 #include "core/base/Text.h"
-#include "core/import/dump/Dump.h"
 
 #include <array>
 #include <cstring>
@@ -33,8 +32,8 @@ static Status copyFrom(int descriptor, const std::string &name, const std::strin
 }
 
 Status PipedModel::read(Arguments &arguments) {
-  std::vector<std::string> paths = pathsOf(arguments.operand);
-  for (std::string &path : paths) {
+  for (std::string *file : {&arguments.model.path, &arguments.model.compareWith}) {
+    std::string &path = *file;
     const std::optional<int> descriptor = path == "-" ? STDIN_FILENO : descriptorNamedBy(path);
     if (!descriptor)
       continue;
@@ -46,7 +45,6 @@ Status PipedModel::read(Arguments &arguments) {
     arguments.pipedFrom.push_back(std::format("/dev/fd/{}", *descriptor));
     STEPWELL_CHECK(copyFrom(*descriptor, name, path));
   }
-  arguments.operand = paths.size() > 1 ? comparison(paths[0], paths[1]) : paths[0];
   return Done{};
 }
 

@@ -7,8 +7,9 @@
 #include "core/explain/Shorten.h"
 #include "core/export/CodeSteps.h"
 #include "core/export/Elided.h"
-#include "core/workspace/DumpPlans.h"
-#include "core/workspace/XlaPasses.h"
+#include "core/pipeline/Presets.h"
+#include "core/plan/DumpPlans.h"
+#include "core/plan/XlaPasses.h"
 
 #include <cmath>
 #include <format>
@@ -26,7 +27,7 @@ proto::StepReport describeStep(const Step &step, const std::string &stage) {
   report.set_ops(step.snapshot->ops_size());
   report.set_pass_ms(rounded(step.passMs));
   report.set_total_ms(rounded(step.totalMs));
-  report.set_pipeline(step.kind == StepKind::Pass && !isDumped(step.pass) ? toText(step.pass) : "");
+  report.set_pipeline(step.kind == StepKind::Pass && !step.isDumped() ? toText(step.pass) : "");
   report.set_stage(stage);
   for (const proto::Diagnostic &diagnostic : step.diagnostics)
     report.add_messages((diagnostic.layer().empty() ? "" : diagnostic.layer() + ": ") +
@@ -49,7 +50,7 @@ void printLastStep(std::ostream &stream, const proto::RunReport &report) {
 
 Result<PipelineRun> runPipeline(Workspace &workspace, const Arguments &arguments,
                                 std::ostream *stream, RunPurpose purpose) {
-  STEPWELL_TRY(model, workspace.open(arguments.operand, arguments.import));
+  STEPWELL_TRY(model, workspace.open(arguments.model, arguments.import));
   if (purpose == RunPurpose::Program) {
     STEPWELL_CHECK(requireConstants(*model->root));
     STEPWELL_CHECK(requireConvertible(workspace, model->root));
@@ -59,19 +60,18 @@ Result<PipelineRun> runPipeline(Workspace &workspace, const Arguments &arguments
   if (arguments.uint8AsInt8 && model->file.format() == proto::TFLITE)
     addInt8Ports(plan.pipeline);
   if (arguments.profile)
-    plan.pipeline.push_back(profilingPass());
+    plan.pipeline.emplace_back(profilingPass());
   PipelineRun run{std::move(plan), nullptr, {}};
   proto::RunReport &report = run.report;
-  report.mutable_notes()->Add(model->notes.begin(), model->notes.end());
-  report.mutable_notes()->Add(run.plan.notes.begin(), run.plan.notes.end());
-  for (const std::string &caution : cautions(*model->root->snapshot))
-    report.add_notes(caution);
+  addWorded(model->notes, report.mutable_notes());
+  addWorded(run.plan.notes, report.mutable_notes());
+  addWorded(modelWarnings(*model->root->snapshot), report.mutable_notes());
 
   auto add = [&](const StepPtr &step, const std::string &stage) {
     run.last = step;
     *report.add_steps() = describeStep(*step, stage);
     for (const proto::Diagnostic &said : step->diagnostics)
-      if (step->pass.name.starts_with("stepwell-") &&
+      if (hasRole(step->pass.name, proto::Role::OWN) &&
           said.severity() == proto::Diagnostic::REMARK &&
           std::ranges::count(report.notes(), said.message()) == 0)
         report.add_notes(said.message());

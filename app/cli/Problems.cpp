@@ -4,9 +4,7 @@
 #include "app/cli/Output.h"
 #include "core/base/Printable.h"
 #include "core/base/Text.h"
-#include "core/explain/Fixes.h"
-#include "core/import/dump/Dump.h"
-#include "core/workspace/DumpEntries.h"
+#include "core/explain/fixes/Fixes.h"
 
 #include <format>
 #include <ostream>
@@ -18,7 +16,7 @@ void record(const Cause &cause, proto::RunReport &report) {
   proto::CauseReport &row = *report.add_causes();
   row.set_kind(cause.kind);
   row.set_title(cause.title);
-  row.set_explanation(cause.explanation);
+  row.set_explanation(worded({cause.explanation, cause.remedies}));
   row.mutable_details()->Add(cause.details.begin(), cause.details.end());
   row.set_message(cause.message);
   for (const Blocker &blocker : cause.blockers) {
@@ -27,7 +25,7 @@ void record(const Cause &cause, proto::RunReport &report) {
     held.set_op(blocker.op);
     held.set_count(blocker.ops.size());
     held.set_kind(cause.kind);
-    held.set_cause(cause.title + ". " + cause.explanation);
+    held.set_cause(cause.title + ". " + row.explanation());
     held.mutable_origins()->Add(blocker.origins.begin(), blocker.origins.end());
   }
 }
@@ -37,7 +35,7 @@ void print(std::ostream &stream, const Cause &cause) {
   for (const Blocker &blocker : cause.blockers)
     stream << std::format("  {:>5} x {}{}{}\n", blocker.ops.size(), printable(blocker.op),
                           blocker.origins.empty() ? "" : "  at ", listed(blocker.origins, 2));
-  stream << paragraph(cause.explanation, 2);
+  stream << paragraph(worded({cause.explanation, cause.remedies}), 2);
   for (const std::string &detail : cause.details)
     stream << paragraph(detail, 2);
   if (!cause.message.empty())
@@ -50,8 +48,15 @@ void print(std::ostream &stream, const proto::FixReport &fix, const Arguments &a
     stream << paragraph("This changes the meaning. " + fix.caveat(), 2);
   if (!fix.converter_settings().empty())
     stream << "  In Python:\n" << codeBlock(fix.converter_settings(), 4);
+  if (fix.args().empty()) {
+    stream << paragraph("No command line can hold the pipeline's edit of the IR. Apply the fix in "
+                        "the window.",
+                        2)
+           << std::flush;
+    return;
+  }
   stream << "  stepwell run";
-  for (const std::string &path : pathsOf(arguments.typedOperand))
+  for (const std::string &path : arguments.operand.paths())
     stream << ' ' << shellQuoted(path);
   for (const std::string &argument : fix.args())
     stream << ' ' << shellQuoted(argument);
@@ -75,7 +80,7 @@ Status reportProblems(Workspace &workspace, const Outcome &outcome, const Argume
     proto::FixReport &row = *report.add_fixes();
     row.set_title(fix.title);
     row.set_description(fix.description);
-    row.set_caveat(fix.caveat);
+    row.set_caveat(worded({fix.caveat, fix.remedies}));
     row.set_converter_settings(fix.settings);
     for (const std::string &argument :
          argumentsFor(workspace, fix.pipeline, fix.target ? fix.target : outcome.target))
@@ -92,7 +97,7 @@ Status reportProblems(Workspace &workspace, const Outcome &outcome, const Argume
   } else if (seconds > 0) {
     STEPWELL_CHECK(findFixes(workspace, outcome, diagnosis, seconds, {}, offer));
   }
-  if (progress && seconds > 0 && report.fixes().empty() && !isDumped(outcome.last()->pass))
+  if (progress && seconds > 0 && report.fixes().empty() && !outcome.last()->isDumped())
     *progress << "\nNo fix passed its trial. --find-route searches the whole catalogue, and "
                  "--fix-time gives it longer.\n";
   return Done{};

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/cli/Arguments.h"
-#include "core/explain/Explain.h"
+#include "core/explain/causes/Explain.h"
 #include "core/protocol/Report.pb.h"
 
 #include <iosfwd>

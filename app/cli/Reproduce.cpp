@@ -6,8 +6,8 @@
 #include "core/base/Text.h"
 #include "core/explain/reduce/Reduce.h"
 #include "core/export/Reproducer.h"
+#include "core/plan/DumpPlans.h"
 #include "core/protocol/Report.pb.h"
-#include "core/workspace/DumpPlans.h"
 
 #include <format>
 #include <iostream>
@@ -94,11 +94,11 @@ Result<int> reproduceCommand(const Arguments &arguments) {
   OutputFiles outputs = outputsFor(arguments);
   STEPWELL_CHECK(outputs.check(arguments.out));
   Workspace workspace;
-  STEPWELL_TRY(model, workspace.open(arguments.operand, arguments.import));
+  STEPWELL_TRY(model, workspace.open(arguments.model, arguments.import));
   STEPWELL_TRY(plan, planFrom(workspace, arguments.plan, arguments.from));
   proto::RunReport report;
-  report.mutable_notes()->Add(model->notes.begin(), model->notes.end());
-  report.mutable_notes()->Add(plan.notes.begin(), plan.notes.end());
+  addWorded(model->notes, report.mutable_notes());
+  addWorded(plan.notes, report.mutable_notes());
 
   Result<Scenario> scenario = Scenario{model->root, plan.pipeline, plan.target};
   const bool wholeByDefault =
@@ -120,7 +120,7 @@ Result<int> reproduceCommand(const Arguments &arguments) {
   STEPWELL_CHECK(outputs.commit());
   report.set_ok(true);
   report.set_target(scenario->target ? scenario->target->name() : "");
-  report.mutable_notes()->Add(notes.begin(), notes.end());
+  addWorded(notes, report.mutable_notes());
   for (const std::string &path : outputs.paths())
     report.add_files(path);
   std::ostream &stream = reportStream(arguments);

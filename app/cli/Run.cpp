@@ -21,7 +21,7 @@ Status commit(OutputFiles &outputs, proto::RunReport &report) {
 
 /// Unlike a module, the file is of use only if the conversion is complete.
 Result<int> convertCommand(Arguments arguments, OutputFiles &outputs) {
-  if (arguments.plan.preset.empty() && !arguments.plan.pipeline && arguments.plan.target.empty())
+  if (arguments.plan.empty())
     arguments.plan.target = "tflite";
   std::ostream &stream = reportStream(arguments);
   Workspace workspace;

@@ -4,9 +4,9 @@
 #include "app/cli/Output.h"
 #include "core/base/Printable.h"
 #include "core/base/Text.h"
-#include "core/import/Recognize.h"
-#include "core/tflite/Runtimes.h"
-#include "core/tflite/TfliteFile.h"
+#include "core/formats/Recognize.h"
+#include "core/formats/tflite/Runtimes.h"
+#include "core/formats/tflite/TfliteFile.h"
 
 #include <format>
 
@@ -21,7 +21,7 @@ static std::string placesOf(const proto::TfliteOperator &op) {
 }
 
 Result<std::optional<proto::TfliteReport>> checkIfTflite(const Arguments &arguments) {
-  STEPWELL_TRY(file, recognize(arguments.operand));
+  STEPWELL_TRY(file, recognize(arguments.model.path));
   if (file.format() == proto::TFLITE) {
     STEPWELL_TRY(content, readTflite(file.path()));
     return std::optional(checkRuntime(content.report, arguments.runtime));

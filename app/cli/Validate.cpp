@@ -1,5 +1,5 @@
 // stepwell validate: the compiled program's outputs against a reference.
-#include "core/validate/Validate.h"
+#include "core/evaluate/Validate.h"
 
 #include "app/cli/Commands.h"
 #include "app/cli/Output.h"
@@ -80,6 +80,7 @@ Result<int> validateCommand(const Arguments &arguments) {
   if (!run.report.ok())
     return printOutcome(std::cout, run.report, arguments.json);
   STEPWELL_TRY(validation, validate(workspace, run.last, arguments.validation));
+  addWorded(validation.notes, validation.report.mutable_notes());
   if (arguments.json) {
     validation.report.mutable_notes()->MergeFrom(run.report.notes());
     printJson(std::cout, validation.report);

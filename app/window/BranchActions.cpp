@@ -2,7 +2,7 @@
 #include "app/window/BranchActions.h"
 
 #include "app/window/Actions.h"
-#include "core/workspace/session/BranchNames.h"
+#include "core/session/BranchNames.h"
 #include "views/common/MessageBar.h"
 #include "views/common/Words.h"
 #include "views/dialogs/CompareDialog.h"

@@ -1,12 +1,12 @@
-// The session as a document: its file, whether it has unsaved changes, and its drafts.
+// The session as a document: its file, whether it has unsaved changes, and its autosaves.
 #include "app/window/Document.h"
 
 #include "app/window/Actions.h"
 #include "app/window/Opener.h"
 #include "app/window/Restorer.h"
 #include "app/window/Saver.h"
-#include "core/workspace/OpenDump.h"
-#include "core/workspace/session/ModelHash.h"
+#include "core/base/Text.h"
+#include "core/session/ModelHash.h"
 #include "views/common/MessageBar.h"
 #include "views/common/Selection.h"
 #include "views/common/Words.h"
@@ -24,18 +24,18 @@ Document::Document(Selection &selection, Opener &opener, Saver &saver, MessageBa
                                        [this] { saveThen(false, [] {}); })),
       saveAs(makeAction(this, "saveAs", tr("Save the Workspace &As…"), "Ctrl+Shift+S",
                         [this] { saveThen(true, [] {}); })),
-      recover(
-          makeAction(this, "recover", tr("Recover &Unsaved Work"), {}, [this] { recoverDraft(); })),
+      recover(makeAction(this, "recover", tr("Recover &Unsaved Work"), {},
+                         [this] { recoverAutosave(); })),
       reload(makeAction(this, "reload", tr("Re&load the Model"), "Ctrl+Shift+R",
                         [this] { reloadModel(); })),
       selection(selection), session(selection.session()), opener(opener), saver(saver),
       messages(messages), window(window), restorer(new Restorer(session, window)) {
   constexpr int settleMs = 300;
-  for (QTimer *timer : {&draftTimer, &watchTimer}) {
+  for (QTimer *timer : {&autosaveTimer, &watchTimer}) {
     timer->setSingleShot(true);
     timer->setInterval(settleMs);
   }
-  connect(&draftTimer, &QTimer::timeout, this, &Document::writeDraft);
+  connect(&autosaveTimer, &QTimer::timeout, this, &Document::writeAutosave);
   connect(&watchTimer, &QTimer::timeout, this, &Document::checkModel);
   connect(&watcher, &QFileSystemWatcher::fileChanged, this, [this] { watchTimer.start(); });
   connect(&opener, &Opener::workspaceWanted, this, &Document::open);
@@ -43,30 +43,30 @@ Document::Document(Selection &selection, Opener &opener, Saver &saver, MessageBa
   connect(&session, &Session::modelChanged, this, &Document::startAnew);
   connect(&session, &Session::routeChanged, this, &Document::showState);
   connect(&session, &Session::rowsChanged, this, [this] {
-    if (!draftTimer.isActive())
-      draftTimer.start();
+    if (!autosaveTimer.isActive())
+      autosaveTimer.start();
   });
-  // A draft that is still due must be written before another model takes the session over.
-  connect(&session, &Session::aboutToOpen, this, &Document::writeDraft);
+  // An autosave that is still due must be written before another model takes the session over.
+  connect(&session, &Session::aboutToOpen, this, &Document::writeAutosave);
   recover->setEnabled(false);
   showState();
 }
 
 SavedWorkspace Document::content() const {
-  std::vector<std::string> paths = pathsOf(pathToReopen(*session.model()));
-  for (std::string &path : paths)
-    path = QDir::cleanPath(QFileInfo(toQt(path)).absoluteFilePath()).toStdString();
-  return {paths.size() > 1 ? comparison(paths[0], paths[1]) : paths[0], session.modelHash(),
-          session.model()->options, session.branches()};
+  ModelSource model = session.model()->source;
+  for (std::string *path : {&model.path, &model.compareWith})
+    if (!path->empty())
+      *path = QDir::cleanPath(QFileInfo(toQt(*path)).absoluteFilePath()).toStdString();
+  return {model, session.modelHash(), session.model()->options, session.branches()};
 }
 
 bool Document::modified() const { return session.model() && session.branches().all != unchanged; }
 
 void Document::startAnew() {
   file.clear();
-  if (drafts) {
-    drafts->abandon();
-    recover->setEnabled(!drafts->abandoned().isEmpty());
+  if (autosaves) {
+    autosaves->abandon();
+    recover->setEnabled(!autosaves->abandoned().isEmpty());
   }
   watchModel();
   markSaved();
@@ -75,7 +75,7 @@ void Document::startAnew() {
 void Document::markSaved() {
   unchanged = session.branches().all;
   showState();
-  writeDraft();
+  writeAutosave();
 }
 
 void Document::showState() {
@@ -83,7 +83,7 @@ void Document::showState() {
     action->setEnabled(session.model() != nullptr);
   if (!session.model())
     return;
-  const QFileInfo shown(file.isEmpty() ? toQt(content().modelPath) : file);
+  const QFileInfo shown(file.isEmpty() ? toQt(content().model.paths().back()) : file);
   QString name = shown.fileName();
   // Nearly every Caffe2 model has this name.
   if (shown.completeBaseName() == "predict_net")
@@ -92,43 +92,43 @@ void Document::showState() {
   window->setWindowModified(modified());
 }
 
-void Document::keepDraftsIn(const QString &folder) {
-  const QString newest = drafts.emplace(folder).abandoned().value(0);
+void Document::keepAutosavesIn(const QString &folder) {
+  const QString newest = autosaves.emplace(folder).abandoned().value(0);
   recover->setEnabled(!newest.isEmpty());
   if (newest.isEmpty() || QSettings().value("offeredDraft") == newest)
     return;
   QSettings().setValue("offeredDraft", newest);
-  if (const Result<SavedWorkspace> draft = readWorkspaceFile(newest.toStdString())) {
-    messages.addNotes({"Work on " + draft->modelPath + " was left unsaved."});
+  if (const Result<SavedWorkspace> autosave = readWorkspaceFile(newest.toStdString())) {
+    messages.addNotes({"Work on " + join(autosave->model.paths(), " and ") + " was left unsaved."});
     messages.offer(recover, tr("Recover"));
   }
 }
 
-void Document::writeDraft() {
-  if (!drafts)
+void Document::writeAutosave() {
+  if (!autosaves)
     return;
   if (!modified())
-    return drafts->discard();
-  if (const Status written = drafts->write(content()); !written) {
-    drafts.reset();
+    return autosaves->discard();
+  if (const Status written = autosaves->write(content()); !written) {
+    autosaves.reset();
     messages.report(Error{"Autosave has stopped. " + written.error().message});
   }
 }
 
-void Document::recoverDraft() {
-  const QString draft = drafts ? drafts->abandoned().value(0) : QString();
-  if (draft.isEmpty())
+void Document::recoverAutosave() {
+  const QString autosave = autosaves ? autosaves->abandoned().value(0) : QString();
+  if (autosave.isEmpty())
     return recover->setEnabled(false);
   messages.clear();
-  restorer->open(draft.toStdString(), true, [this, draft](const Status &status) {
+  restorer->open(autosave.toStdString(), true, [this, autosave](const Status &status) {
     if (!status)
       return messages.report(status);
     unchanged.clear();
     showState();
-    writeDraft();
-    if (drafts) {
-      QFile::remove(draft);
-      recover->setEnabled(!drafts->abandoned().isEmpty());
+    writeAutosave();
+    if (autosaves) {
+      QFile::remove(autosave);
+      recover->setEnabled(!autosaves->abandoned().isEmpty());
     }
     catchUp(messages.reporter());
   });
@@ -145,7 +145,7 @@ void Document::open(const QString &path, bool attended, const Session::Then &the
     // A model that was located anew or accepted as changed, or passes turned off, want saving.
     if (const Result<SavedWorkspace> saved = readWorkspaceFile(path.toStdString())) {
       const SavedWorkspace now = content();
-      const bool sameModel = saved->modelHash == now.modelHash && saved->modelPath == now.modelPath;
+      const bool sameModel = saved->modelHash == now.modelHash && saved->model == now.model;
       unchanged = sameModel ? saved->branches.all : std::vector<Branch>();
       showState();
     }
@@ -200,7 +200,7 @@ void Document::saveTo(const QString &path, bool agreed, const std::function<void
 void Document::saveThen(bool askForPath, const std::function<void()> &then) {
   if (!askForPath && !file.isEmpty())
     return saveTo(file, true, then);
-  const QFileInfo like(file.isEmpty() ? toQt(pathsOf(content().modelPath).back()) : file);
+  const QFileInfo like(file.isEmpty() ? toQt(content().model.paths().back()) : file);
   auto chosen = [this, then](const QString &path) {
     // The suffix is what tells a workspace from a model.
     saveTo(path.endsWith(workspaceSuffix) ? path : path + workspaceSuffix, false, then);
@@ -212,7 +212,7 @@ void Document::saveThen(bool askForPath, const std::function<void()> &then) {
 
 bool Document::mayClose() {
   if (!modified()) {
-    writeDraft();
+    writeAutosave();
     return true;
   }
   auto close = [this] {
@@ -227,7 +227,7 @@ bool Document::mayClose() {
 void Document::watchModel() {
   if (!watcher.files().isEmpty())
     watcher.removePaths(watcher.files());
-  if (const QStringList files = hashedFiles(pathToReopen(*session.model())); !files.isEmpty())
+  if (const QStringList files = hashedFiles(session.model()->source); !files.isEmpty())
     watcher.addPaths(files);
 }
 
@@ -236,8 +236,8 @@ void Document::checkModel() {
   watchModel();
   session.jobs().submit(
       {},
-      [path = pathToReopen(*session.model())](Workspace &, const Cancellation &cancel) {
-        return modelHash(path, cancel);
+      [source = session.model()->source](Workspace &, const Cancellation &cancel) {
+        return modelHash(source, cancel);
       },
       [this, model = session.model()](const std::string &hash) {
         if (model != session.model() || hash == session.modelHash())

@@ -1,8 +1,8 @@
-// The session as a document: its file, whether it has unsaved changes, and its drafts.
+// The session as a document: its file, whether it has unsaved changes, and its autosaves.
 #pragma once
 
-#include "core/workspace/session/Drafts.h"
-#include "core/workspace/session/Session.h"
+#include "core/session/Autosaves.h"
+#include "core/session/Session.h"
 
 #include <QFileSystemWatcher>
 #include <QTimer>
@@ -24,7 +24,7 @@ public:
            QWidget *window);
 
   /// From now on, unsaved changes are kept in `folder`. Offers the last that were left there.
-  void keepDraftsIn(const QString &folder);
+  void keepAutosavesIn(const QString &folder);
   /// If there are unsaved changes, says no and asks. It then closes the window itself.
   bool mayClose();
 
@@ -39,9 +39,9 @@ private:
   void startAnew();
   void markSaved();
   void showState();
-  void writeDraft();
+  void writeAutosave();
   void open(const QString &path, bool attended, const Session::Then &then);
-  void recoverDraft();
+  void recoverAutosave();
   void reloadModel();
   /// Runs the branch that was restored as far as it had run.
   void catchUp(const Session::Then &then);
@@ -63,8 +63,8 @@ private:
   QString file;
   /// The branches as they were saved or first planned. Empty if what is open was never saved so.
   std::vector<Branch> unchanged;
-  std::optional<Drafts> drafts;
-  QTimer draftTimer;
+  std::optional<Autosaves> autosaves;
+  QTimer autosaveTimer;
   QFileSystemWatcher watcher;
   QTimer watchTimer;
 };

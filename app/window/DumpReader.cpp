@@ -36,7 +36,7 @@ void readDumpsOnDemand(Selection &selection, Opener &opener, MessageBar &message
         constexpr uint64_t small = 8 << 20;
         const OpenDump *dump = asDump(*session.model());
         // Two files were opened for the sake of their diff.
-        if (dump != nullptr && comparesFiles(*dump) && session.ready())
+        if (dump != nullptr && dump->source.isComparison() && session.ready())
           selection.selectRow(session.rows().size() - 1);
         else if (dump != nullptr && bytesOf(*dump->module) <= small)
           read(dumpedCount(session.route().pipeline), messages.reporter());

@@ -4,7 +4,7 @@
 #include "app/window/ReproducerActions.h"
 #include "app/window/Saver.h"
 #include "core/export/CodeSteps.h"
-#include "core/workspace/Presets.h"
+#include "core/pipeline/Presets.h"
 #include "views/common/MessageBar.h"
 #include "views/common/Selection.h"
 #include "views/common/Theme.h"
@@ -50,7 +50,7 @@ ExportActions::ExportActions(Selection &selection, Saver &saver, MessageBar &mes
   addProgramAction("exportShared", tr("&Shared Library…"), "so", ProgramKind::SharedLibrary);
   addProgramAction("exportBundle", tr("B&undle…"), "o", ProgramKind::Bundle);
   menu->addSeparator();
-  addReproducerActions(*menu, selection, saver, messages, window);
+  addReproducerActions(*menu, selection, saver, window);
 
   connect(&session.jobs(), &JobQueue::activityChanged, this, &ExportActions::updateEnabled);
   connect(&selection, &Selection::stepChanged, this, &ExportActions::updateEnabled);
@@ -161,9 +161,9 @@ void ExportActions::writeTflite(const QString &path) {
 void ExportActions::writeFiles(const QString &title, const Writer &write) {
   saver.exportFiles(title,
                     [write](Workspace &workspace, OutputFiles &outputs,
-                            const Cancellation &cancel) -> Result<Saver::Notes> {
+                            const Cancellation &cancel) -> Result<Notes> {
                       STEPWELL_CHECK(write(workspace, outputs, cancel));
-                      return Saver::Notes();
+                      return Notes();
                     });
 }
 

@@ -1,7 +1,7 @@
 // Puts the views and the commands in their places. It holds no logic of its own.
 #pragma once
 
-#include "core/workspace/session/Advisor.h"
+#include "core/session/Advisor.h"
 #include "views/common/Selection.h"
 
 #include <QMainWindow>

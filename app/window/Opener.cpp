@@ -2,14 +2,11 @@
 #include "app/window/Opener.h"
 
 #include "app/window/Actions.h"
-#include "core/base/PlainText.h"
-#include "core/import/Foreign.h"
-#include "core/import/Recognize.h"
-#include "core/import/SplitFile.h"
-#include "core/workspace/InputSteps.h"
-#include "core/workspace/IrEdit.h"
+#include "core/formats/Formats.h"
+#include "core/formats/Unsupported.h"
+#include "core/pipeline/Presets.h"
+#include "core/plan/InputSteps.h"
 #include "core/workspace/OpenDump.h"
-#include "core/workspace/Presets.h"
 #include "core/workspace/Samples.h"
 #include "views/common/MessageBar.h"
 #include "views/common/Words.h"
@@ -26,28 +23,19 @@ namespace {
 
 constexpr int recentKept = 10;
 
-bool hasOpenDimension(const OpenModel &model) {
+bool hasDynamicDimension(const OpenModel &model) {
   return std::ranges::any_of(model.inputs, [](const proto::TensorInfo &input) {
     return !input.ranked() || std::ranges::count(input.shape(), -1) > 0;
   });
 }
 
-/// Whether planning can have failed only for what the model's inputs leave open.
+/// Whether planning can have failed only for what the model's inputs leave dynamic.
 bool namesRealPreset(const WindowRequest &request) {
   return request.pipeline.empty() && (request.preset.empty() || findPreset(request.preset)) &&
          (request.target.empty() || findTarget(request.target));
 }
 
 QString lastFolder() { return QFileInfo(Opener::recentFiles().value(0)).path(); }
-
-/// None unless the file is MLIR text that `// -----` splits.
-std::vector<FilePart> partsOfFile(const std::string &path) {
-  const Result<proto::ModelFile> file = recognize(path);
-  if (!file || file->format() != proto::MLIR || !file->text())
-    return {};
-  const Result<std::string> text = readText(file->path());
-  return text ? partsOfSplitFile(*text) : std::vector<FilePart>();
-}
 
 std::vector<Choice> choicesOf(const std::vector<FilePart> &parts) {
   std::vector<Choice> choices;
@@ -80,7 +68,7 @@ Opener::Opener(Session &session, MessageBar &messages, QWidget *window)
                               [this] { browseToCompare(); })),
       importOptions(
           makeAction(this, "importOptions", tr("&Import Options…"), "Ctrl+I",
-                     [this] { askForOptions(currentRequest(), this->session.model()->info, {}); })),
+                     [this] { askForOptions(currentRequest(), *this->session.model(), {}); })),
       recentMenu(new QMenu(tr("Open &Recent"), window)), session(session), messages(messages),
       window(window) {
   openFile->setIconText(tr("Open"));
@@ -108,10 +96,10 @@ void Opener::remember(const QString &path) {
   recentMenu->setEnabled(true);
 }
 
-void Opener::openPath(const QString &path) { open({.file = path.toStdString()}); }
+void Opener::openPath(const QString &path) { open({.source = path.toStdString()}); }
 
 void Opener::openSample(const Sample &sample) {
-  open({.file = sample.path, .preset = sample.preset, .pipeline = sample.pipeline});
+  open({.source = sample.path, .preset = sample.preset, .pipeline = sample.pipeline});
 }
 
 void Opener::browseToCompare() {
@@ -119,18 +107,18 @@ void Opener::browseToCompare() {
              [this](const QString &first) {
                chooseFile(window, tr("Compare %1 With").arg(QFileInfo(first).fileName()),
                           QFileInfo(first).path(), [this, first](const QString &second) {
-                            open({.file = comparison(first.toStdString(), second.toStdString())});
+                            open({.source = {first.toStdString(), second.toStdString()}});
                           });
              });
 }
 
 bool Opener::openedAsWorkspace(const WindowRequest &request, bool attended,
                                const Session::Then &then) {
-  if (!isWorkspaceFile(request.file))
+  if (request.source.isComparison() || !isWorkspaceFile(request.source.path))
     return false;
   if ((request.preset + request.pipeline + request.target).empty() &&
       request.options.ByteSizeLong() == 0)
-    emit workspaceWanted(toQt(request.file), attended, then);
+    emit workspaceWanted(toQt(request.source.path), attended, then);
   else
     then(Error{"A workspace has its own inputs, pipelines and targets. Open it with no options."});
   return true;
@@ -140,11 +128,11 @@ void Opener::open(const WindowRequest &request) {
   messages.clear();
   if (openedAsWorkspace(request, true, messages.reporter()))
     return;
-  session.open(request.file, request.options, [this, request](const Status &opened) {
+  session.open(request.source, request.options, [this, request](const Status &opened) {
     if (!opened)
       return importFailed(request, opened.error());
-    if (pathsOf(request.file).size() == 1)
-      remember(toQt(pathToReopen(*session.model())));
+    if (!request.source.isComparison())
+      remember(toQt(session.model()->source.path));
     plan(request, [this, request](const Status &status) {
       emit this->opened();
       planned(request, status);
@@ -155,7 +143,7 @@ void Opener::open(const WindowRequest &request) {
 void Opener::openUnattended(const WindowRequest &request, const Session::Then &then) {
   if (openedAsWorkspace(request, false, then))
     return;
-  session.open(request.file, request.options, [this, request, then](const Status &imported) {
+  session.open(request.source, request.options, [this, request, then](const Status &imported) {
     if (!imported)
       return then(imported);
     plan(request, [this, then](const Status &status) {
@@ -167,7 +155,7 @@ void Opener::openUnattended(const WindowRequest &request, const Session::Then &t
 
 void Opener::loadPreset(const proto::Preset &preset) {
   messages.clear();
-  const WindowRequest request{.file = pathToReopen(*session.model()),
+  const WindowRequest request{.source = session.model()->source,
                               .options = session.model()->options,
                               .preset = preset.name()};
   plan(request, [this, request](const Status &status) { planned(request, status); });
@@ -188,8 +176,8 @@ void Opener::plan(const WindowRequest &request, const Session::Then &then) {
 void Opener::planned(const WindowRequest &request, const Status &status) {
   const OpenModel &model = *session.model();
   if (!status && status.error().kind == Error::Kind::BadInput && namesRealPreset(request) &&
-      hasOpenDimension(model) && !model.info.signatures().empty())
-    askForOptions(request, model.info, toQt(status.error().message));
+      hasDynamicDimension(model) && !model.info.signatures().empty())
+    askForOptions(request, model, toQt(status.error().message));
   else
     messages.report(status);
 }
@@ -199,52 +187,46 @@ void Opener::importFailed(const WindowRequest &request, const Error &error) {
     return messages.report(error);
   session.jobs().submit(
       tr("Reading the model's signatures"),
-      [path = request.file](Workspace &workspace, const Cancellation &cancel) {
-        return workspace.inspect(path, cancel);
+      [source = request.source](Workspace &workspace, const Cancellation &cancel) {
+        return workspace.inspect(source, cancel);
       },
-      [this, request, error](const Result<proto::ModelInfo> &info) {
-        if (info && (!info->signatures().empty() || info->meta_graphs_size() > 1))
-          askForOptions(request, *info, shortened(error.message, 900));
+      [this, request, error](const Result<ModelDescription> &model) {
+        if (model && (!model->info.signatures().empty() || model->info.meta_graphs_size() > 1))
+          askForOptions(request, *model, shortened(error.message, 900));
         else
           messages.report(error);
       });
 }
 
-void Opener::askForOptions(const WindowRequest &request, const proto::ModelInfo &info,
+void Opener::askForOptions(const WindowRequest &request, const ModelDescription &model,
                            const QString &reason) {
-  if (isDump(request.file)) {
+  if (model.file.format() == proto::DUMP) {
     std::vector<Choice> modules;
-    for (const proto::Signature &module : info.signatures())
+    for (const proto::Signature &module : model.info.signatures())
       modules.push_back({toQt(module.name()), {}});
-    return askForModule(request, modules,
-                        reason.isEmpty() ? tr("The module to open") : withoutFlags(reason));
+    return askForModule(request, modules, reason.isEmpty() ? tr("The module to open") : reason);
   }
-  session.jobs().submit(
-      tr("Reading the model's signatures"),
-      [path = request.file](Workspace &, const Cancellation &) { return partsOfFile(path); },
-      [=, this](const std::vector<FilePart> &parts) {
-        // Until a part of a split file is chosen, there is nothing else to ask for.
-        if (listsOnlyParts(info) && request.options.inputs().empty())
-          return askForModule(
-              request, choicesOf(parts),
-              request.options.signature().empty()
-                  ? tr("Lines of “// -----” split this file into parts. Choose the one to open.")
-                  : withoutFlags(reason));
-        // Parts that were read as one module can each be opened alone too.
-        proto::ModelInfo offered = info;
-        for (const FilePart &part : parts)
-          if (std::ranges::none_of(info.signatures(), [&](const proto::Signature &signature) {
-                return signature.name() == part.name ||
-                       signature.name().starts_with(part.name + '/');
-              }))
-            offered.add_signatures()->set_name(part.name);
-        askForInputs(request, offered, reason);
-      });
+  // Until a part of a split file is chosen, there is nothing else to ask for.
+  if (model.needsPart && request.options.inputs().empty())
+    return askForModule(
+        request, choicesOf(model.parts),
+        request.options.signature().empty()
+            ? tr("Lines of “// -----” split this file into parts. Choose the one to open.")
+            : reason);
+  askForInputs(request, model, reason);
 }
 
-void Opener::askForInputs(const WindowRequest &request, const proto::ModelInfo &info,
+void Opener::askForInputs(const WindowRequest &request, const ModelDescription &model,
                           const QString &reason) {
-  auto *dialog = new ImportDialog(info, request.options, reason, window);
+  // Parts that were read as one module can each be opened alone too.
+  proto::ModelInfo offered = model.info;
+  for (const FilePart &part : model.parts)
+    if (std::ranges::none_of(model.info.signatures(), [&](const proto::Signature &signature) {
+          return signature.name() == part.name || signature.name().starts_with(part.name + '/');
+        }))
+      offered.add_signatures()->set_name(part.name);
+  auto *dialog = new ImportDialog(offered, formatOf(model.file.format()).entry, request.options,
+                                  reason, window);
   connect(dialog, &ImportDialog::chosen, this,
           [this, request](const proto::ImportOptions &options) {
             WindowRequest again = request;
@@ -267,9 +249,9 @@ void Opener::askForModule(const WindowRequest &request, const std::vector<Choice
 
 WindowRequest Opener::currentRequest() const {
   if (asDump(*session.model()) != nullptr)
-    return {.file = pathToReopen(*session.model()), .options = session.model()->options};
+    return {.source = session.model()->source, .options = session.model()->options};
   const Route &route = session.route();
-  WindowRequest request{.file = pathToReopen(*session.model()),
+  WindowRequest request{.source = session.model()->source,
                         .options = session.model()->options,
                         .preset = untouchedPreset.value_or(""),
                         .target = route.target != nullptr ? route.target->name() : ""};
@@ -278,7 +260,7 @@ WindowRequest Opener::currentRequest() const {
     Pipeline passes = route.pipeline;
     std::erase_if(passes, pinsShapes);
     // An edit of the IR would not fit the new import.
-    passes.erase(std::ranges::find_if(passes, isEdit), passes.end());
+    passes.erase(std::ranges::find_if(passes, &Entry::edit), passes.end());
     request.pipeline = toText(passes);
   }
   return request;

@@ -1,8 +1,8 @@
 // Takes a model from a path to an open session with a pipeline, asking only what it must.
 #pragma once
 
-#include "app/window/Window.h"
-#include "core/workspace/session/Session.h"
+#include "app/window/WindowRequest.h"
+#include "core/session/Session.h"
 
 #include <QObject>
 
@@ -55,9 +55,9 @@ private:
   void planned(const WindowRequest &request, const Status &status);
   /// Shows the import dialog if the file offers choices, and else the error.
   void importFailed(const WindowRequest &request, const Error &error);
-  void askForOptions(const WindowRequest &request, const proto::ModelInfo &info,
+  void askForOptions(const WindowRequest &request, const ModelDescription &model,
                      const QString &reason);
-  void askForInputs(const WindowRequest &request, const proto::ModelInfo &info,
+  void askForInputs(const WindowRequest &request, const ModelDescription &model,
                     const QString &reason);
   void askForModule(const WindowRequest &request, const std::vector<Choice> &modules,
                     const QString &question);

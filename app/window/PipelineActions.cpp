@@ -3,9 +3,9 @@
 
 #include "app/window/Actions.h"
 #include "app/window/Opener.h"
-#include "core/explain/Fixes.h"
-#include "core/workspace/DumpEntries.h"
-#include "core/workspace/Presets.h"
+#include "core/explain/fixes/Fixes.h"
+#include "core/pipeline/Entry.h"
+#include "core/pipeline/Presets.h"
 #include "views/common/MessageBar.h"
 #include "views/common/Selection.h"
 #include "views/common/Theme.h"
@@ -131,7 +131,7 @@ static bool settle(const QPointer<Dialog> &dialog, const Status &planned, Messag
   else if (planned)
     dialog->accept();
   else
-    dialog->showError(toQt(planned.error().message));
+    dialog->showError(worded(planned.error()));
   return static_cast<bool>(planned);
 }
 
@@ -205,9 +205,9 @@ void PipelineActions::searchRoute() {
 
 void PipelineActions::applyFix(const Fix &fix) {
   messages.clear();
-  std::vector<std::string> notes{"Applied: " + fix.title + "."};
+  Notes notes{"Applied: " + fix.title + "."};
   if (!fix.caveat.empty())
-    notes.push_back(caveatText(fix.caveat).toStdString());
+    notes.emplace_back(caveatText(fix).toStdString());
   session.setRoute({fix.pipeline, fix.target ? fix.target : session.route().target});
   runOn(SIZE_MAX, [this, notes] {
     messages.addNotes(notes);

@@ -4,8 +4,6 @@
 #include "app/window/Actions.h"
 #include "app/window/Saver.h"
 #include "core/explain/reduce/Reduce.h"
-#include "core/workspace/IrEdit.h"
-#include "views/common/MessageBar.h"
 #include "views/common/Selection.h"
 #include "views/common/Words.h"
 #include "views/dialogs/Dialogs.h"
@@ -19,21 +17,8 @@
 namespace stepwell {
 namespace {
 
-/// No pass text says what an edit does, so the scenario starts from the last one's IR.
-Result<Scenario> wholeScenario(const Session &session) {
-  const Route &route = session.route();
-  Scenario scenario{session.model()->root, route.pipeline, route.target};
-  for (const StepRow &row : session.rows()) {
-    if (row.kind != StepKind::Edit)
-      continue;
-    if (!row.step || !row.step->succeeded())
-      return Error{"Run the pipeline past its edits of the IR first."};
-    scenario.from = row.step;
-    scenario.pipeline.assign(route.pipeline.begin() + static_cast<ptrdiff_t>(row.entriesDone()),
-                             route.pipeline.end());
-  }
-  std::erase_if(scenario.pipeline, isEdit);
-  return scenario;
+Scenario wholeScenario(const Session &session) {
+  return {session.model()->root, session.route().pipeline, session.route().target};
 }
 
 Scenario selectedScenario(const Selection &selection) {
@@ -55,10 +40,10 @@ ReduceOptions reductionFor(const Selection &selection, bool withWeights) {
   return options;
 }
 
-Result<Saver::Notes> reduceAndExport(Workspace &workspace, const Scenario &scenario,
-                                     const ReduceOptions &options, ReproducerKind kind,
-                                     const std::string &path, OutputFiles &outputs, JobQueue &jobs,
-                                     const Cancellation &cancel) {
+Result<Notes> reduceAndExport(Workspace &workspace, const Scenario &scenario,
+                              const ReduceOptions &options, ReproducerKind kind,
+                              const std::string &path, OutputFiles &outputs, JobQueue &jobs,
+                              const Cancellation &cancel) {
   auto progressed = [&](const ReduceProgress &now) {
     jobs.retitle(
         QObject::tr("Reducing %1: %2 and %3 are left")
@@ -84,7 +69,7 @@ void write(JobQueue &jobs, Saver &saver, const Scenario &scenario, const Reprodu
       reduction ? QObject::tr("Reducing")
                 : QObject::tr("Writing %1").arg(QFileInfo(path).fileName()),
       [=, &jobs, file = path.toStdString()](Workspace &workspace, OutputFiles &outputs,
-                                            const Cancellation &cancel) -> Result<Saver::Notes> {
+                                            const Cancellation &cancel) -> Result<Notes> {
         STEPWELL_CHECK(outputs.check(file));
         return reduction ? reduceAndExport(workspace, scenario, *reduction, options.kind, file,
                                            outputs, jobs, cancel)
@@ -92,25 +77,21 @@ void write(JobQueue &jobs, Saver &saver, const Scenario &scenario, const Reprodu
       });
 }
 
-void askAndWrite(Selection &selection, Saver &saver, MessageBar &messages, QWidget *window,
-                 bool reduce) {
+void askAndWrite(Selection &selection, Saver &saver, QWidget *window, bool reduce) {
   const StepRow &row = selection.row();
   auto *dialog = new ReproducerDialog(
       row.kind == StepKind::Pass && row.step ? toQt(row.step->pass.name) : QString(), reduce,
       window);
-  QObject::connect(dialog, &QDialog::accepted, window, [=, &selection, &saver, &messages] {
-    const Result<Scenario> scenario =
+  QObject::connect(dialog, &QDialog::accepted, window, [=, &selection, &saver] {
+    const Scenario scenario =
         dialog->wholePipeline() ? wholeScenario(selection.session()) : selectedScenario(selection);
-    if (!scenario)
-      return messages.report(scenario.error());
     const auto reduction =
         dialog->reduces() ? std::optional(reductionFor(selection, dialog->options().withWeights))
                           : std::nullopt;
     chooseExportFile(window, QObject::tr("Export the Reproducer"), "reproducer",
                      toQt(dialog->format().suffix).mid(1),
                      [=, &selection, &saver, options = dialog->options()](const QString &path) {
-                       write(selection.session().jobs(), saver, *scenario, options, reduction,
-                             path);
+                       write(selection.session().jobs(), saver, scenario, options, reduction, path);
                      });
   });
   openDialog(dialog);
@@ -118,11 +99,10 @@ void askAndWrite(Selection &selection, Saver &saver, MessageBar &messages, QWidg
 
 } // namespace
 
-void addReproducerActions(QMenu &menu, Selection &selection, Saver &saver, MessageBar &messages,
-                          QWidget *window) {
+void addReproducerActions(QMenu &menu, Selection &selection, Saver &saver, QWidget *window) {
   auto add = [&](const char *name, const QString &text, bool reduce) {
-    menu.addAction(makeAction(&menu, name, text, {}, [=, &selection, &saver, &messages] {
-      askAndWrite(selection, saver, messages, window, reduce);
+    menu.addAction(makeAction(&menu, name, text, {}, [=, &selection, &saver] {
+      askAndWrite(selection, saver, window, reduce);
     }));
   };
   add("exportReproducer", QObject::tr("&Reproducer…"), false);

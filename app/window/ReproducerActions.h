@@ -6,11 +6,9 @@ class QWidget;
 
 namespace stepwell {
 
-class MessageBar;
 class Saver;
 class Selection;
 
-void addReproducerActions(QMenu &menu, Selection &selection, Saver &saver, MessageBar &messages,
-                          QWidget *window);
+void addReproducerActions(QMenu &menu, Selection &selection, Saver &saver, QWidget *window);
 
 } // namespace stepwell

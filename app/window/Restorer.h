@@ -1,8 +1,8 @@
 // Takes a saved workspace to an open session, asking about whatever is amiss.
 #pragma once
 
-#include "core/workspace/session/Session.h"
-#include "core/workspace/session/WorkspaceFile.h"
+#include "core/session/Session.h"
+#include "core/session/WorkspaceFile.h"
 
 namespace stepwell {
 
@@ -20,7 +20,6 @@ public:
 private:
   struct Request {
     SavedWorkspace saved;
-    bool attended = true;
     Session::Then then;
   };
 

@@ -21,7 +21,7 @@ Saver::Saver(Session &session, MessageBar &messages, QWidget *window)
 
 std::function<InputFiles()> Saver::inputLister() const {
   return [model = session.model(), preset = preset, workspace = workspace] {
-    InputFiles files = runInputs(model ? pathToReopen(*model) : "", preset);
+    InputFiles files = runInputs(model ? model->source : ModelSource(), preset);
     if (!workspace.empty())
       files.push_back({workspace, InputRole::Workspace});
     return files;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/base/OutputFiles.h"
-#include "core/workspace/session/Session.h"
+#include "core/session/Session.h"
 
 #include <QObject>
 
@@ -14,7 +14,6 @@ class MessageBar;
 class Saver : public QObject {
   Q_OBJECT
 public:
-  using Notes = std::vector<std::string>;
   /// Runs on the worker thread, and adds its files to the outputs.
   using Export = std::function<Result<Notes>(Workspace &, OutputFiles &, const Cancellation &)>;
 

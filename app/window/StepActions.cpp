@@ -2,10 +2,8 @@
 #include "app/window/StepActions.h"
 
 #include "app/window/Actions.h"
-#include "core/workspace/DumpEntries.h"
-#include "core/workspace/IrEdit.h"
-#include "core/workspace/PassResolver.h"
-#include "core/workspace/PipelineLines.h"
+#include "core/plan/PassResolver.h"
+#include "core/plan/PipelineLines.h"
 #include "views/common/MessageBar.h"
 #include "views/common/Selection.h"
 #include "views/common/Words.h"
@@ -26,7 +24,7 @@ Pipeline::iterator at(Pipeline &pipeline, size_t entry) {
   return pipeline.begin() + static_cast<ptrdiff_t>(entry);
 }
 
-Status tryEdit(Workspace &workspace, const StepPtr &from, const PassSpec &edit,
+Status tryEdit(Workspace &workspace, const StepPtr &from, const Entry &edit,
                const Cancellation &cancel) {
   STEPWELL_TRY(steps, workspace.run(from, {edit}, cancel));
   const Step &step = *steps.back().step;
@@ -63,11 +61,11 @@ StepActions::StepActions(Selection &selection, StepsPanel &panel, MessageBar &me
 void StepActions::updateEnabled() {
   const Pipeline &pipeline = session.route().pipeline;
   const size_t entry = selection.entry().value_or(SIZE_MAX);
-  const PassSpec *pass = session.ready() && entry < pipeline.size() && !isDumped(pipeline[entry])
-                             ? &pipeline[entry]
-                             : nullptr;
+  const Entry *pass = session.ready() && entry < pipeline.size() && !pipeline[entry].dumped()
+                          ? &pipeline[entry]
+                          : nullptr;
   const proto::PassInfo *info =
-      pass != nullptr && session.catalogue() ? session.catalogue()->find(pass->name) : nullptr;
+      pass != nullptr && session.catalogue() ? session.catalogue()->find(pass->name()) : nullptr;
   const StepRow &row = selection.row();
   editOptions->setEnabled(info != nullptr && !info->options().empty());
   editIr->setEnabled(session.ready() && row.step && row.kind != StepKind::Handoff &&
@@ -106,7 +104,7 @@ void StepActions::move(size_t entry, size_t before) {
     return;
   Route route = session.route();
   Pipeline &pipeline = route.pipeline;
-  PassSpec pass = pipeline[entry];
+  Entry pass = pipeline[entry];
   pipeline.erase(at(pipeline, entry));
   const size_t place = before > entry ? before - 1 : before;
   // Away from its stage, a pass no longer belongs to it.
@@ -126,15 +124,15 @@ void StepActions::toggleSelected() {
 
 void StepActions::askForOptions() {
   const size_t entry = selection.entry().value_or(0);
-  const PassSpec pass = session.route().pipeline[entry];
+  const Entry pass = session.route().pipeline[entry];
   const QPointer dialog =
-      new OptionsDialog(*session.catalogue()->find(pass.name), pass.options, window);
+      new OptionsDialog(*session.catalogue()->find(pass.name()), pass.pass()->options, window);
 
   connect(dialog, &OptionsDialog::submitted, this, [=, this](const QString &options) {
     if (!session.ready())
       return;
-    PassSpec changed = pass;
-    changed.options = options.toStdString();
+    Entry changed = pass;
+    changed.pass()->options = options.toStdString();
     session.jobs().submit(
         tr("Checking the options"),
         [changed](Workspace &workspace, const Cancellation &cancel) {
@@ -144,7 +142,7 @@ void StepActions::askForOptions() {
           if (!dialog)
             return;
           if (!checked)
-            return dialog->showError(toQt(checked.error().message));
+            return dialog->showError(worded(checked.error()));
           dialog->accept();
           Route route = session.route();
           route.pipeline[entry] = changed;
@@ -161,7 +159,7 @@ void StepActions::askForIr() {
   const StepPtr from = again ? row.step->parent : row.step;
   const size_t entry = again ? row.entry : row.entriesDone();
   const std::string text = row.step->succeeded() ? row.step->snapshot->text()
-                                                 : editOf(session.route().pipeline[entry]).text;
+                                                 : session.route().pipeline[entry].edit()->text;
   const uint32_t op = selection.op();
   const QPointer dialog = new IrDialog(
       toQt(text), op == noIndex ? 0 : static_cast<int>(opAt(*row.step->snapshot, op).first_line()),
@@ -170,7 +168,7 @@ void StepActions::askForIr() {
   connect(dialog, &IrDialog::submitted, this, [=, this](const QString &typed) {
     if (!session.ready())
       return;
-    const PassSpec edit = toEntry({fingerprint(from->snapshot->text()), typed.toStdString()});
+    const Entry edit = IrEdit{fingerprint(from->snapshot->text()), typed.toStdString()};
     session.jobs().submit(
         tr("Checking the IR"),
         [from, edit](Workspace &workspace, const Cancellation &cancel) {
@@ -201,7 +199,7 @@ void StepActions::applyText(const QString &text) {
       },
       [this](const Result<Plan> &plan) {
         if (!plan)
-          return panel.text->showError(shortened(plan.error().message, 400));
+          return panel.text->showError(worded(plan.error(), 400));
         const proto::Target *target = session.route().target;
         change({plan->pipeline, target != nullptr ? target : plan->target}, std::nullopt);
         panel.text->revert();

@@ -1,7 +1,7 @@
 // The commands that change steps in place: their order, their options and their IR.
 #pragma once
 
-#include "core/workspace/session/Branch.h"
+#include "core/session/Branch.h"
 
 #include <QObject>
 

@@ -1,7 +1,7 @@
 // Opens the list of the user's own tools, and runs the steps again when one of them changes.
 #include "app/window/ToolsAction.h"
 
-#include "core/workspace/tool/Tools.h"
+#include "core/client/tool/Tools.h"
 #include "views/common/MessageBar.h"
 #include "views/common/Selection.h"
 #include "views/dialogs/Dialogs.h"

@@ -26,7 +26,7 @@ void TourAction::start() {
     const std::vector<Sample> all = samples();
     if (all.empty())
       return messages.report(Error{"The samples are missing. Open a model for the tour."});
-    return opener.openUnattended({.file = all[0].path}, [this](const Status &opened) {
+    return opener.openUnattended({.source = all[0].path}, [this](const Status &opened) {
       return opened ? start() : messages.report(opened.error());
     });
   }

@@ -23,14 +23,14 @@ public:
     addGraphCommands(*bar.addMenu(tr("&Graph")));
     connect(&graph, &GraphPanel::pictureMade, &saver,
             [&saver](const Result<std::string> &picture, const QString &path) {
-              saver.exportFiles(tr("Writing the graph"),
-                                [picture, file = path.toStdString()](
-                                    Workspace &, OutputFiles &outputs,
-                                    const Cancellation &) -> Result<Saver::Notes> {
-                                  STEPWELL_CHECK(picture);
-                                  STEPWELL_CHECK(outputs.addContent(file, *picture));
-                                  return Saver::Notes();
-                                });
+              saver.exportFiles(
+                  tr("Writing the graph"),
+                  [picture, file = path.toStdString()](Workspace &, OutputFiles &outputs,
+                                                       const Cancellation &) -> Result<Notes> {
+                    STEPWELL_CHECK(picture);
+                    STEPWELL_CHECK(outputs.addContent(file, *picture));
+                    return Notes();
+                  });
             });
     page.installEventFilter(this);
     enable(false);

@@ -48,7 +48,7 @@ void takeScreenshot(MainWindow &window, const WindowRequest &request, Status &ou
       QApplication::exit();
     });
   };
-  if (request.file.empty())
+  if (request.source.path.empty())
     return finish(Done{});
   window.opener().openUnattended(request, [&, finish](const Status &opened) {
     if (!opened)
@@ -91,7 +91,7 @@ Status runWindow(char *program, const WindowRequest &request) {
   window.findChild<RuntimePanel *>()->choose(request.runtime);
   if (request.screenshot.empty()) {
     window.restoreLayout();
-    window.document().keepDraftsIn(
+    window.document().keepAutosavesIn(
         QStandardPaths::writableLocation(QStandardPaths::GenericStateLocation) +
         "/stepwell/drafts");
     QObject::connect(&application, &QApplication::aboutToQuit, &window, &MainWindow::saveLayout);
@@ -100,7 +100,7 @@ Status runWindow(char *program, const WindowRequest &request) {
   Status outcome = Done{};
   if (!request.screenshot.empty())
     takeScreenshot(window, request, outcome);
-  else if (!request.file.empty())
+  else if (!request.source.path.empty())
     window.opener().open(request);
   QApplication::exec();
   return outcome;

@@ -1,7 +1,7 @@
 // Which ops of a snapshot stand in the way of a target.
 #include "core/analysis/Legality.h"
 
-#include "core/analysis/Ops.h"
+#include "core/ir/Ops.h"
 
 #include <algorithm>
 #include <map>

@@ -1,7 +1,7 @@
 // Which ops of a snapshot can be traced to the user's model, and by what.
 #include "core/analysis/Metadata.h"
 
-#include "core/analysis/Ops.h"
+#include "core/ir/Ops.h"
 
 namespace stepwell {
 

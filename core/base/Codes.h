@@ -24,4 +24,20 @@ enum class MessageCode : uint8_t {
   NeedsCustomKernel,
 };
 
+/// What the user can set, with a flag on the command line and with a control in the window.
+enum class Setting : uint8_t {
+  Input,
+  Output,
+  ControlOutput,
+  Signature,
+  Tags,
+  Tool,
+  PassSearch,
+  WithWeights,
+  Reduce,
+  Data,
+  Expect,
+  Python,
+};
+
 } // namespace stepwell

@@ -15,8 +15,8 @@ bool isText(std::string_view bytes);
 /// its lines end in a bare carriage return.
 bool needsRecoding(std::string_view head);
 
-/// UTF-16 as UTF-8, with no byte-order mark and with `\n` between lines. What is not text comes
-/// back as it is.
+/// The text in UTF-8, with no byte-order mark and with `\n` between lines. It is UTF-16 only if its
+/// mark says so. What is not text comes back as it is.
 std::string recoded(std::string bytes);
 
 /// Replaces the bytes that are not UTF-8, which protobuf refuses in a string, with `?`.

@@ -4,6 +4,7 @@
 #include "core/base/Limits.h"
 #include "core/base/OutputFiles.h"
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstring>
@@ -17,6 +18,17 @@ namespace stepwell {
 fs::path installRoot() {
   std::error_code ignored;
   return fs::read_symlink("/proc/self/exe", ignored).parent_path().parent_path();
+}
+
+std::vector<fs::path> entriesOf(const fs::path &folder) {
+  std::vector<fs::path> entries;
+  std::error_code fault;
+  for (fs::directory_iterator entry(folder.empty() ? "." : folder, fault), end;
+       !fault && entry != end; entry.increment(fault))
+    if (!entry->path().filename().string().starts_with('.'))
+      entries.push_back(folder / entry->path().filename());
+  std::ranges::sort(entries);
+  return entries;
 }
 
 Result<std::string> readFile(const std::string &path, size_t limit) {

@@ -14,6 +14,9 @@ namespace stepwell {
 /// The folder above the running program's, which holds bin/, libexec/ and share/.
 std::filesystem::path installRoot();
 
+/// In order, without hidden ones. Empty if the folder cannot be read.
+std::vector<std::filesystem::path> entriesOf(const std::filesystem::path &folder);
+
 /// At most `limit` bytes from the start of the file. A whole one must be within `Limit::FileSize`.
 Result<std::string> readFile(const std::string &path, size_t limit = std::string::npos);
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -22,5 +23,10 @@ struct InputFile {
 };
 
 using InputFiles = std::vector<InputFile>;
+
+inline void addIfFile(InputFiles &files, const std::filesystem::path &path, InputRole role) {
+  if (std::error_code ignored; std::filesystem::is_regular_file(path, ignored))
+    files.push_back({path, role});
+}
 
 } // namespace stepwell

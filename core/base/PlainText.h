@@ -21,7 +21,7 @@ std::string withPlainMarks(std::string text);
 /// What is not text comes back as it is. Several blocks of code are an error, which names `name`.
 Result<std::string> plainText(std::string bytes, const std::string &name);
 
-/// The same for at most `limit` bytes of a file. Every reader of a user's text goes through here.
+/// The same for at most `limit` bytes of a file.
 Result<std::string> readText(const std::string &path, size_t limit = std::string::npos);
 
 } // namespace stepwell

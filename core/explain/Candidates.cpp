@@ -2,12 +2,12 @@
 #include "core/explain/Candidates.h"
 
 #include "core/analysis/Legality.h"
-#include "core/analysis/Ops.h"
-#include "core/analysis/Types.h"
 #include "core/base/Text.h"
-#include "core/workspace/PipelineText.h"
-#include "core/workspace/Presets.h"
-#include "core/workspace/tool/Tools.h"
+#include "core/ir/Ops.h"
+#include "core/ir/Types.h"
+#include "core/pipeline/PipelineText.h"
+#include "core/pipeline/Presets.h"
+#include "core/pipeline/Tool.h"
 
 #include <cmath>
 
@@ -15,21 +15,6 @@ namespace stepwell {
 namespace {
 
 // clang-format off
-constexpr std::array unsafePasses{
-    // They print, read or write files, or start other programs.
-    "*print*", "*dump*", "view-*", "snapshot-*", "*-stats", "*debug*", "transform-*", "gpu-module-*",
-    "*-attach-target", "tf-init-text-file-*", "*metrics*", "*verify*", "*validate*", "*-check-*",
-    // They change what is computed, or hide an op instead of lowering it.
-    "quant-*", "*approximation*", "*emulate*", "*narrow*", "*-trunc*", "smuggle-*", "*raise-custom*",
-    "*drop-*", "*strip-*", "symbol-privatize", "remove-dead-values", "*uplift*", "test-*",
-    "*-test-infer*", "*-test-materialize*", "stepwell-cut", "stepwell-isolate", "stepwell-reduce*",
-    "stepwell-pin-shapes", "linalg-fuse-elementwise-ops", "convert-to-signless",
-    "stepwell-keep-*", "stepwell-uint8-as-int8",
-    // They lead to other machines, or back up.
-    "*spirv*", "*emitc*", "*nvvm*", "*rocdl*", "*-to-gpu*", "*amdgpu*", "*xegpu*", "*xevm*", "*arm-*",
-    "*-to-arm*", "*openmp*", "*tpu*", "*mlprogram*", "*xla-framework*", "tf-legalize-hlo", "lift-*",
-    "*to-executor*", "tfl-*"};
-
 /// How far each dialect is from the llvm dialect.
 const std::map<std::string_view, int> levels{
     {"tf_executor", 11}, {"tf_saved_model", 10}, {"tf_device", 10}, {"tf", 9}, {"tfl", 8},
@@ -61,7 +46,7 @@ const Pipeline &passesOfPresets() {
         if (Result<ParsedPipeline> parsed = parsePipeline(step.pass());
             parsed && !stage.name().starts_with("converter-"))
           for (const PassSpec &pass : parsed->passes)
-            all.emplace_back(pass).why = pass.name == "canonicalize" ? "" : step.why();
+            all.emplace_back(pass, "", pass.name == "canonicalize" ? "" : step.why());
     return all;
   }();
   return passes;
@@ -87,22 +72,23 @@ int likelihood(const proto::PassInfo &pass, const std::set<std::string> &wanted)
 } // namespace
 
 Candidates candidatesFor(const PassCatalogue &catalogue, const std::set<std::string> &wanted) {
-  std::vector<std::pair<int, PassSpec>> scored;
+  std::vector<std::pair<int, Entry>> scored;
   std::set<std::string> seen;
-  auto add = [&](PassSpec pass, int bonus) {
+  auto add = [&](Entry entry, int bonus) {
+    PassSpec &pass = *entry.pass();
     const proto::PassInfo *info = catalogue.find(pass.name);
-    if (!info || info->pipeline() || matchesAny(unsafePasses, bareName(pass.name)))
+    if (!info || info->pipeline() || hasRole(bareName(pass.name), proto::Role::UNSAFE_TO_TRY))
       return;
     pass = underAnchor(std::move(pass), *info);
     if (seen.insert(toText(pass)).second)
-      scored.emplace_back(2 * likelihood(*info, wanted) + bonus, std::move(pass));
+      scored.emplace_back(2 * likelihood(*info, wanted) + bonus, std::move(entry));
   };
-  for (const PassSpec &pass : passesOfPresets())
-    add(pass, 3);
+  for (const Entry &entry : passesOfPresets())
+    add(entry, 3);
   // A tool's version of a pass that is tried anyway would only double the search.
   for (const proto::PassInfo &pass : catalogue.passes())
     if (toolNamedBy(pass.name()).empty())
-      add({.name = pass.name()}, 0);
+      add(PassSpec{.name = pass.name()}, 0);
 
   std::ranges::stable_sort(scored, std::greater(), [](const auto &entry) { return entry.first; });
   Candidates candidates;

@@ -1,8 +1,8 @@
 // Follows values through a snapshot, across calls, islands and loops.
 #include "core/explain/Flow.h"
 
-#include "core/analysis/Types.h"
 #include "core/base/Text.h"
+#include "core/ir/Types.h"
 #include "core/protocol/Conventions.h"
 
 namespace stepwell {

@@ -1,7 +1,7 @@
 // Follows values through a snapshot, across calls, islands and loops.
 #pragma once
 
-#include "core/analysis/Ops.h"
+#include "core/ir/Ops.h"
 
 #include <map>
 

@@ -1,10 +1,10 @@
 // Tries passes on single ops of a step, in disposable engines.
 #include "core/explain/Probe.h"
 
-#include "core/analysis/Ops.h"
-#include "core/analysis/Types.h"
+#include "core/ir/Ops.h"
+#include "core/ir/Types.h"
+#include "core/pipeline/Presets.h"
 #include "core/protocol/Engine.pb.h"
-#include "core/workspace/InputSteps.h"
 
 #include <format>
 
@@ -18,7 +18,7 @@ Probe::Probe(Workspace &workspace, StepPtr step, Cancellation cancel)
 
 StepPtr Probe::alone(uint32_t op, const std::string &changes) {
   auto steps = holder->run(
-      step, {{.name = "stepwell-isolate", .options = std::format("op={} {}", op, changes)}},
+      step, {PassSpec{.name = "stepwell-isolate", .options = std::format("op={} {}", op, changes)}},
       cancel);
   return steps && steps->back().step->succeeded() ? steps->back().step : nullptr;
 }
@@ -77,12 +77,12 @@ std::string likenessOf(const proto::Snapshot &snapshot, uint32_t op) {
 
 Pipeline portablePart(const Pipeline &pipeline, size_t first, size_t end) {
   Pipeline part;
-  for (size_t entry = first; entry < end; ++entry) {
-    PassSpec pass = pipeline[entry];
-    if (pass.name == "stepwell-prepare-entry")
-      pass.options.clear();
-    if (pass.enabled && !pinsShapes(pass) && pass.name != "stepwell-cut")
-      part.push_back(std::move(pass));
+  for (size_t index = first; index < end; ++index) {
+    Entry entry = pipeline[index];
+    if (entry.pass() && entry.name() == "stepwell-prepare-entry")
+      entry.pass()->options.clear();
+    if (entry.enabled && !hasRole(entry.name(), proto::Role::NAMES_LAYERS))
+      part.push_back(std::move(entry));
   }
   return part;
 }

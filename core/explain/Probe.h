@@ -1,7 +1,7 @@
 // Tries passes on single ops of a step, in disposable engines.
 #pragma once
 
-#include "core/explain/Explain.h"
+#include "core/explain/Outcome.h"
 
 #include <set>
 

@@ -1,8 +1,8 @@
 // Makes a pass's message fit to read.
 #include "core/explain/Shorten.h"
 
-#include "core/analysis/Types.h"
 #include "core/base/Text.h"
+#include "core/ir/Types.h"
 
 #include <format>
 

@@ -2,8 +2,8 @@
 #include "core/export/CodeSteps.h"
 
 #include "core/base/Text.h"
-#include "core/workspace/InputSteps.h"
-#include "core/workspace/PipelineText.h"
+#include "core/pipeline/PipelineText.h"
+#include "core/plan/InputSteps.h"
 
 #include <format>
 
@@ -27,9 +27,9 @@ Status aimAtProcessor(Pipeline &pipeline, const ProgramOptions &options) {
   }
   // Spelling out the default would make steps that have run look new.
   const bool isDefault = options.triple.empty() && options.cpu == "native";
-  for (PassSpec &pass : pipeline)
-    if (pass.name == chooseCpu && !chosen.empty())
-      pass.options = isDefault ? "" : join(chosen, " ");
+  for (Entry &entry : pipeline)
+    if (entry.pass() && entry.name() == chooseCpu && !chosen.empty())
+      entry.pass()->options = isDefault ? "" : join(chosen, " ");
   return Done{};
 }
 
@@ -54,7 +54,7 @@ Status checkProcessor(const Step &step) {
 
 void addInt8Ports(Pipeline &pipeline) {
   const auto place = std::ranges::find_if_not(pipeline, pinsShapes);
-  pipeline.insert(place, {.name = "stepwell-uint8-as-int8"});
+  pipeline.insert(place, PassSpec{.name = "stepwell-uint8-as-int8"});
 }
 
 PassSpec profilingPass() { return {.name = "stepwell-mark-layers"}; }

@@ -1,8 +1,8 @@
 // Tells a module that was printed without its large constants.
 #include "core/export/Elided.h"
 
-#include "core/analysis/Ops.h"
 #include "core/base/Text.h"
+#include "core/ir/Ops.h"
 #include "core/protocol/Conventions.h"
 
 #include <format>

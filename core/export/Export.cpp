@@ -5,8 +5,8 @@
 #include "core/base/Text.h"
 #include "core/export/CodeSteps.h"
 #include "core/export/Elided.h"
+#include "core/pipeline/Presets.h"
 #include "core/protocol/Engine.pb.h"
-#include "core/workspace/Presets.h"
 
 #include <format>
 

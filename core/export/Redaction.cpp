@@ -1,9 +1,10 @@
 // Takes a model's weights and the user's folders out of what is meant to be shared.
 #include "core/export/Redaction.h"
 
-#include "core/analysis/Ops.h"
+#include "core/base/Brackets.h"
 #include "core/base/MlirWords.h"
 #include "core/base/Text.h"
+#include "core/ir/Ops.h"
 
 namespace stepwell {
 namespace {
@@ -34,15 +35,6 @@ std::string withNumbersAs(std::string_view literal, char digit) {
     at = end;
   }
   return blank;
-}
-
-/// One past the parenthesis that closes the one at `open`.
-size_t endOfParentheses(std::string_view text, size_t open) {
-  int depth = 0;
-  do {
-    depth += text[open] == '(' ? 1 : text[open] == ')' ? -1 : 0;
-  } while (++open < text.size() && depth > 0);
-  return open;
 }
 
 /// Whether a string that stands between these texts names a location's file, in MLIR, HLO or
@@ -96,7 +88,7 @@ std::string withBlankHloConstants(std::string_view hlo) {
   constexpr std::string_view opcode = " constant";
   std::string blank;
   for (size_t at = 0; (at = hlo.find(" constant(")) != npos;) {
-    const size_t open = at + opcode.size(), end = endOfParentheses(hlo, open);
+    const size_t open = at + opcode.size(), end = endOfBrackets(hlo, open);
     const std::string_view head = hlo.substr(0, open), literal = hlo.substr(open, end - open);
     const std::string_view type = trimmed(head.substr(head.rfind('=') + 1));
     const bool whole = type.starts_with('s') || type.starts_with('u');

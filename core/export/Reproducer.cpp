@@ -6,16 +6,16 @@
 #include "core/base/Descriptors.h"
 #include "core/base/Files.h"
 #include "core/base/Text.h"
+#include "core/client/tool/ToolRouting.h"
+#include "core/client/tool/Tools.h"
 #include "core/export/Elided.h"
 #include "core/export/Redaction.h"
 #include "core/export/reproducer/Texts.h"
-#include "core/import/StoredPipeline.h"
-#include "core/import/ToolsComment.h"
+#include "core/formats/StoredPipeline.h"
+#include "core/formats/ToolsComment.h"
+#include "core/pipeline/PresetFile.h"
+#include "core/plan/DumpPlans.h"
 #include "core/protocol/Engine.pb.h"
-#include "core/workspace/DumpPlans.h"
-#include "core/workspace/PresetFile.h"
-#include "core/workspace/tool/ToolRouting.h"
-#include "core/workspace/tool/Tools.h"
 
 #include <cstring>
 #include <format>
@@ -27,24 +27,24 @@ namespace stepwell {
 namespace {
 
 /// What stands in the way of running the passes with one stock tool.
-std::vector<std::string> toolNotes(const Pipeline &pipeline, const PassCatalogue &catalogue,
-                                   ReproducerKind kind) {
+Notes toolNotes(const Pipeline &pipeline, const PassCatalogue &catalogue, ReproducerKind kind) {
   std::vector<std::string> own;
   std::set<std::string> engines;
-  for (const PassSpec &pass : pipeline) {
-    const proto::PassInfo *info = pass.enabled ? catalogue.find(pass.name) : nullptr;
+  for (const Entry &entry : pipeline) {
+    const proto::PassInfo *info = entry.enabled ? catalogue.find(entry.name()) : nullptr;
     if (info && info->own())
-      addOnce(own, pass.name);
+      addOnce(own, entry.name());
     else if (info && info->engines_size() == 1)
       engines.insert(info->engines(0));
   }
-  std::vector<std::string> notes;
+  Notes notes;
   for (const std::string &engine : engines)
     if (isToolEngine(engine))
-      notes.push_back(std::format("This needs your own tool {}.", engine));
+      notes.emplace_back(std::format("This needs your own tool {}.", engine));
   if (!own.empty())
-    notes.push_back(std::format("This needs Stepwell, because stock tools lack its own passes: {}.",
-                                listed(own, own.size())));
+    notes.emplace_back(
+        std::format("This needs Stepwell, because stock tools lack its own passes: {}.",
+                    listed(own, own.size())));
   if (engines.size() > 1 && kind == ReproducerKind::Mlir &&
       std::ranges::none_of(engines, isToolEngine))
     notes.emplace_back("Neither tf-opt nor mlir-opt has all of these passes. Run the file with "
@@ -84,7 +84,7 @@ public:
     STEPWELL_TRY(steps, workspace.run(scenario.from, scenario.pipeline, cancel));
     Pipeline ran;
     for (const PipelineStep &done : steps)
-      ran.push_back(done.step->pass);
+      ran.emplace_back(done.step->pass);
     notes = toolNotes(ran, catalogue, options.kind);
     const Replay replay = replayOf(scenario, steps, catalogue);
     return options.kind == ReproducerKind::Script ? script(replay)
@@ -92,7 +92,7 @@ public:
                                                   : report(replay, options.withWeights);
   }
 
-  std::vector<std::string> notes;
+  Notes notes;
 
 private:
   Status script(const Replay &replay) {
@@ -133,8 +133,8 @@ private:
     STEPWELL_TRY(module, moduleText(/*locations=*/!quoted));
     if (!withWeights && hlo) {
       module = withBlankHloConstants(module);
-      notes.emplace_back("The arrays in the report's HLO are ones and zeros, and were not tried. "
-                         "To keep the model's, ask for them with --with-weights.");
+      notes.push_back({"The arrays in the report's HLO are ones and zeros, and were not tried.",
+                       {{"To keep the model's, ask for them", Setting::WithWeights}}});
     }
     module = withoutFolders(module);
     if (quoted && module.size() <= longestQuoted)
@@ -157,13 +157,15 @@ private:
     const Step &last = steps.empty() ? *blank : *steps.back().step;
     if (!blank->succeeded() || !endAlike(*replay.last, last, scenario.target))
       return Error{
-          "Without the model's weights the run ends otherwise, so the report would not "
-          "show the problem. Reduce it with --reduce, which keeps only the small constants "
-          "that matter, or ask for all weights with --with-weights.",
-          Error::Kind::Failed};
+          .message = "Without the model's weights the run ends otherwise, so the report would not "
+                     "show the problem.",
+          .kind = Error::Kind::Failed,
+          .remedies = {{"To keep only the small constants that matter, reduce it", Setting::Reduce},
+                       {"Or ask for all weights", Setting::WithWeights}}};
     replay = replayOf(scenario, steps, catalogue);
-    notes.emplace_back("The model's weights are replaced by ones and zeros, with which the run "
-                       "ends in the same way. To keep them, ask for that with --with-weights.");
+    notes.push_back({"The model's weights are replaced by ones and zeros, with which the run ends "
+                     "in the same way.",
+                     {{"To keep them, ask for that", Setting::WithWeights}}});
     return Done{};
   }
 
@@ -187,7 +189,7 @@ private:
 
   void noteWeights(const std::string &file) {
     if (scenario.from->snapshot->text().find("dense_resource<") != std::string::npos)
-      notes.push_back(std::format("{} holds the model's weights.", file));
+      notes.emplace_back(std::format("{} holds the model's weights.", file));
   }
 
   Status printModule(const std::string &file, bool locations) {
@@ -233,12 +235,10 @@ private:
 
 } // namespace
 
-Result<std::vector<std::string>> exportReproducer(Workspace &workspace, const Scenario &scenario,
-                                                  const ReproducerOptions &options,
-                                                  const std::string &path, OutputFiles &outputs,
-                                                  const Cancellation &cancel) {
-  const bool dumped = !scenario.pipeline.empty() && isDumped(scenario.pipeline[0]);
-  STEPWELL_TRY(own, dumped ? pastDump(workspace, scenario, cancel) : scenario);
+Result<Notes> exportReproducer(Workspace &workspace, const Scenario &scenario,
+                               const ReproducerOptions &options, const std::string &path,
+                               OutputFiles &outputs, const Cancellation &cancel) {
+  STEPWELL_TRY(own, withPassesOnly(workspace, scenario, cancel));
   STEPWELL_TRY(catalogue, workspace.catalogue(cancel));
   Writer writer(workspace, std::move(own), *catalogue, path, outputs, cancel);
   STEPWELL_CHECK(writer.write(options));

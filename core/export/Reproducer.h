@@ -38,9 +38,8 @@ struct ReproducerOptions {
 /// user should know, such as the passes that stock tools lack.
 /// Blocks, and runs those of the scenario's steps that have not run yet. For one step pass
 /// scenarioOf(step); for a whole pipeline, {model->root, pipeline, target}.
-Result<std::vector<std::string>> exportReproducer(Workspace &workspace, const Scenario &scenario,
-                                                  const ReproducerOptions &options,
-                                                  const std::string &path, OutputFiles &outputs,
-                                                  const Cancellation &cancel = {});
+Result<Notes> exportReproducer(Workspace &workspace, const Scenario &scenario,
+                               const ReproducerOptions &options, const std::string &path,
+                               OutputFiles &outputs, const Cancellation &cancel = {});
 
 } // namespace stepwell

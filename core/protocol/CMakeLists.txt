@@ -9,5 +9,5 @@ target_include_directories(stepwell_protocol SYSTEM PUBLIC ${generated})
 get_target_property(sources stepwell_protocol SOURCES)
 list(FILTER sources INCLUDE REGEX "\\.pb\\.cc$")
 set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -w)
-target_link_libraries(stepwell_protocol PUBLIC protobuf::libprotobuf
-  PRIVATE stepwell_base utf8_range::utf8_validity)
+target_link_libraries(stepwell_protocol PUBLIC stepwell_base protobuf::libprotobuf
+  PRIVATE utf8_range::utf8_validity)

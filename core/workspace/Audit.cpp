@@ -1,8 +1,8 @@
 // Says of each op that lacks metadata which step is to blame.
 #include "core/workspace/Audit.h"
 
-#include "core/analysis/Ops.h"
-#include "core/workspace/Descent.h"
+#include "core/ir/Ops.h"
+#include "core/workspace/Lineage.h"
 
 #include <format>
 

@@ -1,20 +1,20 @@
 // Reads one step of the open dump, and has an engine parse it.
 #include "core/workspace/DumpSteps.h"
 
-#include "core/analysis/TextSnapshot.h"
 #include "core/base/Text.h"
-#include "core/import/Signs.h"
-#include "core/workspace/tool/Tools.h"
+#include "core/client/tool/Tools.h"
+#include "core/formats/Detection.h"
+#include "core/ir/TextSnapshot.h"
 
 #include <format>
 
 namespace stepwell {
 namespace {
 
-constexpr std::string_view textOnlyNote = "No engine can read this IR, so it is shown as text: ";
-
-void addWarning(proto::Response &response, const std::string &message) {
+void addWarning(proto::Response &response, const std::string &message,
+                MessageCode code = MessageCode::None) {
   proto::Diagnostic &warning = *response.add_diagnostics();
+  warning.set_code(static_cast<uint32_t>(code));
   warning.set_severity(proto::Diagnostic::WARNING);
   warning.set_message(message);
 }
@@ -47,21 +47,22 @@ Result<DumpAnswer> parse(EnginePool &engines, const DumpModule &module, std::str
   }
   DumpAnswer answer;
   *answer.response.mutable_snapshot() = snapshotOfText(request.parse());
-  addWarning(answer.response, std::string(textOnlyNote) + reason);
+  addWarning(answer.response, "No engine can read this IR, so it is shown as text: " + reason,
+             MessageCode::TextOnly);
   return answer;
 }
 
 } // namespace
 
 Result<DumpAnswer> readDumpStep(EnginePool &engines, const OpenModel &model, const StepPtr &parent,
-                                const PassSpec &entry, const Cancellation &cancel) {
+                                const DumpedStep &entry, const Cancellation &cancel) {
   const OpenDump *dump = asDump(model);
-  const size_t number = dumpNumber(entry).value_or(0);
+  const size_t number = entry.number;
   if (dump == nullptr || number >= dump->module->steps.size() ||
       dump->module->steps[number].name != entry.name)
     return Error{std::format("The open model has no dumped step {}, {}. Open the dump anew.",
                              number, entry.name)};
-  if (parent && (!isDumped(model, *parent) || dumpNumber(parent->pass).value_or(0) + 1 != number))
+  if (parent && (!comesFromDump(model, *parent) || parent->dumpNumber + 1 != number))
     return Error{std::format("{} is read from the dump, so it can only follow the dump's step "
                              "before it.",
                              entry.name)};
@@ -86,19 +87,20 @@ Result<DumpAnswer> readDumpStep(EnginePool &engines, const OpenModel &model, con
   return answer;
 }
 
-bool isDumped(const OpenModel &model, const Step &step) {
-  return asDump(model) != nullptr && (!step.parent || isDumped(step.pass));
+bool comesFromDump(const OpenModel &model, const Step &step) {
+  return asDump(model) != nullptr && (!step.parent || step.isDumped());
 }
 
 Result<ModuleRef> reloadDumpStep(EnginePool &engines, const OpenModel &model, const Step &step,
                                  const Cancellation &cancel) {
   for (const proto::Diagnostic &note : step.diagnostics)
-    if (step.snapshot->text_only() && note.message().starts_with(textOnlyNote))
-      return Error{std::format("No pass can run from the dump's step {}, since no engine can read "
-                               "it: {}\nIf the dialect is your own, dump again with "
+    if (static_cast<MessageCode>(note.code()) == MessageCode::TextOnly)
+      return Error{std::format("No pass can run from the dump's step {}. {}\nIf the dialect is "
+                               "your own, dump again with "
                                "--mlir-print-op-generic.",
-                               step.pass.name, note.message().substr(textOnlyNote.size()))};
-  STEPWELL_TRY(read, readDumpStep(engines, model, nullptr, step.pass, cancel));
+                               step.pass.name, note.message())};
+  STEPWELL_TRY(read,
+               readDumpStep(engines, model, nullptr, {step.dumpNumber, step.pass.name}, cancel));
   if (!read.engine || read.response.snapshot().text() != step.snapshot->text())
     return Error{"The dump has changed since it was opened. Open it again.", Error::Kind::Failed};
   return ModuleRef{read.engine, read.response.module()};

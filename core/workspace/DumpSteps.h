@@ -1,6 +1,7 @@
 // Reads one step of the open dump, and has an engine parse it.
 #pragma once
 
+#include "core/client/EnginePool.h"
 #include "core/protocol/Engine.pb.h"
 #include "core/workspace/OpenDump.h"
 
@@ -17,10 +18,10 @@ struct DumpAnswer {
 /// The step that follows `parent`, which is null for the first. It is an error if `entry` is not
 /// that step.
 Result<DumpAnswer> readDumpStep(EnginePool &engines, const OpenModel &model, const StepPtr &parent,
-                                const PassSpec &entry, const Cancellation &cancel);
+                                const DumpedStep &entry, const Cancellation &cancel);
 
 /// Whether the step was read from the open dump.
-bool isDumped(const OpenModel &model, const Step &step);
+bool comesFromDump(const OpenModel &model, const Step &step);
 /// Parses such a step again. For one that is only text, the error says why.
 Result<ModuleRef> reloadDumpStep(EnginePool &engines, const OpenModel &model, const Step &step,
                                  const Cancellation &cancel);

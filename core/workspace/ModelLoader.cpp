@@ -1,14 +1,10 @@
 // Finds the engine that can read a file, and has it inspect or import the file.
 #include "core/workspace/ModelLoader.h"
 
-#include "core/base/PlainText.h"
-#include "core/base/Text.h"
-#include "core/import/Cache.h"
-#include "core/import/Recognize.h"
-#include "core/import/Signs.h"
-#include "core/tflite/TfliteFile.h"
-#include "core/workspace/LimitChecks.h"
-#include "core/workspace/tool/Tools.h"
+#include "core/client/tool/Tools.h"
+#include "core/formats/Detection.h"
+#include "core/formats/Formats.h"
+#include "core/formats/Recognize.h"
 
 #include <format>
 
@@ -23,13 +19,24 @@ Result<proto::Response> read(EngineClient &engine, const proto::Request &request
   return response;
 }
 
+InspectedModel described(const proto::ModelFile &file, proto::ModelInfo info,
+                         const std::string &engine) {
+  InspectedModel model;
+  model.warnings.assign(info.warnings().begin(), info.warnings().end());
+  info.clear_warnings();
+  model.file = file;
+  model.info = std::move(info);
+  model.engine = engine;
+  return model;
+}
+
 Result<InspectedModel> inspectIn(EnginePool &engines, const std::string &name,
                                  const proto::ModelFile &file, const Cancellation &cancel) {
   STEPWELL_TRY(engine, engines.resident(name));
   proto::Request request;
   *request.mutable_inspect() = file;
   STEPWELL_TRY(response, read(*engine, request, file, cancel));
-  return InspectedModel{file, std::move(*response.mutable_info()), name};
+  return described(file, std::move(*response.mutable_info()), name);
 }
 
 /// Whether MLIR's parser met a dialect or an op that the engine lacks, as against faulty IR.
@@ -50,8 +57,8 @@ Result<InspectedModel> inspectInTools(EnginePool &engines, const proto::ModelFil
       refusal = inspected.error();
   }
   if (isUnknownToEngine(refusal))
-    refusal.message += "\nIf your own compiler has this dialect, give its opt program with --tool "
-                       "PATH, or add it in the window under File > Own Tools.";
+    refusal.remedies.push_back(
+        {"If your own compiler has this dialect, give its opt program", Setting::Tool});
   return refusal;
 }
 
@@ -75,20 +82,64 @@ Result<InspectedModel> inspectMlir(EnginePool &engines, const proto::ModelFile &
   return inspectInTools(engines, file, first.error(), cancel);
 }
 
-/// The engines read a copy in which the other parts are blank.
-Result<InspectedModel> inspectPart(EnginePool &engines, proto::ModelFile file,
-                                   std::string_view content, const PartChoice &choice,
+Result<InspectedModel> inspectMlirText(EnginePool &engines, const proto::ModelFile &file,
+                                       std::string_view text, const Cancellation &cancel) {
+  STEPWELL_TRY(inspected, inspectMlir(engines, file, mentionsTensorFlowDialects(text), cancel));
+  inspected.stored = readStoredPipeline(text);
+  return std::move(inspected);
+}
+
+Result<InspectedModel> inspectSplitFile(EnginePool &engines, proto::ModelFile file,
+                                        std::string_view text, const std::vector<FilePart> &parts,
+                                        const std::optional<std::string> &signature,
+                                        PlainCopies &copies, const Cancellation &cancel) {
+  // Parts that do not clash are one module too, as they are to mlir-opt.
+  if (!signature || !signature->starts_with("part"))
+    if (auto whole = inspectMlirText(engines, file, text, cancel)) {
+      whole->warnings.push_back(
+          {std::format("`// -----` splits the file into {} parts, which are read as one module.",
+                       parts.size()),
+           {{"Open the first alone", Setting::Signature, parts.front().name}}});
+      return whole;
+    }
+  if (!signature) {
+    InspectedModel listed;
+    listed.file = file;
+    listed.needsPart = true;
+    listParts(parts, "", listed.info);
+    return listed;
+  }
+  // The engines read a copy in which the other parts are blank.
+  STEPWELL_TRY(choice, choosePart(parts, *signature));
+  const std::string part = textOf(choice.part, text);
+  STEPWELL_CHECK(copies.substitute(file, file.path(), part));
+  STEPWELL_TRY(inspected, inspectMlirText(engines, file, part, cancel));
+  inspected.chosen = std::move(choice);
+  return std::move(inspected);
+}
+
+Result<InspectedModel> inspectFile(EnginePool &engines, proto::ModelFile file,
+                                   const std::optional<std::string> &signature, PlainCopies &copies,
                                    const Cancellation &cancel) {
-  const std::string whole = file.path(), text = textOf(choice.part, content);
-  STEPWELL_TRY(copy, cachedCopy(whole, choice.part.name, [&] { return Result(text); }));
-  file.set_path(copy);
-  Result<InspectedModel> inspected =
-      inspectMlir(engines, file, mentionsTensorFlowDialects(text), cancel);
-  if (inspected)
-    return inspected;
-  Error error = inspected.error();
-  replaceAll(error.message, file.path(), whole);
-  return error;
+  STEPWELL_TRY(text, copies.prepare(file));
+  const Format &format = formatOf(file.format());
+  if (format.describe) {
+    STEPWELL_TRY(info, format.describe(file, signature.has_value()));
+    return described(file, std::move(info), format.engine);
+  }
+  if (format.engine)
+    return inspectIn(engines, format.engine, file, cancel);
+  if (!file.text()) {
+    STEPWELL_TRY(bytecode, readFile(file.path()));
+    const bool tensorflowFirst = mentionsTensorFlowDialects(std::exchange(bytecode, {}));
+    return inspectMlir(engines, file, tensorflowFirst, cancel);
+  }
+  std::vector<FilePart> parts = partsOfSplitFile(text);
+  STEPWELL_TRY(inspected, parts.empty() ? inspectMlirText(engines, file, text, cancel)
+                                        : inspectSplitFile(engines, file, text, parts, signature,
+                                                           copies, cancel));
+  inspected.parts = std::move(parts);
+  return std::move(inspected);
 }
 
 } // namespace
@@ -98,44 +149,11 @@ Result<InspectedModel> inspectModel(EnginePool &engines, const std::string &path
                                     const std::optional<proto::TagSet> &tags,
                                     const Cancellation &cancel) {
   STEPWELL_TRY(file, recognize(path));
-  STEPWELL_CHECK(checkLimits(file));
   if (tags)
     *file.mutable_tags() = *tags;
-  if (file.format() == proto::CAFFE2 || file.format() == proto::ONNX)
-    return inspectIn(engines, upstreamEngine, file, cancel);
-  if (file.format() == proto::TFLITE) {
-    STEPWELL_TRY(content, readTflite(file.path()));
-    // Without a signature the file is only described, for which it needs no weights.
-    if (signature)
-      STEPWELL_CHECK(content.hasWeights);
-    return InspectedModel{file, std::move(content.info), tensorflowEngine};
-  }
-  if (file.format() == proto::HLO)
-    return inspectIn(engines, xlaEngine, file, cancel);
-  if (file.format() != proto::MLIR)
-    return inspectIn(engines, tensorflowEngine, file, cancel);
-
-  STEPWELL_TRY(content, readText(file.path()));
-  std::vector<FilePart> parts = file.text() ? partsOfSplitFile(content) : std::vector<FilePart>();
-  if (parts.empty()) {
-    const bool tensorflowFirst = mentionsTensorFlowDialects(std::exchange(content, {}));
-    return inspectMlir(engines, file, tensorflowFirst, cancel);
-  }
-  // Parts that do not clash are one module too, as they are to mlir-opt.
-  if (!signature || !signature->starts_with("part"))
-    if (auto whole = inspectMlir(engines, file, mentionsTensorFlowDialects(content), cancel)) {
-      whole->info.add_warnings(
-          std::format("`// -----` splits the file into {} parts, which are read as one module. "
-                      "--signature part1 opens the first alone.",
-                      parts.size()));
-      return whole;
-    }
-  if (!signature)
-    return InspectedModel{.file = file, .parts = std::move(parts)};
-  STEPWELL_TRY(choice, choosePart(parts, *signature));
-  STEPWELL_TRY(inspected, inspectPart(engines, file, content, choice, cancel));
-  inspected.parts = std::move(parts);
-  inspected.chosen = std::move(choice);
+  PlainCopies copies;
+  STEPWELL_TRY(inspected, inspectFile(engines, file, signature, copies, cancel));
+  inspected.copies = std::move(copies);
   return std::move(inspected);
 }
 

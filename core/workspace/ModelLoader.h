@@ -1,22 +1,21 @@
 // Finds the engine that can read a file, and has it inspect or import the file.
 #pragma once
 
-#include "core/import/SplitFile.h"
+#include "core/client/EnginePool.h"
 #include "core/protocol/Engine.pb.h"
-#include "core/workspace/EnginePool.h"
+#include "core/workspace/OpenModel.h"
 
 #include <optional>
 #include <string>
 
 namespace stepwell {
 
-struct InspectedModel {
-  proto::ModelFile file;
-  proto::ModelInfo info;
+/// Of a split file, it describes the chosen part, if there is one.
+struct InspectedModel : ModelDescription {
   std::string engine;
-  /// Empty unless the file is split. Then the rest describes the chosen part.
-  std::vector<FilePart> parts{};
-  PartChoice chosen{};
+  std::optional<PartChoice> chosen;
+  std::optional<StoredPipeline> stored;
+  PlainCopies copies;
 };
 
 /// `signature` chooses the part of a split file. Without one, the parts are only listed.

@@ -1,9 +1,8 @@
 // A dump as the open model: its steps are parsed from its files, one at a time and on demand.
 #pragma once
 
-#include "core/import/dump/Dump.h"
-#include "core/workspace/DumpEntries.h"
-#include "core/workspace/Workspace.h"
+#include "core/formats/dump/Dump.h"
+#include "core/workspace/OpenModel.h"
 
 namespace stepwell {
 
@@ -16,15 +15,12 @@ struct OpenDump : OpenModel {
 
 /// Null for any other model.
 const OpenDump *asDump(const OpenModel &model);
-/// What opens the model again: its path, or the comparison of its two files.
-std::string pathToReopen(const OpenModel &model);
-inline bool comparesFiles(const OpenModel &model) {
-  return pathsOf(pathToReopen(model)).size() > 1;
-}
+/// The entries of all its steps after the first.
+Pipeline entriesOf(const OpenDump &dump);
 
-proto::ModelInfo describeDump(const Dump &dump);
+ModelDescription describeDump(const Dump &dump);
 /// Indexes the dump and chooses its module. The root is left for the caller to read.
-Result<std::shared_ptr<OpenDump>> openDump(const std::string &path,
+Result<std::shared_ptr<OpenDump>> openDump(const ModelSource &source,
                                            const proto::ImportOptions &options);
 
 } // namespace stepwell

@@ -1,21 +1,22 @@
 // Opens a model or a dump as the root of a tree of steps.
 #include "core/workspace/Opening.h"
 
-#include "core/analysis/Ops.h"
-#include "core/import/Choices.h"
+#include "core/formats/Cache.h"
+#include "core/formats/Choices.h"
+#include "core/formats/Formats.h"
+#include "core/ir/Ops.h"
 #include "core/protocol/OpCounts.h"
-#include "core/tflite/TfliteFile.h"
 #include "core/workspace/ModelLoader.h"
 #include "core/workspace/OpenDump.h"
 
 namespace stepwell {
 namespace {
 
-Status openAsDump(StepTree &tree, const std::string &path, const proto::ImportOptions &options,
+Status openAsDump(StepTree &tree, const ModelSource &source, const proto::ImportOptions &options,
                   const Cancellation &cancel) {
-  STEPWELL_TRY(dump, openDump(path, options));
+  STEPWELL_TRY(dump, openDump(source, options));
   tree.model = dump;
-  STEPWELL_TRY(root, tree.readDumped(nullptr, {.name = dump->module->steps[0].name}, cancel));
+  STEPWELL_TRY(root, tree.readDumped(nullptr, {0, dump->module->steps[0].name}, cancel));
   dump->root = root;
   addOpCounts(countOps(*root->snapshot), dump->info);
   return Done{};
@@ -26,13 +27,12 @@ Status openAsModel(StepTree &tree, const std::string &path, const proto::ImportO
   const auto tags = options.has_tags() ? std::optional(options.tags()) : std::nullopt;
   STEPWELL_TRY(inspected, inspectModel(tree.engines, path, options.signature(), tags, cancel));
   auto model = std::make_shared<OpenModel>();
-  model->notes.assign(inspected.info.warnings().begin(), inspected.info.warnings().end());
-  model->options = inspected.file.format() == proto::TFLITE
-                       ? withTensorNames(options, inspected.file.path())
-                       : options;
+  model->notes = inspected.warnings;
+  const auto rename = formatOf(inspected.file.format()).renameInputs;
+  model->options = rename ? rename(options, inspected.file.path()) : options;
   proto::ImportOptions asked = model->options;
-  if (!inspected.parts.empty())
-    asked.set_signature(inspected.chosen.function);
+  if (inspected.chosen)
+    asked.set_signature(inspected.chosen->function);
   STEPWELL_TRY(complete, completeOptions(inspected.file, inspected.info, asked, model->notes));
   *model->options.mutable_inputs() = complete.inputs();
 
@@ -48,11 +48,12 @@ Status openAsModel(StepTree &tree, const std::string &path, const proto::ImportO
       STEPWELL_CHECK(checkFit(*given, input));
 
   model->root = root;
-  if (inspected.file.format() == proto::MLIR && inspected.file.text())
-    model->stored = readStoredPipeline(inspected.file.path());
-  model->file = std::move(inspected.file);
-  model->info = std::move(inspected.info);
-  listParts(inspected.parts, inspected.chosen.part.name, model->info);
+  model->source = originOf(inspected.file.path());
+  model->stored = inspected.stored;
+  model->copies = inspected.copies;
+  if (inspected.chosen)
+    listParts(inspected.parts, inspected.chosen->part.name, inspected.info);
+  static_cast<ModelDescription &>(*model) = inspected;
   model->signature = complete.signature();
   tree.model = model;
   return Done{};
@@ -60,21 +61,20 @@ Status openAsModel(StepTree &tree, const std::string &path, const proto::ImportO
 
 } // namespace
 
-Result<proto::ModelInfo> describeFile(EnginePool &engines, const std::string &path,
+Result<ModelDescription> describeFile(EnginePool &engines, const ModelSource &source,
                                       const Cancellation &cancel) {
-  if (isDump(path)) {
-    STEPWELL_TRY(dump, indexDump(path));
+  if (isDump(source)) {
+    STEPWELL_TRY(dump, indexDump(source));
     return describeDump(dump);
   }
-  STEPWELL_TRY(inspected, inspectModel(engines, path, std::nullopt, std::nullopt, cancel));
-  listParts(inspected.parts, "", inspected.info);
-  return std::move(inspected.info);
+  STEPWELL_TRY(inspected, inspectModel(engines, source.path, std::nullopt, std::nullopt, cancel));
+  return static_cast<const ModelDescription &>(inspected);
 }
 
-Status openInto(StepTree &tree, const std::string &path, const proto::ImportOptions &options,
+Status openInto(StepTree &tree, const ModelSource &source, const proto::ImportOptions &options,
                 const Cancellation &cancel) {
-  return isDump(path) ? openAsDump(tree, path, options, cancel)
-                      : openAsModel(tree, path, options, cancel);
+  return isDump(source) ? openAsDump(tree, source, options, cancel)
+                        : openAsModel(tree, source.path, options, cancel);
 }
 
 } // namespace stepwell

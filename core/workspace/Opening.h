@@ -6,11 +6,11 @@
 namespace stepwell {
 
 /// Lists what a file holds without importing it.
-Result<proto::ModelInfo> describeFile(EnginePool &engines, const std::string &path,
+Result<ModelDescription> describeFile(EnginePool &engines, const ModelSource &source,
                                       const Cancellation &cancel);
 
 /// Sets the model of a tree that has none. After an error, the tree is of no use.
-Status openInto(StepTree &tree, const std::string &path, const proto::ImportOptions &options,
+Status openInto(StepTree &tree, const ModelSource &source, const proto::ImportOptions &options,
                 const Cancellation &cancel);
 
 } // namespace stepwell

@@ -1,7 +1,7 @@
 // Turns an engine's answer into a step.
 #include "core/workspace/Recording.h"
 
-#include "core/analysis/InferredLineage.h"
+#include "core/analysis/diff/InferredLineage.h"
 
 namespace stepwell {
 

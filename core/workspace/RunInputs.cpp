@@ -1,13 +1,13 @@
 // The list of all that a run reads.
 #include "core/workspace/RunInputs.h"
 
-#include "core/import/ModelFiles.h"
-#include "core/workspace/PresetFile.h"
-#include "core/workspace/tool/Tools.h"
+#include "core/client/tool/Tools.h"
+#include "core/formats/ModelFiles.h"
+#include "core/pipeline/PresetFile.h"
 
 namespace stepwell {
 
-InputFiles runInputs(const std::string &model, const std::string &preset) {
+InputFiles runInputs(const ModelSource &model, const std::string &preset) {
   InputFiles inputs = modelFiles(model);
   if (namesPresetFile(preset))
     inputs.push_back({preset, InputRole::Preset});

@@ -2,11 +2,12 @@
 #pragma once
 
 #include "core/base/InputFiles.h"
+#include "core/formats/ModelSource.h"
 
 namespace stepwell {
 
-/// The files of the model at `model`, the preset if that names a file, and the user's own tools.
-/// Either name may be empty.
-InputFiles runInputs(const std::string &model, const std::string &preset);
+/// The files of the model, the preset if that names a file, and the user's own tools.
+/// Either may be empty.
+InputFiles runInputs(const ModelSource &model, const std::string &preset);
 
 } // namespace stepwell

@@ -18,7 +18,8 @@ struct Scenario {
 inline Scenario scenarioOf(const StepPtr &step) {
   if (step->kind != StepKind::Pass)
     return {step->succeeded() ? step : step->parent, {}};
-  return {step->parent, {step->pass}};
+  return {step->parent,
+          {step->isDumped() ? Entry(DumpedStep{step->dumpNumber, step->pass.name}) : step->pass}};
 }
 
 } // namespace stepwell

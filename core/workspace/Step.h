@@ -1,9 +1,9 @@
 // The result of one step: immutable, and safe to share between threads.
 #pragma once
 
-#include "core/analysis/Diff.h"
+#include "core/analysis/diff/Diff.h"
+#include "core/pipeline/Entry.h"
 #include "core/protocol/Snapshot.pb.h"
-#include "core/workspace/PassSpec.h"
 
 #include <memory>
 #include <string>
@@ -27,9 +27,11 @@ enum class StepStatus { Changed, Unchanged, Failed, Crashed };
 struct Step {
   StepPtr parent; ///< Null for the import.
   StepKind kind = StepKind::Pass;
-  /// Name, options and nesting only, as equal steps of two pipelines are one Step. The other kinds
-  /// have the names "import", "handoff" and "edit".
+  /// The other kinds have the names "import", "handoff" and "edit". A dump's steps have only names.
   PassSpec pass;
+  /// Of a step that was read from a dump, its number there. It is 0 for the first, and for any
+  /// other.
+  size_t dumpNumber = 0;
   /// Null unless the kind is Edit.
   std::shared_ptr<const proto::Edit> edit;
   std::string engine;
@@ -45,6 +47,7 @@ struct Step {
   /// The pass, its snapshot and its diff.
   double totalMs = 0;
 
+  bool isDumped() const { return dumpNumber > 0; }
   bool succeeded() const {
     return status == StepStatus::Changed || status == StepStatus::Unchanged;
   }

@@ -1,11 +1,11 @@
 // Every step that was run on one model, and the engines that hold their modules.
 #include "core/workspace/StepTree.h"
 
+#include "core/client/Transfer.h"
+#include "core/client/tool/Tools.h"
 #include "core/workspace/DumpSteps.h"
 #include "core/workspace/ModelLoader.h"
 #include "core/workspace/Recording.h"
-#include "core/workspace/Transfer.h"
-#include "core/workspace/tool/Tools.h"
 
 #include <format>
 
@@ -20,8 +20,9 @@ Result<ModuleRef> StepTree::locate(const StepPtr &step, const Cancellation &canc
   if (auto engine = node.engine.lock(); engine && engine->alive())
     return ModuleRef{engine, node.module};
   STEPWELL_TRY(restored, origin && origin->knows(step) ? copyFromOrigin(step, cancel)
-                         : isDumped(*model, *step) ? reloadDumpStep(engines, *model, *step, cancel)
-                                                   : replay(step, cancel));
+                         : comesFromDump(*model, *step)
+                             ? reloadDumpStep(engines, *model, *step, cancel)
+                             : replay(step, cancel));
   node.engine = restored.engine;
   node.module = restored.module;
   return restored;
@@ -55,11 +56,11 @@ Result<StepPtr> StepTree::advance(Step step, const Cancellation &cancel) {
   return add(std::move(step), answer, engine, stopwatch, key);
 }
 
-Result<StepPtr> StepTree::readDumped(const StepPtr &from, const PassSpec &entry,
+Result<StepPtr> StepTree::readDumped(const StepPtr &from, const DumpedStep &entry,
                                      const Cancellation &cancel) {
   if (origin && origin->knows(from))
     return origin->readDumped(from, entry, cancel);
-  const std::string key = from ? toText(entry) : "";
+  const std::string key = from ? toText(Entry(entry)) : "";
   if (StepPtr done = childOf(from, key))
     return done;
   const Stopwatch stopwatch;
@@ -67,7 +68,8 @@ Result<StepPtr> StepTree::readDumped(const StepPtr &from, const PassSpec &entry,
   Result<proto::Response> answer = std::move(read.response);
   return add({.parent = from,
               .kind = from ? StepKind::Pass : StepKind::Import,
-              .pass = {.name = entry.name, .options = entry.options},
+              .pass = {.name = entry.name},
+              .dumpNumber = entry.number,
               .engine = read.engineName},
              answer, read.engine, stopwatch, key);
 }

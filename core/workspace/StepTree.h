@@ -2,9 +2,9 @@
 #pragma once
 
 #include "core/base/Stopwatch.h"
+#include "core/client/EnginePool.h"
 #include "core/protocol/Engine.pb.h"
-#include "core/workspace/IrEdit.h"
-#include "core/workspace/Workspace.h"
+#include "core/workspace/OpenModel.h"
 
 #include <map>
 
@@ -29,7 +29,7 @@ public:
   /// Completes `step`, of which the parent, kind, pass and engine are set, or finds it done.
   Result<StepPtr> advance(Step step, const Cancellation &cancel);
   /// `from` is null for the dump's first step.
-  Result<StepPtr> readDumped(const StepPtr &from, const PassSpec &entry,
+  Result<StepPtr> readDumped(const StepPtr &from, const DumpedStep &entry,
                              const Cancellation &cancel);
   Result<StepPtr> applyEdit(const StepPtr &from, const IrEdit &edit, const Cancellation &cancel);
 

@@ -1,9 +1,9 @@
 // The range and distribution of a weight.
 #include "core/workspace/WeightSummary.h"
 
-#include "core/analysis/Ops.h"
-#include "core/analysis/Types.h"
 #include "core/base/ElementTypes.h"
+#include "core/ir/Ops.h"
+#include "core/ir/Types.h"
 #include "core/protocol/Engine.pb.h"
 
 #include <cmath>

@@ -1,14 +1,11 @@
 // One open model, and the way of a pipeline through its engines.
 #include "core/workspace/Workspace.h"
 
-#include "core/workspace/DumpEntries.h"
+#include "core/client/Routing.h"
+#include "core/client/tool/ToolClient.h"
+#include "core/client/tool/ToolRouting.h"
+#include "core/client/tool/Tools.h"
 #include "core/workspace/Opening.h"
-#include "core/workspace/PassResolver.h"
-#include "core/workspace/Routing.h"
-#include "core/workspace/XlaPasses.h"
-#include "core/workspace/tool/ToolClient.h"
-#include "core/workspace/tool/ToolRouting.h"
-#include "core/workspace/tool/Tools.h"
 
 namespace stepwell {
 
@@ -45,18 +42,18 @@ Result<std::shared_ptr<const PassCatalogue>> Workspace::catalogue(const Cancella
   return state->catalogue = std::make_shared<const PassCatalogue>(std::move(catalogues));
 }
 
-Result<proto::ModelInfo> Workspace::inspect(const std::string &path, const Cancellation &cancel) {
-  return describeFile(engines(), path, cancel);
+Result<ModelDescription> Workspace::inspect(const ModelSource &source, const Cancellation &cancel) {
+  return describeFile(engines(), source, cancel);
 }
 
-Result<std::shared_ptr<const OpenModel>> Workspace::open(const std::string &path,
+Result<std::shared_ptr<const OpenModel>> Workspace::open(const ModelSource &source,
                                                          const proto::ImportOptions &options,
                                                          const Cancellation &cancel) {
   // A context never frees a weight, so each model gets engines of its own.
   StepTree next;
   if (!model())
     next.engines = engines();
-  STEPWELL_CHECK(openInto(next, path, options, cancel));
+  STEPWELL_CHECK(openInto(next, source, options, cancel));
   state->tree = std::move(next);
   return model();
 }
@@ -75,19 +72,19 @@ Workspace::run(const StepPtr &from, const Pipeline &pipeline, const Cancellation
       onStep(steps.back());
   };
   for (size_t entry = 0; entry < pipeline.size() && last->succeeded(); ++entry) {
-    const PassSpec &pass = pipeline[entry];
-    if (!pass.enabled)
+    if (!pipeline[entry].enabled)
       continue;
-    if (isDumped(pass)) {
-      STEPWELL_TRY(read, state->tree.readDumped(last, pass, cancel));
+    if (const DumpedStep *dumped = pipeline[entry].dumped()) {
+      STEPWELL_TRY(read, state->tree.readDumped(last, *dumped, cancel));
       add(read, entry);
       continue;
     }
-    if (isEdit(pass)) {
-      STEPWELL_TRY(edited, state->tree.applyEdit(last, editOf(pass), cancel));
+    if (const IrEdit *edit = pipeline[entry].edit()) {
+      STEPWELL_TRY(edited, state->tree.applyEdit(last, *edit, cancel));
       add(edited, entry);
       continue;
     }
+    const PassSpec &pass = *pipeline[entry].pass();
     const proto::PassInfo *info = passes->find(pass.name);
     if (!info)
       return unknownPass(*passes, pass.name);
@@ -110,11 +107,7 @@ Workspace::run(const StepPtr &from, const Pipeline &pipeline, const Cancellation
         break;
     }
     STEPWELL_TRY(step,
-                 state->tree.advance(
-                     {.parent = last,
-                      .pass = {.name = pass.name, .options = pass.options, .nesting = pass.nesting},
-                      .engine = engine},
-                     cancel));
+                 state->tree.advance({.parent = last, .pass = pass, .engine = engine}, cancel));
     add(step, entry);
   }
   return steps;

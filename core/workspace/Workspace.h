@@ -3,11 +3,9 @@
 
 #include "core/base/Cancellation.h"
 #include "core/base/Result.h"
-#include "core/import/StoredPipeline.h"
-#include "core/protocol/Model.pb.h"
-#include "core/workspace/EnginePool.h"
-#include "core/workspace/PassCatalogue.h"
-#include "core/workspace/Step.h"
+#include "core/client/EnginePool.h"
+#include "core/pipeline/PassCatalogue.h"
+#include "core/workspace/OpenModel.h"
 
 #include <functional>
 #include <map>
@@ -16,23 +14,6 @@
 #include <vector>
 
 namespace stepwell {
-
-/// A model as it was imported. Immutable.
-struct OpenModel {
-  proto::ModelFile file;
-  proto::ModelInfo info;
-  /// What the user asked for.
-  proto::ImportOptions options;
-  /// The signature or function in use; empty for a graph.
-  std::string signature;
-  /// The entry function's inputs, in the order of its arguments, with the model's own shapes.
-  std::vector<proto::TensorInfo> inputs;
-  /// Choices that were made for the user.
-  std::vector<std::string> notes;
-  /// Set if the file is a reproducer.
-  std::optional<StoredPipeline> stored;
-  StepPtr root;
-};
 
 /// A step, and the pipeline entry that it serves. A handoff serves the pass that follows it.
 struct PipelineStep {
@@ -52,10 +33,10 @@ public:
   Result<std::shared_ptr<const PassCatalogue>> catalogue(const Cancellation &cancel = {});
 
   /// Lists what a file holds without importing it.
-  Result<proto::ModelInfo> inspect(const std::string &path, const Cancellation &cancel = {});
+  Result<ModelDescription> inspect(const ModelSource &source, const Cancellation &cancel = {});
 
   /// Imports a model. On an error, the model that was open stays open.
-  Result<std::shared_ptr<const OpenModel>> open(const std::string &path,
+  Result<std::shared_ptr<const OpenModel>> open(const ModelSource &source,
                                                 const proto::ImportOptions &options,
                                                 const Cancellation &cancel = {});
   /// Null until a model is open.

@@ -26,16 +26,6 @@ die() {
 
 is_our_link() { [[ $(readlink "$prefix/$1") == "$home/$1" ]]; }
 
-# Also those that only an earlier release had.
-remove_links() {
-  local name link
-  for name in "${linked[@]}"; do
-    for link in "$prefix/${name%/*}"/*; do
-      if [[ -L $link && ${link##*/} == *[Ss]tepwell* ]] && is_our_link "${link#"$prefix"/}"; then rm "$link"; fi
-    done
-  done
-}
-
 tell_the_desktop() {
   if command -v update-mime-database >/dev/null; then update-mime-database "$prefix/share/mime" 2>/dev/null; fi
   if command -v update-desktop-database >/dev/null; then update-desktop-database "${entry%/*}"; fi
@@ -46,7 +36,9 @@ tell_the_desktop() {
 
 if $remove; then
   [[ -e $home ]] || die "Stepwell is not installed in $prefix"
-  remove_links
+  for name in "${linked[@]}"; do
+    if is_our_link "$name"; then rm "$prefix/$name"; fi
+  done
   rm -rf "$entry" "$home"
   tell_the_desktop
   echo "Removed Stepwell from $prefix. Your settings and workspaces stay."
@@ -64,7 +56,6 @@ trap 'rm -rf "$scratch"' EXIT
 cp -R --preserve=mode "$here" "$scratch/new"
 [[ ! -e $home ]] || mv "$home" "$scratch/old"
 mv "$scratch/new" "$home"
-remove_links
 for name in "${linked[@]}"; do
   mkdir -p "$(dirname "$prefix/$name")"
   ln -sfn "$home/$name" "$prefix/$name"

@@ -51,7 +51,7 @@ public:
   }
 
   void run(const std::string &model, const std::string &pipeline) {
-    window.opener().open({.file = model, .pipeline = pipeline});
+    window.opener().open({.source = model, .pipeline = pipeline});
     waitFor([&] { return !session.jobs().busy(); });
     if (!session.model())
       throw std::runtime_error("The model did not open.");

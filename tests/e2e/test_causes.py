@@ -108,7 +108,7 @@ class Model(DiagnosisTest):
           %r = "tf.Softmax"(%a) : (tensor<?x4x?xf32>) -> tensor<?x4x?xf32>"""
         text = main("%x: tensor<?x4x?xf32>", "tensor<?x4x?xf32>", body)
         report = self.diagnose(text, *VERIFIED, kinds=["open-shape", "open-shape"])
-        titles = [f"Dimension {index} of the input 'arg0' is open" for index in (0, 2)]
+        titles = [f"Dimension {index} of the input 'arg0' is dynamic" for index in (0, 2)]
         self.assertEqual([cause["title"] for cause in report["causes"]], titles)
         self.assertIn("Pin the input shapes", report["fixes"][0]["title"])
 

@@ -85,8 +85,6 @@ class PackageTest(CommandTest):
 
         self.assertIn(r"\-\-pipeline TEXT", (prefix / "share/man/man1/stepwell.1").read_text())
 
-        earlier = "share/metainfo/stepwell.metainfo.xml"
-        (prefix / earlier).symlink_to(home / earlier)
         expect(home / "install.sh", "--remove")
         self.assertEqual(
             [path for path in prefix.rglob("*stepwell*") if "mime" not in path.parts], []

@@ -3,10 +3,10 @@
 find_package(re2 CONFIG REQUIRED)
 
 set(parsers
-  analysis/OpLines.cpp base/Encoding.cpp base/MlirWords.cpp base/PlainText.cpp base/Text.cpp
-  engine/upstream/caffe2/Net.cpp engine/xla/Spelling.cpp
-  import/dump/LogSteps.cpp import/dump/MlirLog.cpp import/dump/Splice.cpp validate/Npy.cpp
-  workspace/PipelineText.cpp workspace/PresetFile.cpp workspace/session/WorkspaceFile.cpp)
+  base/Brackets.cpp base/Encoding.cpp base/MlirWords.cpp base/PlainText.cpp base/Text.cpp
+  engine/upstream/caffe2/Net.cpp engine/xla/Spelling.cpp evaluate/Npy.cpp
+  formats/dump/LogSteps.cpp formats/dump/MlirLog.cpp formats/dump/Splice.cpp ir/OpLines.cpp
+  pipeline/PipelineText.cpp pipeline/PresetFile.cpp session/WorkspaceFile.cpp)
 list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/core/)
 add_executable(fuzz_parsers Parsers.cpp RuntimeNpy.c ${parsers})
 set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize=vptr -fno-sanitize-recover=all)
@@ -14,7 +14,7 @@ target_compile_options(fuzz_parsers PRIVATE ${sanitizers} -gline-tables-only)
 target_link_options(fuzz_parsers PRIVATE ${sanitizers})
 # Without the first, Abseil's tables change their layout under a sanitizer.
 target_compile_definitions(fuzz_parsers PRIVATE NDEBUG_SANITIZER _GLIBCXX_ASSERTIONS)
-target_link_libraries(fuzz_parsers PRIVATE stepwell_session stepwell_validate
+target_link_libraries(fuzz_parsers PRIVATE stepwell_session
   stepwell_caffe2_format utf8_range::utf8_validity re2::re2 ${STEPWELL_ENV}/lib/libLLVM.so.21.1)
 
 file(GLOB names CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/seeds seeds/*)

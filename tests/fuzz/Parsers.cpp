@@ -2,12 +2,12 @@
 #include "core/base/PlainText.h"
 #include "core/engine/upstream/caffe2/Net.h"
 #include "core/engine/xla/Spelling.h"
-#include "core/import/dump/LogSteps.h"
-#include "core/import/dump/Splice.h"
-#include "core/validate/Npy.h"
-#include "core/workspace/PipelineText.h"
-#include "core/workspace/PresetFile.h"
-#include "core/workspace/session/WorkspaceFile.h"
+#include "core/evaluate/Npy.h"
+#include "core/formats/dump/LogSteps.h"
+#include "core/formats/dump/Splice.h"
+#include "core/pipeline/PipelineText.h"
+#include "core/pipeline/PresetFile.h"
+#include "core/session/WorkspaceFile.h"
 
 #include <span>
 #include <sstream>

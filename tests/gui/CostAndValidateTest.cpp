@@ -1,5 +1,5 @@
 // The Cost dock, the graph's cost overlay, and the Validate dialog.
-#include "core/validate/Npy.h"
+#include "core/evaluate/Npy.h"
 #include "tests/gui/Driver.h"
 #include "tests/gui/Suites.h"
 #include "views/cost/CostModel.h"

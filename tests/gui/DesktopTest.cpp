@@ -1,7 +1,7 @@
 // Saving, reopening and recovering work, and using the window without a mouse.
 #include "app/window/Document.h"
 #include "core/base/Files.h"
-#include "core/workspace/session/WorkspaceFile.h"
+#include "core/session/WorkspaceFile.h"
 #include "tests/gui/Programs.h"
 #include "tests/gui/Suites.h"
 #include "views/common/Words.h"
@@ -174,34 +174,34 @@ private slots:
   void workIsRecoveredAfterAKill() {
     Driver user;
     savedWork(user);
-    const QString drafts = user.path("stepwell/drafts");
-    user.window.document().keepDraftsIn(drafts);
+    const QString autosaves = user.path("stepwell/autosaves");
+    user.window.document().keepAutosavesIn(autosaves);
     user.trigger("togglePass");
-    QTRY_COMPARE(QDir(drafts).entryList({"*.stepwell"}).size(), 1);
-    const QString draft = QDir(drafts).entryInfoList({"*.stepwell"})[0].filePath();
+    QTRY_COMPARE(QDir(autosaves).entryList({"*.stepwell"}).size(), 1);
+    const QString autosave = QDir(autosaves).entryInfoList({"*.stepwell"})[0].filePath();
 
     Driver later;
-    later.window.document().keepDraftsIn(drafts);
+    later.window.document().keepAutosavesIn(autosaves);
     QVERIFY(!later.find<QAction>("recover").isEnabled());
 
-    // What a kill leaves: the draft, and the lock of a process that is gone.
+    // What a kill leaves: the autosave, and the lock of a process that is gone.
     QProcess gone;
     gone.start("true");
     QVERIFY(gone.waitForStarted());
     const QByteArray pid = QByteArray::number(gone.processId());
     QVERIFY(gone.waitForFinished());
-    const QByteArray lock = contentOf(draft + ".lock");
+    const QByteArray lock = contentOf(autosave + ".lock");
     QVERIFY(QDir().mkpath(user.path("left")));
-    user.write("left/a.stepwell", contentOf(draft));
+    user.write("left/a.stepwell", contentOf(autosave));
     user.write("left/a.stepwell.lock", pid + lock.mid(lock.indexOf('\n')));
-    later.window.document().keepDraftsIn(user.path("left"));
+    later.window.document().keepAutosavesIn(user.path("left"));
     QVERIFY(later.message().contains("model.mlir was left unsaved"));
     later.press("offer");
     QCOMPARE(later.steps(), QStringList({"cse: changed", "canonicalize: off"}));
     QVERIFY(later.window.isWindowModified());
 
     user.trigger("save");
-    QVERIFY(!QFile::exists(draft));
+    QVERIFY(!QFile::exists(autosave));
   }
 
   void aWorkspaceOpensByDropAndFromTheCommandLine() {

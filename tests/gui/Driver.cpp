@@ -65,7 +65,7 @@ void Driver::trigger(const QString &action) {
 }
 
 void Driver::open(const QString &file, const std::string &pipeline, const std::string &target) {
-  window.opener().open({.file = file.toStdString(), .pipeline = pipeline, .target = target});
+  window.opener().open({.source = file.toStdString(), .pipeline = pipeline, .target = target});
   waitUntilIdle();
 }
 

@@ -1,6 +1,6 @@
 // The user's own opt program in the window: registering it, its steps, and rebuilding it.
 #include "core/base/Text.h"
-#include "core/workspace/session/SavedTools.h"
+#include "core/session/SavedTools.h"
 #include "tests/gui/Driver.h"
 #include "tests/gui/Suites.h"
 #include "views/dialogs/ToolsDialog.h"

@@ -1,7 +1,7 @@
 // What the window asks and refuses before it writes, and which files its workspace answers for.
 #include "app/window/Opener.h"
 #include "core/base/Files.h"
-#include "core/workspace/session/ModelHash.h"
+#include "core/session/ModelHash.h"
 #include "tests/gui/Driver.h"
 #include "tests/gui/Programs.h"
 #include "tests/gui/Suites.h"
@@ -72,7 +72,7 @@ private slots:
     Driver user;
     const QString model = user.write("model.mlir", sumsTimesOne);
     const QString preset = user.write("p.txtpb", "format_version: 1 steps { pass: 'cse' }");
-    user.window.opener().open({.file = model.toStdString(), .preset = preset.toStdString()});
+    user.window.opener().open({.source = model.toStdString(), .preset = preset.toStdString()});
     user.waitUntilIdle();
     user.exportAs("save", user.path("work.stepwell"));
     for (const auto &[file, words] : {std::pair(model, "open model itself"),

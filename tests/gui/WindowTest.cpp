@@ -232,11 +232,12 @@ private slots:
     QVERIFY(!QFile::exists(user.path("model")));
   }
 
-  void asksForAnOpenDimension() {
+  void asksForAnDynamicDimension() {
     Driver user;
     user.open(user.write("open.pbtxt", openGraph));
     auto &dialog = user.find<ImportDialog>();
-    QCOMPARE(dialog.findChild<QLabel *>("reason")->text(), "The input 'x' has the open shape 2x?.");
+    QCOMPARE(dialog.findChild<QLabel *>("reason")->text(),
+             "The input 'x' has the dynamic shape 2x?.");
     for (QLineEdit *field : dialog.findChildren<QLineEdit *>())
       if (field->accessibleName() == "Shape of x")
         field->setText("2x5");
@@ -261,7 +262,7 @@ private slots:
 
     user.open(
         user.write("whole.mlir", twoSums + marker + QByteArray(twoSums).replace("main", "other")));
-    QVERIFY2(user.message().contains("File > Import Options opens the first alone."),
+    QVERIFY2(user.message().contains("Open the first alone with File > Import Options."),
              qPrintable(user.message()));
     user.trigger("importOptions");
     auto &dialog = user.find<ImportDialog>();

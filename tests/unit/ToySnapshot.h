@@ -1,7 +1,7 @@
 // Snapshots from a toy subset of MLIR's syntax, so that analyses are tested without an engine.
 #pragma once
 
-#include "core/analysis/Ops.h"
+#include "core/ir/Ops.h"
 
 #include <algorithm>
 #include <iterator>

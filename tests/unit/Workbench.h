@@ -1,9 +1,9 @@
 // A fixture with real engines, for tests of the workspace and of what is built on it.
 #pragma once
 
-#include "core/analysis/Ops.h"
 #include "core/base/Files.h"
-#include "core/workspace/Planner.h"
+#include "core/ir/Ops.h"
+#include "core/plan/Planner.h"
 
 #include <gtest/gtest.h>
 

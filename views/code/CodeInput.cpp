@@ -1,6 +1,6 @@
 // What the mouse and the keys do in a CodeView.
-#include "core/analysis/Help.h"
 #include "core/base/MlirWords.h"
+#include "core/ir/Help.h"
 #include "views/code/CodeView.h"
 #include "views/common/Selection.h"
 #include "views/common/Words.h"

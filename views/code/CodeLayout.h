@@ -1,9 +1,9 @@
 // Where the rows of a listing or a diff fall on screen, once long lines are wrapped.
 #pragma once
 
-#include "core/analysis/DiffRows.h"
-#include "core/analysis/ShortLine.h"
-#include "core/workspace/session/StepFacts.h"
+#include "core/analysis/diff/DiffRows.h"
+#include "core/ir/ShortLine.h"
+#include "core/session/StepFacts.h"
 
 #include <QVarLengthArray>
 

@@ -1,5 +1,5 @@
 // How a CodeView finds words, follows names and folds regions.
-#include "core/analysis/Search.h"
+#include "core/ir/Search.h"
 #include "views/code/CodeView.h"
 
 #include <QScrollBar>

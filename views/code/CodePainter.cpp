@@ -1,8 +1,8 @@
 // Paints one row of a listing or a diff: its gutter, its tokens and its marks.
 #include "views/code/CodePainter.h"
 
-#include "core/analysis/Search.h"
 #include "core/base/MlirWords.h"
+#include "core/ir/Search.h"
 #include "views/common/Theme.h"
 #include "views/common/Words.h"
 

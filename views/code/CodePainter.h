@@ -1,7 +1,7 @@
 // Paints one row of a listing or a diff: its gutter, its tokens and its marks.
 #pragma once
 
-#include "core/analysis/References.h"
+#include "core/ir/References.h"
 #include "views/code/CodeLayout.h"
 
 #include <QFont>

@@ -1,7 +1,7 @@
 // The diff against the step before, under a summary of it.
 #pragma once
 
-#include "core/analysis/DiffSummary.h"
+#include "core/analysis/diff/DiffSummary.h"
 #include "views/code/CodePanel.h"
 
 class QLabel;

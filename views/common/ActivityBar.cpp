@@ -37,7 +37,7 @@ ActivityBar::ActivityBar(Session &session, QWidget *parent) : QWidget(parent) {
     const auto [first, end] = *session.running();
     const size_t entry = std::min(session.entriesDone(), end - 1);
     label->setText(tr("Running %1 (%2 of %3)")
-                       .arg(toQt(session.route().pipeline[entry].name),
+                       .arg(toQt(session.route().pipeline[entry].name()),
                             numberText(entry - first + 1), numberText(end - first)));
     progress->setRange(0, end - first > 1 ? static_cast<int>(end - first) : 0);
     progress->setValue(static_cast<int>(entry - first));

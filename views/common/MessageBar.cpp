@@ -32,9 +32,8 @@ MessageBar::MessageBar(QWidget *parent)
 }
 
 void MessageBar::report(const Status &status) {
-  constexpr size_t longest = 900;
   if (!status && status.error().kind != Error::Kind::Cancelled)
-    present(inWindowTerms(shortened(status.error().message, longest)), true);
+    present(worded(status.error()), true);
 }
 
 void MessageBar::reportWritten(const Result<std::vector<std::string>> &files) {
@@ -43,12 +42,12 @@ void MessageBar::reportWritten(const Result<std::vector<std::string>> &files) {
   addNotes({tr("Wrote %1").arg(toQtList(*files).join(", ")).toStdString()});
 }
 
-void MessageBar::addNotes(const std::vector<std::string> &notes) {
+void MessageBar::addNotes(const Notes &notes) {
   if (notes.empty())
     return;
   QStringList lines = showsError ? QStringList() : text().split('\n', Qt::SkipEmptyParts);
-  for (const std::string &note : notes)
-    lines.append(inWindowTerms(toQt(note)));
+  for (const Note &note : notes)
+    lines.append(worded(note));
   lines.removeDuplicates();
   present(lines.join('\n'), false);
 }

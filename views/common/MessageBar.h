@@ -1,7 +1,7 @@
 // A bar that tells of an error or a choice made, without stopping the user.
 #pragma once
 
-#include "core/base/Result.h"
+#include "core/base/Note.h"
 
 #include <QFrame>
 
@@ -27,7 +27,7 @@ public:
   /// Names the files that were written, or else the error.
   void reportWritten(const Result<std::vector<std::string>> &files);
   /// Adds to the notes that are showing.
-  void addNotes(const std::vector<std::string> &notes);
+  void addNotes(const Notes &notes);
   /// Puts a button beside the notes that are showing, until the next message.
   void offer(QAction *action, const QString &text);
   void withdrawOffer();

@@ -61,8 +61,7 @@ void Selection::selectRow(size_t row) {
 
 void Selection::showRow(size_t row) {
   const StepRow &next = owner.rows().at(row);
-  const PassSpec pass =
-      next.kind == StepKind::Pass ? owner.route().pipeline[next.entry] : PassSpec{};
+  const Entry pass = next.kind == StepKind::Pass ? owner.route().pipeline[next.entry] : Entry();
   const proto::Target *target = owner.route().target;
   const bool sameFacts = next.step == chosen.step && (!stepFacts || stepFacts->target == target);
   if (sameFacts && row == index && pass == chosenPass)

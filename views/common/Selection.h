@@ -2,8 +2,8 @@
 #pragma once
 
 #include "core/analysis/cost/LayerTimes.h"
-#include "core/workspace/session/Session.h"
-#include "core/workspace/session/StepFacts.h"
+#include "core/session/Session.h"
+#include "core/session/StepFacts.h"
 
 #include <QObject>
 
@@ -65,7 +65,7 @@ private:
   Session &owner;
   size_t index = 0;
   StepRow chosen;
-  PassSpec chosenPass;
+  Entry chosenPass;
   std::optional<size_t> offEntry;
   StepFactsPtr stepFacts;
   Refusals refusals;

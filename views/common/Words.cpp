@@ -2,33 +2,55 @@
 #include "views/common/Words.h"
 
 #include "core/base/Text.h"
-#include "core/workspace/IrEdit.h"
+#include "core/explain/fixes/Fix.h"
+#include "core/session/StepFacts.h"
 #include "core/workspace/OpenDump.h"
-#include "core/workspace/session/StepFacts.h"
 
 #include <QLocale>
-#include <QRegularExpression>
 
 namespace stepwell {
 namespace {
 
-constexpr QLatin1StringView importFlag(R"(--(input|output|control-output|signature|tags)\b(?!-))");
+/// Completes "Choose one ...".
+QString placeOf(Setting setting) {
+  switch (setting) {
+  case Setting::Input:
+  case Setting::Output:
+  case Setting::ControlOutput:
+  case Setting::Signature:
+  case Setting::Tags:
+    return QObject::tr("with File > Import Options");
+  case Setting::Tool:
+    return QObject::tr("under File > Own Tools");
+  case Setting::PassSearch:
+    return QObject::tr("with Add Pass");
+  case Setting::WithWeights:
+    return QObject::tr("under Weights in the dialog");
+  case Setting::Reduce:
+    return QObject::tr("with Export > Reduced Reproducer");
+  case Setting::Data:
+    return QObject::tr("under Inputs");
+  case Setting::Expect:
+    return QObject::tr("under Expected");
+  case Setting::Python:
+    break;
+  }
+  return QObject::tr("under Python");
+}
 
 } // namespace
 
-QString inWindowTerms(QString message) {
-  static const QString one = importFlag + R"(( \S+=\S*[\w?]| part\d+)?)";
-  static const QRegularExpression flags(one + "(,? (and|or)( with)? " + one + ")*");
-  return message.replace(flags, QObject::tr("File > Import Options"))
-      .replace("with --with-weights", QObject::tr("under Weights in the dialog"))
-      .replace("with --reduce", QObject::tr("with Export > Reduced Reproducer"))
-      .replace("`stepwell passes WORD`", QObject::tr("Add Pass"));
+QString worded(const Note &note) {
+  QString text = toQt(note.text);
+  // A parser's message has no full stop.
+  for (const Remedy &remedy : note.remedies)
+    text += (text.endsWith('.') ? " " : "\n") + toQt(remedy.action) + ' ' +
+            placeOf(remedy.setting) + '.';
+  return text;
 }
 
-QString withoutFlags(QString message) {
-  static const QRegularExpression sentence(R"((?<=\.) ((?!\. ).)*)" + importFlag +
-                                           R"(.*?\.(?= |$))");
-  return message.remove(sentence);
+QString worded(const Error &error, size_t limit) {
+  return worded(Note(shortened(error.message, limit).toStdString(), error.remedies));
 }
 
 QString shortened(std::string_view text, size_t limit) {
@@ -64,8 +86,8 @@ QString engineTitle(std::string_view engine) {
   return engine == upstreamEngine ? "upstream MLIR" : toQt(engine);
 }
 
-QString entryTitle(const PassSpec &entry) {
-  return isEdit(entry) ? QObject::tr("Edited IR") : toQt(entry.name);
+QString entryTitle(const Entry &entry) {
+  return entry.edit() ? QObject::tr("Edited IR") : toQt(entry.name());
 }
 
 QString stepTitle(const Session &session, const StepRow &row) {
@@ -79,7 +101,7 @@ QString stepTitle(const Session &session, const StepRow &row) {
 QString stepPurpose(const Session &session, const StepRow &row) {
   if (const OpenDump *dump = asDump(*session.model());
       dump != nullptr && row.kind == StepKind::Import)
-    return (comparesFiles(*dump) ? QString() : QObject::tr("The earliest IR there is. ")) +
+    return (dump->source.isComparison() ? QString() : QObject::tr("The earliest IR there is. ")) +
            toQt(dump->module->steps[0].account);
   if (row.kind == StepKind::Import)
     return QObject::tr("%1, as it was read: no pass has run yet.")
@@ -87,16 +109,16 @@ QString stepPurpose(const Session &session, const StepRow &row) {
   if (row.kind == StepKind::Handoff)
     return QObject::tr("The next pass belongs to another build of MLIR, so the module moves there "
                        "with its weights.");
-  const PassSpec &pass = session.route().pipeline[row.entry];
+  const Entry &pass = session.route().pipeline[row.entry];
   if (!pass.why.empty())
     return toQt(pass.why);
   const proto::PassInfo *info =
-      session.catalogue() ? session.catalogue()->find(pass.name) : nullptr;
+      session.catalogue() ? session.catalogue()->find(pass.name()) : nullptr;
   return info != nullptr ? toQt(info->description()).simplified() : QString();
 }
 
-QString caveatText(std::string_view caveat) {
-  return QObject::tr("This changes the model. %1").arg(inWindowTerms(toQt(caveat)));
+QString caveatText(const Fix &fix) {
+  return QObject::tr("This changes the model. %1").arg(worded(Note(fix.caveat, fix.remedies)));
 }
 
 QString markText(const StepFacts &facts, uint32_t op) {

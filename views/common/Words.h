@@ -1,7 +1,7 @@
 // How the views word numbers, times and steps.
 #pragma once
 
-#include "core/workspace/session/Session.h"
+#include "core/session/Session.h"
 
 #include <QStringList>
 
@@ -9,6 +9,7 @@
 
 namespace stepwell {
 
+struct Fix;
 struct StepFacts;
 
 inline QString toQt(std::string_view text) {
@@ -26,10 +27,10 @@ QString shortened(std::string_view text, size_t limit);
 /// Text for a tool tip, which Qt would otherwise read as markup.
 QString plainTip(const QString &text);
 
-/// A message of the core's, with each flag of the command line replaced by its place in the window.
-QString inWindowTerms(QString message);
-/// The same, without the sentences that name a flag, for where that place is already in view.
-QString withoutFlags(QString message);
+/// The note, with a sentence for each remedy that names its place in the window.
+QString worded(const Note &note);
+/// The same for an error, whose message is cut after `limit` bytes.
+QString worded(const Error &error, size_t limit = 900);
 
 /// "1,204"
 QString numberText(size_t number);
@@ -43,13 +44,13 @@ QString timeText(double ms);
 /// "TensorFlow" or "upstream MLIR"
 QString engineTitle(std::string_view engine);
 /// The pass's name, or what an edit is called.
-QString entryTitle(const PassSpec &entry);
+QString entryTitle(const Entry &entry);
 /// The pass's name, or what the import or the handoff is called.
 QString stepTitle(const Session &session, const StepRow &row);
 /// What the step is for; may be empty.
 QString stepPurpose(const Session &session, const StepRow &row);
 /// The warning that goes with a fix that has a caveat.
-QString caveatText(std::string_view caveat);
+QString caveatText(const Fix &fix);
 /// Why an op is marked; empty if it is not.
 QString markText(const StepFacts &facts, uint32_t op);
 

@@ -1,7 +1,7 @@
 // What the selected step costs, in total and by layer.
 #include "views/cost/CostPanel.h"
 
-#include "core/validate/Measure.h"
+#include "core/evaluate/Measure.h"
 #include "views/common/Background.h"
 #include "views/common/MessageBar.h"
 #include "views/common/Selection.h"

@@ -2,9 +2,10 @@
 #include "views/dialogs/CommandDialog.h"
 
 #include "core/base/Text.h"
-#include "core/workspace/PipelineText.h"
-#include "core/workspace/Presets.h"
-#include "core/workspace/Retired.h"
+#include "core/client/tool/Tools.h"
+#include "core/pipeline/PipelineText.h"
+#include "core/pipeline/Presets.h"
+#include "core/pipeline/Retired.h"
 #include "views/common/Theme.h"
 #include "views/common/Widgets.h"
 #include "views/common/Words.h"
@@ -66,8 +67,9 @@ CommandDialog::CommandDialog(std::shared_ptr<const PassCatalogue> catalogue, con
 }
 
 void CommandDialog::showAim() {
-  const Result<ParsedPipeline> parsed = parsePipeline(editor->toPlainText().toStdString());
-  const proto::Target *aim = parsed ? impliedTarget(parsed->passes) : nullptr;
+  const Result<ParsedPipeline> parsed =
+      parsePipeline(editor->toPlainText().toStdString(), registeredTools());
+  const proto::Target *aim = parsed ? impliedTarget(toPipeline(parsed->passes)) : nullptr;
   targets->setItemText(0, tr("what the passes aim at") +
                               (aim != nullptr ? toQt(" (" + aim->name() + ")") : QString()));
   run->setEnabled(!editor->toPlainText().trimmed().isEmpty());
@@ -81,12 +83,12 @@ void CommandDialog::submit() {
 }
 
 void CommandDialog::showError(const QString &message) {
-  const Result<ParsedPipeline> parsed = parsePipeline(editor->toPlainText().toStdString());
-  const Modernized modern = modernize(*catalogue, parsed ? parsed->passes : Pipeline{});
+  const Result<ParsedPipeline> parsed =
+      parsePipeline(editor->toPlainText().toStdString(), registeredTools());
+  const Modernized modern = modernize(*catalogue, toPipeline(parsed ? parsed->passes : Passes()));
   updatedText = toQt(toText(modern.pipeline));
   update->setVisible(!modern.changes.empty() && modern.complete);
-  error->setText(modern.changes.empty() ? inWindowTerms(message)
-                                        : toQt(join(modern.changes, "\n")));
+  error->setText(modern.changes.empty() ? message : toQt(join(modern.changes, "\n")));
   error->show();
   run->setEnabled(true);
 }

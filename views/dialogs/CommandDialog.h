@@ -1,7 +1,7 @@
 // Takes a pasted command or pipeline, and asks where the user wants to end up.
 #pragma once
 
-#include "core/workspace/PassCatalogue.h"
+#include "core/pipeline/PassCatalogue.h"
 
 #include <QDialog>
 

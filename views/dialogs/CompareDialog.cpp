@@ -1,7 +1,7 @@
 // The diff between any two steps of any branches.
 #include "views/dialogs/CompareDialog.h"
 
-#include "core/workspace/session/Comparison.h"
+#include "core/session/Comparison.h"
 #include "views/code/DiffPanel.h"
 #include "views/common/Widgets.h"
 #include "views/common/Words.h"
@@ -67,11 +67,11 @@ void CompareDialog::listSteps(const Side &side, size_t entries) {
   side.step->addItem(tr("Import"), 0);
   std::map<std::string, int> seen;
   for (size_t entry = 0; entry < pipeline.size(); ++entry) {
-    const PassSpec &pass = pipeline[entry];
+    const Entry &pass = pipeline[entry];
     if (!pass.enabled)
       continue;
     QString title = entryTitle(pass);
-    if (const int count = ++seen[pass.name]; count > 1)
+    if (const int count = ++seen[pass.name()]; count > 1)
       title += QString(" #%1").arg(count);
     if (!pass.stage.empty())
       title += "  ·  " + toQt(pass.stage);
@@ -101,7 +101,7 @@ void CompareDialog::compare() {
         if (!self || self->newestJob != job)
           return;
         if (!facts)
-          return self->status->setText(toQt(facts.error().message));
+          return self->status->setText(worded(facts.error()));
         self->selection.pin(*facts);
         self->status->hide();
         self->diff->show();

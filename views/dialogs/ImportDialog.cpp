@@ -1,8 +1,8 @@
 // Asks for what a model file cannot tell.
 #include "views/dialogs/ImportDialog.h"
 
-#include "core/import/InputSpec.h"
-#include "core/import/Tags.h"
+#include "core/formats/InputSpec.h"
+#include "core/formats/Tags.h"
 #include "views/common/Theme.h"
 #include "views/common/Widgets.h"
 #include "views/common/Words.h"
@@ -55,10 +55,11 @@ bool onlyProposes(const proto::ModelInfo &info, const proto::ImportOptions &opti
 
 } // namespace
 
-ImportDialog::ImportDialog(proto::ModelInfo modelInfo, const proto::ImportOptions &options,
-                           const QString &reason, QWidget *parent)
+ImportDialog::ImportDialog(proto::ModelInfo modelInfo, EntryChoice entry,
+                           const proto::ImportOptions &options, const QString &reason,
+                           QWidget *parent)
     : QDialog(parent), info(std::move(modelInfo)),
-      message(plainLabel(withoutFlags(reason), onlyProposes(info, options) ? "" : "error")),
+      message(plainLabel(reason, onlyProposes(info, options) ? "" : "error")),
       metaGraphs(new QComboBox), signatures(new QComboBox), inputGrid(new QGridLayout),
       outputs(nodeField({}, tr("Outputs"))),
       controlOutputs(nodeField(toQtList(options.control_outputs()).join(", "), tr("Also run"))) {
@@ -92,7 +93,7 @@ ImportDialog::ImportDialog(proto::ModelInfo modelInfo, const proto::ImportOption
     connect(buttons->addButton(tr("Add an Input"), QDialogButtonBox::ResetRole),
             &QPushButton::clicked, this, [this] { addInput({}, nullptr); });
   QLabel *hint = plainLabel(tr("A shape is written 1x224x224x3 or scalar, or with a type, 1x8:i32. "
-                               "A ? leaves a dimension open."),
+                               "A ? leaves a dimension dynamic."),
                             "muted");
   hint->setWordWrap(true);
 
@@ -110,7 +111,7 @@ ImportDialog::ImportDialog(proto::ModelInfo modelInfo, const proto::ImportOption
   import->setDefault(true);
   form->setRowVisible(metaGraphs, metaGraphs->count() > 1);
   form->setRowVisible(signatures, !freeForm());
-  form->setRowVisible(controlOutputs, freeForm() && info.format() != "Caffe2");
+  form->setRowVisible(controlOutputs, entry == EntryChoice::Nodes);
   message->setVisible(!reason.isEmpty());
 
   showSignature(options);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/base/Result.h"
+#include "core/formats/Formats.h"
 #include "core/protocol/Model.pb.h"
 
 #include <QDialog>
@@ -18,8 +19,8 @@ class ImportDialog : public QDialog {
   Q_OBJECT
 public:
   /// `reason` says why the dialog appeared; it is empty if the user asked for it.
-  ImportDialog(proto::ModelInfo info, const proto::ImportOptions &options, const QString &reason,
-               QWidget *parent);
+  ImportDialog(proto::ModelInfo info, EntryChoice entry, const proto::ImportOptions &options,
+               const QString &reason, QWidget *parent);
 
   void accept() override;
 

@@ -1,7 +1,7 @@
 // A form for one pass's options, made from the list that the pass itself gives.
 #include "views/dialogs/OptionsDialog.h"
 
-#include "core/workspace/PipelineText.h"
+#include "core/pipeline/PipelineText.h"
 #include "views/common/Theme.h"
 #include "views/common/Widgets.h"
 #include "views/common/Words.h"

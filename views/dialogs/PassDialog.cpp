@@ -1,7 +1,7 @@
 // Lets the user find a pass in the catalogue, or paste some.
 #include "views/dialogs/PassDialog.h"
 
-#include "core/workspace/session/PassTrials.h"
+#include "core/session/PassTrials.h"
 #include "views/common/Theme.h"
 #include "views/common/Widgets.h"
 #include "views/common/Words.h"

@@ -1,7 +1,7 @@
 // Lets the user find a pass in the catalogue, or paste some.
 #pragma once
 
-#include "core/workspace/session/Session.h"
+#include "core/session/Session.h"
 
 #include <QDialog>
 

@@ -1,7 +1,7 @@
 // The passes of the catalogue that match a search, best first.
 #include "views/dialogs/PassListModel.h"
 
-#include "core/workspace/session/PassTrials.h"
+#include "core/session/PassTrials.h"
 #include "views/common/Theme.h"
 #include "views/common/Words.h"
 

@@ -1,7 +1,7 @@
 // The passes of the catalogue that match a search, best first.
 #pragma once
 
-#include "core/workspace/PassCatalogue.h"
+#include "core/pipeline/PassCatalogue.h"
 
 #include <QAbstractTableModel>
 

@@ -1,9 +1,9 @@
 // Lists the user's own opt programs, and registers and removes them.
 #include "views/dialogs/ToolsDialog.h"
 
-#include "core/workspace/session/JobQueue.h"
-#include "core/workspace/session/SavedTools.h"
-#include "core/workspace/tool/ToolClient.h"
+#include "core/client/tool/ToolClient.h"
+#include "core/session/JobQueue.h"
+#include "core/session/SavedTools.h"
 #include "views/common/Widgets.h"
 #include "views/common/Words.h"
 #include "views/dialogs/Dialogs.h"

@@ -1,5 +1,5 @@
 // What the mouse and the keys do on a GraphCanvas.
-#include "core/analysis/Help.h"
+#include "core/ir/Help.h"
 #include "views/common/Words.h"
 #include "views/graph/GraphCanvas.h"
 

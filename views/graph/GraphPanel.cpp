@@ -1,8 +1,8 @@
 // The graph of the selected step: chooses the level to show, and has it built in the background.
 #include "views/graph/GraphPanel.h"
 
-#include "core/analysis/GraphPaths.h"
-#include "core/analysis/Search.h"
+#include "core/analysis/graph/GraphPaths.h"
+#include "core/ir/Search.h"
 #include "views/code/FindBar.h"
 #include "views/common/Selection.h"
 #include "views/common/Widgets.h"

@@ -1,7 +1,7 @@
 // Has the levels of a graph laid out, and nests the expanded ones in their nodes.
 #include "views/graph/GraphScene.h"
 
-#include "core/analysis/layout/Layout.h"
+#include "core/layout/Layout.h"
 #include "views/common/Theme.h"
 #include "views/graph/NodeWords.h"
 

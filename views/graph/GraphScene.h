@@ -1,12 +1,12 @@
 // A level of the graph, with the levels that are expanded within it, laid out and ready to paint.
 #pragma once
 
-#include "core/analysis/Graph.h"
 #include "core/analysis/cost/LayerTimes.h"
+#include "core/analysis/graph/Graph.h"
 #include "core/base/Cancellation.h"
 #include "core/base/Result.h"
 #include "core/protocol/Layout.pb.h"
-#include "core/workspace/session/StepFacts.h"
+#include "core/session/StepFacts.h"
 
 #include <QFont>
 #include <QPainterPath>

@@ -1,7 +1,7 @@
 // What the selected op, or a layer, came from and becomes in every step.
 #pragma once
 
-#include "core/workspace/Descent.h"
+#include "core/workspace/Lineage.h"
 
 #include <QWidget>
 

@@ -1,7 +1,7 @@
 // A chart of the whole run: ops by dialect above, and each pass's time below.
 #pragma once
 
-#include "core/analysis/Ops.h"
+#include "core/ir/Ops.h"
 #include "core/workspace/Step.h"
 
 #include <QWidget>

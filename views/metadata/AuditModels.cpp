@@ -1,7 +1,7 @@
 // The two tables of the metadata audit: the shares by step, and one step's ops that lack a field.
 #include "views/metadata/AuditModels.h"
 
-#include "core/analysis/Ops.h"
+#include "core/ir/Ops.h"
 #include "views/common/Theme.h"
 #include "views/common/Words.h"
 

@@ -1,9 +1,8 @@
 // The details of the selected op or, with none selected, of the selected step.
 #include "views/panels/Inspector.h"
 
-#include "core/analysis/Help.h"
-#include "core/import/Cache.h"
-#include "core/import/InputSpec.h"
+#include "core/formats/InputSpec.h"
+#include "core/ir/Help.h"
 #include "core/workspace/OpenDump.h"
 #include "core/workspace/SourceLine.h"
 #include "views/common/Selection.h"
@@ -116,12 +115,12 @@ void describeOp(Page &page, const StepFacts &facts, uint32_t index) {
 
 void describeModel(Page &page, const OpenModel &model) {
   page.fact(QObject::tr("Format"), toQt(model.info.format()));
-  page.fact(QObject::tr("File"), toQt(originOf(model.file.path())));
+  page.fact(QObject::tr("File"), toQt(model.source.path));
   page.fact(QObject::tr("Signature"), toQt(model.signature));
   if (const OpenDump *dump = asDump(model))
     page.fact(QObject::tr("Module"), toQt(dump->module->name));
-  for (const std::string &warning : model.info.warnings())
-    page.paragraph(inWindowTerms(toQt(warning)), theme().warning);
+  for (const Note &warning : model.warnings)
+    page.paragraph(worded(warning), theme().warning);
   addList(page, QObject::tr("Inputs"), model.inputs.size(), [&](int i) {
     page.entry(toQt(model.inputs[i].name()),
                toQt(shapeText(model.inputs[i]) + " " + model.inputs[i].type()));
@@ -147,15 +146,15 @@ void describeStep(Page &page, const Session &session, const StepRow &row) {
   if (row.kind == StepKind::Import)
     describeModel(page, *session.model());
   if (row.kind == StepKind::Pass) {
-    const PassSpec &pass = session.route().pipeline[row.entry];
+    const Entry &pass = session.route().pipeline[row.entry];
     if (const proto::PassInfo *info =
-            session.catalogue() ? session.catalogue()->find(pass.name) : nullptr) {
+            session.catalogue() ? session.catalogue()->find(pass.name()) : nullptr) {
       page.paragraph(toQt(info->description()).simplified());
       if (info->own())
         page.paragraph(QObject::tr("One of Stepwell's own passes: stock tools lack it."),
                        theme().muted);
     }
-    if (isDumped(pass)) {
+    if (pass.dumped()) {
       page.paragraph(QObject::tr("A step of the dump: it is read, not run, and its lineage is "
                                  "inferred. A pass that you add here starts a branch."),
                      theme().muted);
@@ -177,7 +176,7 @@ void describeStep(Page &page, const Session &session, const StepRow &row) {
     for (const std::string &note : distinct[i]->notes())
       page.paragraph(shortened(note, longestValue), theme().muted);
   });
-  if (row.kind == StepKind::Pass && !isDumped(step.pass)) {
+  if (row.kind == StepKind::Pass && !step.isDumped()) {
     page.heading(QObject::tr("Run"));
     page.fact(QObject::tr("Result"), toQt(toText(step.status)));
     page.fact(QObject::tr("Engine"), engineTitle(step.engine));

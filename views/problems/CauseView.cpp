@@ -61,10 +61,10 @@ void CauseView::refresh() {
   Page page;
   if (cause != nullptr) {
     page.subtitle(toQt(cause->title));
-    page.paragraph(inWindowTerms(toQt(cause->explanation)));
+    page.paragraph(worded(Note(cause->explanation, cause->remedies)));
     page.fact(tr("From"), originsOf(*cause));
     for (const std::string &detail : cause->details)
-      page.paragraph(inWindowTerms(toQt(detail)), theme().muted);
+      page.paragraph(toQt(detail), theme().muted);
     if (!cause->message.empty())
       page.entry(showsMessage ? tr("Hide what the pass said") : tr("Show what the pass said"),
                  showsMessage ? toQt(cause->message) : QString(), "message");

@@ -1,7 +1,7 @@
 // One cause in words, with the evidence for it a click away.
 #pragma once
 
-#include "core/explain/Explain.h"
+#include "core/explain/causes/Explain.h"
 
 #include <QTextBrowser>
 

@@ -111,9 +111,9 @@ QWidget *FixList::cardFor(const Fix &fix) {
   column->setSpacing(4);
   column->addLayout(top);
   if (!fix.description.empty())
-    column->addWidget(wrappedLabel(inWindowTerms(toQt(fix.description)), "muted"));
+    column->addWidget(wrappedLabel(toQt(fix.description), "muted"));
   if (!fix.caveat.empty())
-    column->addWidget(wrappedLabel(caveatText(fix.caveat), "caveat"));
+    column->addWidget(wrappedLabel(caveatText(fix), "caveat"));
   if (!fix.settings.empty()) {
     const QString code = toQt(fix.settings);
     auto *copy = new QPushButton(tr("Copy as Converter Settings"));

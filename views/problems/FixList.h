@@ -1,7 +1,7 @@
 // The fixes that have passed their trial, each with a button, and how the search for more stands.
 #pragma once
 
-#include "core/workspace/session/Advisor.h"
+#include "core/session/Advisor.h"
 
 #include <QScrollArea>
 

@@ -1,8 +1,8 @@
 // A step's problems as a tree: causes where they are known, then kinds of op, then single ops.
 #pragma once
 
-#include "core/explain/Explain.h"
-#include "core/workspace/session/StepFacts.h"
+#include "core/explain/causes/Explain.h"
+#include "core/session/StepFacts.h"
 
 #include <QAbstractItemModel>
 #include <QIcon>

@@ -2,8 +2,8 @@
 // causes and fixes stand beside them.
 #pragma once
 
-#include "core/workspace/session/Advisor.h"
-#include "core/workspace/session/StepFacts.h"
+#include "core/session/Advisor.h"
+#include "core/session/StepFacts.h"
 
 #include <QWidget>
 

@@ -1,8 +1,8 @@
 // A TFLite file's operators, checked against the runtime that the user picks.
 #include "views/problems/RuntimePanel.h"
 
-#include "core/tflite/Runtimes.h"
-#include "core/tflite/TfliteFile.h"
+#include "core/formats/tflite/Runtimes.h"
+#include "core/formats/tflite/TfliteFile.h"
 #include "views/common/Selection.h"
 #include "views/common/Theme.h"
 #include "views/common/Widgets.h"

@@ -1,7 +1,7 @@
 // The pipeline as text, kept in step with the list.
 #include "views/steps/PipelineEditor.h"
 
-#include "core/workspace/PipelineLines.h"
+#include "core/plan/PipelineLines.h"
 #include "views/common/Theme.h"
 #include "views/common/Widgets.h"
 #include "views/common/Words.h"
@@ -95,7 +95,7 @@ void PipelineEditor::showEntry(size_t entry) {
 }
 
 void PipelineEditor::showError(const QString &message) {
-  error->setText(inWindowTerms(message));
+  error->setText(message);
   error->show();
 }
 

@@ -2,7 +2,7 @@
 // bar.
 #include "views/steps/StepDelegate.h"
 
-#include "core/workspace/DumpEntries.h"
+#include "core/pipeline/Entry.h"
 #include "views/common/Theme.h"
 #include "views/common/Words.h"
 #include "views/steps/StepsModel.h"
@@ -118,7 +118,7 @@ void StepDelegate::paint(QPainter *painter, const QStyleOptionViewItem &option,
                      QRect(iconLeft, box.center().y() - (iconSize / 2) + 1, iconSize, iconSize));
   if (hasFigures(item)) {
     paintFigures(*painter, item, box.translated(0, line + 1));
-  } else if (item.step && !(item.step->succeeded() && isDumped(item.step->pass))) {
+  } else if (item.step && !(item.step->succeeded() && item.step->isDumped())) {
     const QString note =
         item.step->succeeded() ? timeText(item.step->passMs) : stateText(item.state);
     painter->setFont(scaledFont(smallText));
@@ -156,7 +156,7 @@ void StepDelegate::paintFigures(QPainter &painter, const StepItem &item, const Q
   painter.drawText(box.adjusted(static_cast<int>(barWidth) + 7, 0, 0, 0), Qt::AlignVCenter,
                    countText(ops - 1, "op") + "  " + deltaText(delta));
   // A dump does not say how long its passes took.
-  if (!isDumped(step.pass) && (step.kind == StepKind::Pass || step.totalMs > 0)) {
+  if (!step.isDumped() && (step.kind == StepKind::Pass || step.totalMs > 0)) {
     painter.setPen(theme().faint);
     painter.drawText(box, Qt::AlignRight | Qt::AlignVCenter,
                      timeText(step.kind == StepKind::Pass ? step.passMs : step.totalMs));

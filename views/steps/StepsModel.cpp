@@ -1,9 +1,8 @@
 // The session's rows as a flat list, with a heading in front of each stage.
 #include "views/steps/StepsModel.h"
 
-#include "core/workspace/DumpEntries.h"
-#include "core/workspace/IrEdit.h"
-#include "core/workspace/PipelineLines.h"
+#include "core/pipeline/Entry.h"
+#include "core/plan/PipelineLines.h"
 #include "views/common/Words.h"
 
 #include <algorithm>
@@ -51,8 +50,8 @@ std::vector<StepItem> StepsModel::listItems() const {
   const Pipeline &pipeline = session.route().pipeline;
   const std::vector<StepRow> &rows = session.rows();
   const std::vector<std::string> headings = headingsOf(pipeline);
-  auto optionsOf = [](const PassSpec &pass) {
-    return isEdit(pass) || isDumped(pass) ? QString() : shortened(pass.options, 200);
+  auto optionsOf = [](const Entry &entry) {
+    return entry.pass() ? shortened(entry.pass()->options, 200) : QString();
   };
   size_t row = 0;
   auto addRow = [&] {

@@ -1,8 +1,8 @@
 // The session's rows as a flat list, with a heading in front of each stage.
 #pragma once
 
-#include "core/analysis/Ops.h"
-#include "core/workspace/session/Session.h"
+#include "core/ir/Ops.h"
+#include "core/session/Session.h"
 
 #include <QAbstractListModel>
 

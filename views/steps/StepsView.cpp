@@ -1,7 +1,7 @@
 // The list of steps, tied to the shared selection.
 #include "views/steps/StepsView.h"
 
-#include "core/workspace/DumpEntries.h"
+#include "core/pipeline/Entry.h"
 #include "views/common/Selection.h"
 #include "views/common/Theme.h"
 #include "views/steps/StepDelegate.h"

@@ -1,7 +1,7 @@
 // The guided tour of the bridge, a chapter at a time.
 #include "views/tour/TourDialog.h"
 
-#include "core/analysis/Tokens.h"
+#include "core/ir/Tokens.h"
 #include "views/code/CodePainter.h"
 #include "views/common/Theme.h"
 #include "views/common/Widgets.h"

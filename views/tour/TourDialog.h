@@ -1,7 +1,7 @@
 // The guided tour of the bridge, a chapter at a time.
 #pragma once
 
-#include "core/explain/Tour.h"
+#include "core/explain/tour/Tour.h"
 
 #include <QDialog>
 

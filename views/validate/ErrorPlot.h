@@ -1,7 +1,7 @@
 // Each element's error against its reference value, with the band that is allowed.
 #pragma once
 
-#include "core/validate/Agreement.h"
+#include "core/evaluate/Agreement.h"
 
 #include <QWidget>
 

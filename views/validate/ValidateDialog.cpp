@@ -56,13 +56,6 @@ Result<std::optional<double>> toleranceIn(const QLineEdit &edit) {
   return std::optional(number);
 }
 
-QString inDialogTerms(const std::string &message) {
-  return inWindowTerms(toQt(message))
-      .replace("with --data", QObject::tr("under Inputs"))
-      .replace("with --expect", QObject::tr("under Expected"))
-      .replace("with --python", QObject::tr("under Python"));
-}
-
 QTreeWidgetItem *rowFor(const proto::OutputReport &output) {
   auto *item = new QTreeWidgetItem({toQt(output.name()), toQt(describeArray(output))});
   item->setToolTip(0, plainTip(toQt(output.name())));
@@ -216,7 +209,7 @@ void ValidateDialog::say(const QString &words, const char *role) {
 void ValidateDialog::present(const Result<Validation> &result) {
   working = false;
   if (!result)
-    return say(inDialogTerms(result.error().message), "error");
+    return say(worded(result.error()), "error");
   say(toQt(result->report.summary()), result->report.ok() ? "" : "error");
   shown = *result;
   QStringList lines;
@@ -229,8 +222,8 @@ void ValidateDialog::present(const Result<Validation> &result) {
       lines << toQt(output.name() + ": " + output.agreement().problem());
   }
   outputs->setCurrentItem(outputs->topLevelItem(std::max(firstToSee, 0)));
-  for (const std::string &note : shown.report.notes())
-    lines << inDialogTerms(note);
+  for (const Note &note : shown.notes)
+    lines << worded(note);
   for (const proto::InputReport &input : shown.report.inputs())
     lines << tr("Input %1, %2: %3.")
                  .arg(toQt(input.name()), toQt(describeArray(input)), toQt(input.source()));

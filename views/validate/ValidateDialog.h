@@ -1,7 +1,7 @@
 // Runs the pipeline to its end, and compares the program's outputs with a reference.
 #pragma once
 
-#include "core/validate/Validate.h"
+#include "core/evaluate/Validate.h"
 
 #include <QDialog>
 

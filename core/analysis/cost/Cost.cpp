@@ -1,10 +1,10 @@
 // Puts a step's cost together from its parts, where the step allows it to be counted.
 #include "core/analysis/cost/Cost.h"
 
-#include "core/analysis/Types.h"
 #include "core/analysis/cost/Layers.h"
 #include "core/analysis/cost/Memory.h"
 #include "core/analysis/cost/Runs.h"
+#include "core/ir/Types.h"
 
 #include <set>
 
@@ -14,7 +14,7 @@ namespace {
 using namespace cost;
 using Trust = Figure::Trust;
 
-void noteOpenShapes(const Program &program, const std::vector<uint32_t> &functions, Cost &cost) {
+void noteDynamicShapes(const Program &program, const std::vector<uint32_t> &functions, Cost &cost) {
   if (cost.total.macs.exact() && cost.total.weightBytes.exact() &&
       cost.total.activationBytes.exact())
     return;
@@ -27,9 +27,9 @@ void noteOpenShapes(const Program &program, const std::vector<uint32_t> &functio
           met.insert(program.shape(row.first_value() + i).bytes().trust);
     }
   if (met.contains(Trust::Assumed))
-    cost.notes.emplace_back("An open leading dimension, usually the batch, counts as 1.");
+    cost.notes.emplace_back("A dynamic leading dimension, usually the batch, counts as 1.");
   if (met.contains(Trust::Partial))
-    cost.notes.emplace_back("Tensors whose shapes are open or not yet inferred are left out.");
+    cost.notes.emplace_back("Tensors whose shapes are dynamic or not yet inferred are left out.");
 }
 
 /// Once memory is planned, all buffers are parts of three regions, whose sizes the plan has.
@@ -81,7 +81,7 @@ Cost costOf(const proto::Snapshot &snapshot, std::string_view entryName, const L
   }
   chargeTimes(program, times, cost);
   gatherLayers(program, cost);
-  noteOpenShapes(program, runs.functions, cost);
+  noteDynamicShapes(program, runs.functions, cost);
   cost.notes.insert(cost.notes.end(), runs.notes.begin(), runs.notes.end());
   if (!plan.empty())
     useMemoryPlan(plan, cost);

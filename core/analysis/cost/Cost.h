@@ -1,9 +1,9 @@
 // What one call of a model costs, in arithmetic and in memory. docs/cost.md defines the figures.
 #pragma once
 
-#include "core/analysis/Ops.h"
 #include "core/analysis/cost/Figure.h"
 #include "core/analysis/cost/LayerTimes.h"
+#include "core/ir/Ops.h"
 
 #include <string>
 #include <vector>

@@ -1,7 +1,7 @@
 // The multiply-accumulates of one op. To count a new op, add a row to `rules`.
 #include "core/analysis/cost/Macs.h"
 
-#include "core/analysis/Types.h"
+#include "core/ir/Types.h"
 
 #include <set>
 

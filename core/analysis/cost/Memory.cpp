@@ -3,8 +3,8 @@
 // to its last use, with the ops taken in the order in which they are printed.
 #include "core/analysis/cost/Memory.h"
 
-#include "core/analysis/Types.h"
 #include "core/analysis/cost/Trips.h"
+#include "core/ir/Types.h"
 
 #include <set>
 

@@ -1,8 +1,8 @@
 // What the parts of the cost analysis share: who uses what, who calls whom, and sizes.
 #include "core/analysis/cost/Program.h"
 
-#include "core/analysis/Types.h"
 #include "core/base/Text.h"
+#include "core/ir/Types.h"
 
 #include <charconv>
 

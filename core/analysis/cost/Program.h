@@ -1,8 +1,8 @@
 // What the parts of the cost analysis share: who uses what, who calls whom, and sizes.
 #pragma once
 
-#include "core/analysis/Ops.h"
 #include "core/analysis/cost/Figure.h"
+#include "core/ir/Ops.h"
 
 #include <map>
 #include <optional>
@@ -13,8 +13,8 @@ namespace stepwell::cost {
 /// The whole numbers in a text, up to its " : type".
 std::vector<int64_t> integersIn(std::string_view text);
 
-/// The sizes of a tensor, memref, vector or scalar. An open leading dimension is assumed to be 1,
-/// and any other open dimension is unknown.
+/// The sizes of a tensor, memref, vector or scalar. A dynamic leading dimension is assumed to be 1,
+/// and any other dynamic dimension is unknown.
 class Shape {
 public:
   explicit Shape(std::string_view type);

@@ -1,7 +1,7 @@
 // How often a loop runs. A while loop's counters are simply run until its condition fails.
 #include "core/analysis/cost/Trips.h"
 
-#include "core/analysis/Types.h"
+#include "core/ir/Types.h"
 
 #include <cmath>
 

@@ -13,6 +13,7 @@
 #include "core/engine/common/Vhlo.h"
 #include "core/engine/common/edit/Edits.h"
 #include "core/engine/common/passes/Passes.h"
+#include "core/protocol/PlainCopy.h"
 
 #include "mlir/IR/Verifier.h"
 #include "mlir/Pass/PassManager.h"
@@ -112,12 +113,12 @@ Status Engine::inspect(const proto::ModelFile &file, proto::Response &response) 
     return Done{};
   }
   std::string note;
-  STEPWELL_TRY(module, readModule(file.path(), context, weights, &note));
+  STEPWELL_TRY(module, readModule(file, context, weights, &note));
   *response.mutable_info() = describeModule(*module);
   if (!note.empty())
     response.mutable_info()->add_warnings(note);
   response.mutable_info()->set_format(file.text() ? "MLIR text" : "MLIR bytecode");
-  inspected = {file.path(), std::move(module)};
+  inspected = {pathToRead(file, file.path()), std::move(module)};
   return Done{};
 }
 
@@ -125,8 +126,9 @@ Status Engine::import(const proto::ImportRequest &request, proto::Response &resp
   const proto::ModelFile &file = request.file();
   Inspected parsed = std::exchange(inspected, {});
   STEPWELL_TRY(module, file.format() != proto::MLIR ? flavor::import(request, context)
-                       : parsed.path == file.path() ? std::move(parsed.module)
-                                                    : readModule(file.path(), context, weights));
+                       : parsed.path == pathToRead(file, file.path())
+                           ? std::move(parsed.module)
+                           : readModule(file, context, weights));
   const OwningOpRef<ModuleOp> converted = stablehloCopyOf(*module);
   if (auto entry = findEntry(converted ? *converted : *module, request.options().signature()))
     *response.mutable_info()->add_signatures() = describeFunction(entry);

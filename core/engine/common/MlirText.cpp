@@ -2,12 +2,12 @@
 #include "core/engine/common/MlirText.h"
 
 #include "core/base/MlirWords.h"
-#include "core/base/PlainText.h"
 #include "core/engine/common/Diagnostics.h"
 #include "core/engine/common/Namesakes.h"
 #include "core/engine/common/Vhlo.h"
 #include "core/engine/common/old/OldSyntax.h"
 #include "core/protocol/Conventions.h"
+#include "core/protocol/PlainCopy.h"
 
 #include "mlir/Bytecode/BytecodeWriter.h"
 #include "mlir/IR/Verifier.h"
@@ -58,15 +58,13 @@ Result<OwningOpRef<ModuleOp>> parse(StringRef content, StringRef name, MLIRConte
 
 } // namespace
 
-Result<OwningOpRef<ModuleOp>> readModule(const std::string &path, MLIRContext &context,
+Result<OwningOpRef<ModuleOp>> readModule(const proto::ModelFile &file, MLIRContext &context,
                                          Weights &weights, std::string *note) {
-  auto buffer = llvm::MemoryBuffer::getFile(path);
+  auto buffer = llvm::MemoryBuffer::getFile(pathToRead(file, file.path()));
   if (!buffer)
-    return Error{std::format("Cannot read {}: {}.", path, buffer.getError().message())};
-  if (isMlirBytecode((*buffer)->getBuffer()))
-    return readModule(**buffer, context, weights, note);
-  STEPWELL_TRY(text, readText(path));
-  return readModule(llvm::MemoryBufferRef(text, path), context, weights, note);
+    return Error{std::format("Cannot read {}: {}.", file.path(), buffer.getError().message())};
+  return readModule(llvm::MemoryBufferRef((*buffer)->getBuffer(), file.path()), context, weights,
+                    note);
 }
 
 Result<OwningOpRef<ModuleOp>> readModule(llvm::MemoryBufferRef content, MLIRContext &context,

@@ -13,7 +13,7 @@ namespace stepwell {
 
 /// Text or bytecode. The module is verified. Text that parses only once its old syntax is
 /// upgraded sets `note`.
-Result<mlir::OwningOpRef<mlir::ModuleOp>> readModule(const std::string &path,
+Result<mlir::OwningOpRef<mlir::ModuleOp>> readModule(const proto::ModelFile &file,
                                                      mlir::MLIRContext &context, Weights &weights,
                                                      std::string *note = nullptr);
 /// The same for content in memory, which a zero byte must follow.

@@ -54,13 +54,13 @@ public:
   Status dispatch(const proto::Request &request, proto::Response &response) {
     switch (request.kind_case()) {
     case proto::Request::kInspect: {
-      STEPWELL_TRY(module, readFile(request.inspect().path(), request.inspect().text()));
+      STEPWELL_TRY(module, readModel(request.inspect()));
       *response.mutable_info() = describe(module);
       return Done{};
     }
     case proto::Request::kImportModel: {
       const proto::ModelFile &file = request.import_model().file();
-      return keep(readFile(file.path(), file.text()), response);
+      return keep(readModel(file), response);
     }
     case proto::Request::kParse:
       return keep(parseText(request.parse(), "the dump"), response);

@@ -2,11 +2,12 @@
 #include "core/engine/xla/Reading.h"
 
 #include "core/base/Encoding.h"
-#include "core/base/PlainText.h"
+#include "core/base/Files.h"
 #include "core/engine/xla/Opaque.h"
 #include "core/engine/xla/Snapshots.h"
 #include "core/engine/xla/Spelling.h"
 #include "core/protocol/OpCounts.h"
+#include "core/protocol/PlainCopy.h"
 
 #include "xla/debug_options_flags.h"
 #include "xla/hlo/ir/hlo_casting_utils.h"
@@ -86,9 +87,10 @@ Result<Module> parseProto(const std::string &bytes, const std::string &name) {
   return fromAnyProto([&](auto &message) { return message.ParseFromString(bytes); }, name);
 }
 
-Result<Module> readFile(const std::string &path, bool text) {
-  STEPWELL_TRY(content, readText(path));
-  if (!text)
+Result<Module> readModel(const proto::ModelFile &file) {
+  const std::string &path = file.path();
+  STEPWELL_TRY(content, readFile(pathToRead(file, path)));
+  if (!file.text())
     return parseProto(content, path);
   static const RE2 protoText(R"(^\s*(?:#.*\s*)*(?:hlo_module \{|hlo \{|name: "))");
   if (!RE2::PartialMatch(content, protoText))

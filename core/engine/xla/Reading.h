@@ -11,7 +11,7 @@ namespace stepwell::hlo {
 Result<Module> parseText(std::string_view text, const std::string &name);
 /// A serialized HloModuleProto, HloProto or HloSnapshot.
 Result<Module> parseProto(const std::string &bytes, const std::string &name);
-Result<Module> readFile(const std::string &path, bool text);
+Result<Module> readModel(const proto::ModelFile &file);
 
 /// The signature, the ops, and what the file left out.
 proto::ModelInfo describe(const Module &module);

@@ -2,10 +2,10 @@
 #include "core/base/Text.h"
 #include "core/explain/Probe.h"
 #include "core/explain/fixes/Trials.h"
-#include "core/import/Choices.h"
-#include "core/workspace/InputSteps.h"
-#include "core/workspace/PipelineText.h"
-#include "core/workspace/Presets.h"
+#include "core/formats/Choices.h"
+#include "core/pipeline/PipelineText.h"
+#include "core/pipeline/Presets.h"
+#include "core/plan/InputSteps.h"
 
 #include <format>
 
@@ -16,7 +16,7 @@ bool hasCause(const Diagnosis &diagnosis, std::string_view kind) {
   return std::ranges::count(diagnosis.causes, kind, &Cause::kind) > 0;
 }
 
-/// The sizes that the user gave, else those of the model, with 1 for any that is open.
+/// The sizes that the user gave, else those of the model, with 1 for any that is dynamic.
 std::string fixedShape(const OpenModel &model, const proto::TensorInfo &input) {
   const proto::TensorInfo *given = findInput(model.options, input.name());
   std::vector<std::string> sizes;
@@ -47,10 +47,10 @@ std::string pinningSettings(const OpenModel &model) {
 }
 
 void addOption(Pipeline &pipeline, std::string_view pass, const std::string &option) {
-  for (PassSpec &entry : pipeline)
-    if (entry.name == pass) {
-      replaceAll(entry.options, option + "=false", "");
-      entry.options = trimmed(entry.options + " " + option);
+  for (Entry &entry : pipeline)
+    if (PassSpec *own = entry.pass(); own && own->name == pass) {
+      replaceAll(own->options, option + "=false", "");
+      own->options = trimmed(own->options + " " + option);
     }
 }
 
@@ -63,7 +63,7 @@ std::optional<Fix> fixBatch(Trials &trials, const Diagnosis &diagnosis) {
   Pipeline pipeline = planGuessedShapes(model, 1);
   if (pipeline.empty())
     return std::nullopt;
-  const std::string pins = optionOf(pipeline.front(), "inputs");
+  const std::string pins = optionOf(*pipeline.front().pass(), "inputs");
   std::ranges::copy_if(trials.outcome.pipeline, std::back_inserter(pipeline),
                        std::not_fn(pinsShapes));
   if (!trials.works(pipeline))
@@ -73,10 +73,11 @@ std::optional<Fix> fixBatch(Trials &trials, const Diagnosis &diagnosis) {
   return Fix{.title = "Fix the shapes of the inputs",
              .description = "With fixed sizes, builtin operators are enough.",
              .caveat =
-                 std::format("The file takes only {}. Choose other sizes with --input.{}", pins,
+                 std::format("The file takes only {}.{}", pins,
                              fused ? " Its fused LSTM keeps its state from one call to the next, "
                                      "until reset_all_variables()."
                                    : ""),
+             .remedies = {{"Choose other sizes", Setting::Input}},
              .pipeline = pipeline,
              .settings = pinningSettings(model)};
 }

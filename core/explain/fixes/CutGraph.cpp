@@ -1,10 +1,10 @@
 // The fix that leaves out what cannot be lowered: the model's preprocessing or postprocessing.
-#include "core/analysis/Types.h"
 #include "core/base/Text.h"
 #include "core/explain/Flow.h"
 #include "core/explain/Probe.h"
 #include "core/explain/fixes/Trials.h"
-#include "core/workspace/InputSteps.h"
+#include "core/ir/Types.h"
+#include "core/plan/InputSteps.h"
 
 #include <format>
 
@@ -57,13 +57,11 @@ public:
         options += std::format(" {}={}", option, join(*names, ","));
     if (options.empty())
       return {};
-    Pipeline cut{{.name = "stepwell-cut",
-                  .options = options.substr(1),
-                  .why = "Leaves out the part of the model that cannot be lowered."}};
+    Pipeline cut{{PassSpec{.name = "stepwell-cut", .options = options.substr(1)}, "",
+                  "Leaves out the part of the model that cannot be lowered."}};
     if (!pins.empty())
-      cut.push_back({.name = pinShapesPass,
-                     .options = "inputs=" + join(pins, ","),
-                     .why = "Gives the new inputs fixed sizes."});
+      cut.emplace_back(PassSpec{.name = pinShapesPass, .options = "inputs=" + join(pins, ",")}, "",
+                       "Gives the new inputs fixed sizes.");
     return cut;
   }
 
@@ -123,7 +121,7 @@ private:
       outputs.push_back(nameOf(value));
   }
 
-  /// Moves on, while there is one way to go, to a value of which only the batch is open.
+  /// Moves on, while there is one way to go, to a value of which only the batch is dynamic.
   void addInput(uint32_t value) {
     auto isVague = [&] {
       const TypeParts type = partsOf(valueType(snapshot, value));
@@ -137,7 +135,8 @@ private:
     if (std::ranges::count(inputs, nameOf(value)) > 0)
       return;
     inputs.push_back(nameOf(value));
-    if (const TypeParts type = partsOf(valueType(snapshot, value)); type.ranked && type.open()) {
+    if (const TypeParts type = partsOf(valueType(snapshot, value));
+        type.ranked && type.isDynamic()) {
       std::vector<std::string> sizes;
       for (int64_t size : type.shape)
         sizes.push_back(std::to_string(size < 0 ? 1 : size));
@@ -182,7 +181,8 @@ uint32_t entryFunction(const proto::Snapshot &snapshot) {
 size_t cutPosition(const Pipeline &pipeline, const proto::Snapshot &model) {
   if (!holds(model, "tf_executor.graph"))
     return !pipeline.empty() && pinsShapes(pipeline[0]) ? 1 : 0;
-  auto inlined = std::ranges::find(pipeline, "inline", &PassSpec::name);
+  auto inlined = std::ranges::find_if(
+      pipeline, [](const Entry &entry) { return hasRole(entry.name(), proto::Role::INLINES); });
   return inlined == pipeline.end() ? pipeline.size() : inlined - pipeline.begin() + 1;
 }
 
@@ -201,11 +201,11 @@ bool isObstacle(const Diagnosis &diagnosis, const proto::Snapshot &snapshot, uin
          (row.result_count() > 0 && isText(row.first_value()));
 }
 
-Fix describeCut(const CutPlanner &cut, const Draft &draft) {
+Fix describeCut(const CutPlanner &cut, const TrialPipeline &candidate) {
   Fix fix{.description =
               "Leaves out the ops that cannot be lowered, with all that lies beyond them.",
           .caveat = "This is only a part of the model.",
-          .pipeline = draft.pipeline()};
+          .pipeline = candidate.pipeline()};
   std::vector<std::string> places;
   if (!cut.inputs.empty()) {
     places.push_back("after " + listed(cut.labelled(cut.inputs), 2));
@@ -220,7 +220,7 @@ Fix describeCut(const CutPlanner &cut, const Draft &draft) {
     places.push_back("without the output " + listed(cut.dropped, 2));
   }
   fix.title = "Cut the graph " + join(places, " and ");
-  if (const std::string more = caveatOf(draft.additions()); !more.empty())
+  if (const std::string more = caveatOf(candidate.additions()); !more.empty())
     fix.caveat += " " + more;
   return fix;
 }
@@ -242,10 +242,10 @@ std::optional<Fix> cutGraph(Trials &trials, const Diagnosis &diagnosis) {
     for (double bias : {1.0, 1e9, 0.0}) {
       CutPlanner planner(snapshot, function);
       planner.leaveOut([&](uint32_t op) { return isObstacle(diagnosis, snapshot, op); }, bias);
-      Draft draft(base);
-      draft.insert(at, planner.passes());
-      if (!draft.additions().empty() && trials.works(draft.pipeline()))
-        return describeCut(planner, draft);
+      TrialPipeline candidate(base);
+      candidate.insert(at, planner.passes());
+      if (!candidate.additions().empty() && trials.works(candidate.pipeline()))
+        return describeCut(planner, candidate);
     }
   }
   return std::nullopt;

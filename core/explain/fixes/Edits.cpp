@@ -1,7 +1,7 @@
 // Fixes that make one small edit to the user's pipeline.
-#include "core/analysis/Ops.h"
 #include "core/explain/Candidates.h"
 #include "core/explain/fixes/Trials.h"
+#include "core/ir/Ops.h"
 
 #include <format>
 
@@ -11,8 +11,8 @@ namespace {
 Pipeline removersOf(const Diagnosis &diagnosis) {
   Pipeline passes;
   for (const Cause &cause : diagnosis.causes)
-    for (const PassSpec &pass : cause.removers)
-      if (std::ranges::count(passes, pass.name, &PassSpec::name) == 0)
+    for (const Entry &pass : cause.removers)
+      if (std::ranges::count(passes, pass.name(), &Entry::name) == 0)
         passes.push_back(pass);
   return passes;
 }
@@ -25,12 +25,12 @@ std::vector<size_t> positionsUpTo(size_t last) {
   return positions;
 }
 
-std::optional<Fix> move(Trials &trials, const PassSpec &remover) {
+std::optional<Fix> move(Trials &trials, const Entry &remover) {
   Pipeline rest = trials.outcome.pipeline;
-  auto own = std::ranges::find(rest, remover.name, &PassSpec::name);
+  auto own = std::ranges::find(rest, remover.name(), &Entry::name);
   if (own == rest.end())
     return std::nullopt;
-  const PassSpec moved = std::move(*own);
+  const Entry moved = std::move(*own);
   const size_t from = own - rest.begin();
   rest.erase(own);
   // The nearest place that works is the smallest change.
@@ -38,13 +38,14 @@ std::optional<Fix> move(Trials &trials, const PassSpec &remover) {
   std::ranges::sort(positions, {},
                     [&](size_t at) { return std::max(at, from) - std::min(at, from); });
   for (size_t at : positions) {
-    Draft draft(rest);
-    draft.insert(at, {moved});
-    if (at != from && trials.works(draft.pipeline()))
-      return Fix{.title = at > from ? std::format("Move {} after {}", moved.name, rest[at - 1].name)
-                                    : std::format("Move {} before {}", moved.name, rest[at].name),
+    TrialPipeline candidate(rest);
+    candidate.insert(at, {moved});
+    if (at != from && trials.works(candidate.pipeline()))
+      return Fix{.title = at > from
+                              ? std::format("Move {} after {}", moved.name(), rest[at - 1].name())
+                              : std::format("Move {} before {}", moved.name(), rest[at].name()),
                  .description = "There it finds the ops that it lowers.",
-                 .pipeline = draft.pipeline()};
+                 .pipeline = candidate.pipeline()};
   }
   return std::nullopt;
 }
@@ -54,13 +55,10 @@ std::optional<Fix> move(Trials &trials, const PassSpec &remover) {
 std::optional<Fix> changeInPlace(Trials &trials, const Diagnosis &diagnosis) {
   Pipeline pipeline = trials.outcome.pipeline;
   std::optional<PassSpec> changed;
-  for (const PassSpec &remover : removersOf(diagnosis))
-    for (PassSpec &pass : pipeline)
-      if (pass.name == remover.name && toText(pass) != toText(remover)) {
-        pass.nesting = remover.nesting;
-        pass.options = remover.options;
-        changed = pass;
-      }
+  for (const Entry &remover : removersOf(diagnosis))
+    for (Entry &entry : pipeline)
+      if (entry.pass() && entry.name() == remover.name() && entry.action != remover.action)
+        changed = *entry.pass() = *remover.pass();
   if (!changed || !trials.works(pipeline))
     return std::nullopt;
   if (changed->options.find("use-tf2xla-fallback=true") != std::string::npos)
@@ -80,10 +78,10 @@ std::optional<Fix> placeRemovers(Trials &trials, const Diagnosis &diagnosis) {
   if (std::optional<Fix> moved = removers.size() == 1 ? move(trials, removers[0]) : std::nullopt)
     return moved;
   for (size_t at : positionsUpTo(trials.goodEntries())) {
-    Draft draft(trials.outcome.pipeline);
-    draft.insert(at, removers);
-    if (trials.works(draft.pipeline()))
-      return describeAdditions(trials.trimmed(draft, 1), **trials.sandbox->catalogue());
+    TrialPipeline candidate(trials.outcome.pipeline);
+    candidate.insert(at, removers);
+    if (trials.works(candidate.pipeline()))
+      return describeAdditions(trials.trimmed(candidate, 1), **trials.sandbox->catalogue());
   }
   return std::nullopt;
 }
@@ -92,7 +90,7 @@ std::optional<Fix> dropFailingPass(Trials &trials, const Diagnosis &) {
   if (trials.outcome.last()->succeeded())
     return std::nullopt;
   Pipeline pipeline = trials.outcome.pipeline;
-  const std::string name = pipeline[trials.goodEntries()].name;
+  const std::string name = pipeline[trials.goodEntries()].name();
   pipeline.erase(pipeline.begin() + static_cast<ptrdiff_t>(trials.goodEntries()));
   if (!trials.works(pipeline))
     return std::nullopt;
@@ -111,14 +109,14 @@ std::optional<Fix> insertEnabler(Trials &trials, const Diagnosis &diagnosis) {
       wanted.insert(blocker.op);
   const PassCatalogue &catalogue = **trials.sandbox->catalogue();
   const StepPtr &before = trials.outcome.last()->parent;
-  for (const PassSpec &pass : candidatesFor(catalogue, wanted).passes) {
+  for (const Entry &pass : candidatesFor(catalogue, wanted).passes) {
     auto alone = trials.sandbox->run(before, {pass}, trials.cancel);
     if (!alone || alone->back().step->status != StepStatus::Changed)
       continue;
-    Draft draft(trials.outcome.pipeline);
-    draft.insert(trials.goodEntries(), {pass});
-    if (trials.works(draft.pipeline()))
-      return describeAdditions(draft, catalogue);
+    TrialPipeline candidate(trials.outcome.pipeline);
+    candidate.insert(trials.goodEntries(), {pass});
+    if (trials.works(candidate.pipeline()))
+      return describeAdditions(candidate, catalogue);
   }
   return std::nullopt;
 }

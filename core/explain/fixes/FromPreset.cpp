@@ -1,8 +1,8 @@
 // Fixes that draw on the preset for the target, which is known to be a whole route.
 #include "core/explain/fixes/Trials.h"
-#include "core/workspace/InputSteps.h"
-#include "core/workspace/Planner.h"
-#include "core/workspace/Presets.h"
+#include "core/pipeline/Presets.h"
+#include "core/plan/InputSteps.h"
+#include "core/plan/Planner.h"
 
 #include <format>
 
@@ -17,33 +17,33 @@ const proto::Preset *presetOf(const Outcome &outcome) {
 
 /// The user's passes, with those of the preset that they lack in between. The two are aligned by
 /// their heaviest common subsequence, in which a pass that the preset repeats weighs little.
-Draft merge(const Pipeline &own, const Pipeline &preset, bool toTheEnd) {
+TrialPipeline merge(const Pipeline &own, const Pipeline &preset, bool toTheEnd) {
   std::vector weight(own.size() + 1, std::vector<double>(preset.size() + 1));
   auto gain = [&](size_t i, size_t j) {
-    if (!own[i].enabled || own[i].name != preset[j].name)
+    if (!own[i].enabled || own[i].name() != preset[j].name())
       return -1.0;
-    auto repeats = std::ranges::count(preset, preset[j].name, &PassSpec::name);
+    auto repeats = std::ranges::count(preset, preset[j].name(), &Entry::name);
     return weight[i + 1][j + 1] + 1.0 / static_cast<double>(repeats);
   };
   for (size_t i = own.size(); i-- > 0;)
     for (size_t j = preset.size(); j-- > 0;)
       weight[i][j] = std::max({gain(i, j), weight[i + 1][j], weight[i][j + 1]});
 
-  Draft draft;
+  TrialPipeline candidate;
   for (size_t i = 0, j = 0; i < own.size() || (toTheEnd && j < preset.size());) {
     const bool both = i < own.size() && j < preset.size();
     if (both && weight[i][j] == gain(i, j)) {
-      draft.entries.push_back({own[i++]});
+      candidate.entries.push_back({own[i++]});
       ++j;
     } else if (i == own.size() || (both && weight[i][j] > 0 && weight[i][j] == weight[i][j + 1])) {
       if (!isOptimization(preset[j]))
-        draft.entries.push_back({preset[j], true});
+        candidate.entries.push_back({preset[j], true});
       ++j;
     } else {
-      draft.entries.push_back({own[i++]});
+      candidate.entries.push_back({own[i++]});
     }
   }
-  return draft;
+  return candidate;
 }
 
 } // namespace
@@ -74,10 +74,12 @@ std::vector<Pipeline> presetVariants(Trials &trials) {
 static std::optional<Fix> fillGaps(Trials &trials, size_t mostAdded) {
   constexpr double trimSeconds = 2.5;
   for (const Pipeline &preset : presetVariants(trials)) {
-    Draft draft = merge(trials.outcome.pipeline, preset, trials.outcome.target != nullptr);
-    if (!draft.additions().empty() && draft.additions().size() <= mostAdded &&
-        trials.works(draft.pipeline()))
-      return describeAdditions(trials.trimmed(draft, trimSeconds), **trials.sandbox->catalogue());
+    TrialPipeline candidate =
+        merge(trials.outcome.pipeline, preset, trials.outcome.target != nullptr);
+    if (!candidate.additions().empty() && candidate.additions().size() <= mostAdded &&
+        trials.works(candidate.pipeline()))
+      return describeAdditions(trials.trimmed(candidate, trimSeconds),
+                               **trials.sandbox->catalogue());
   }
   return std::nullopt;
 }
@@ -98,7 +100,7 @@ std::optional<Fix> usePreset(Trials &trials, const Diagnosis &) {
     Pipeline effective;
     for (const PipelineStep &done : tried->steps)
       if (done.step->status == StepStatus::Changed && done.step->kind == StepKind::Pass)
-        effective.push_back(done.step->pass);
+        effective.emplace_back(done.step->pass);
     return Fix{.title = "Use the preset " + presetOf(trials.outcome)->name(),
                .description = std::format("Replaces the pipeline by the whole route, in {} passes "
                                           "that each say why they are there.",

@@ -5,9 +5,10 @@
 // a pass that helps at once, and falls back on the others only when that leads nowhere.
 #include "core/base/Text.h"
 #include "core/explain/Candidates.h"
+#include "core/explain/fixes/Fixes.h"
 #include "core/explain/fixes/Trials.h"
-#include "core/workspace/Planner.h"
-#include "core/workspace/Presets.h"
+#include "core/pipeline/Presets.h"
+#include "core/plan/Planner.h"
 
 #include <format>
 
@@ -17,7 +18,7 @@ namespace {
 constexpr size_t longestRoute = 48;
 constexpr double longestTrial = 10;
 
-struct Place {
+struct Node {
   StepPtr step;
   Pipeline route;
   double distance = 0;
@@ -42,7 +43,7 @@ public:
     stuck = highestOps(*start->snapshot, target);
     visit(start, {});
     followPreset(start);
-    while (!found && !places.empty() && !trials.expired())
+    while (!found && !frontier.empty() && !trials.expired())
       takeTurn();
     return found;
   }
@@ -73,30 +74,30 @@ private:
     if (remaining == 0)
       found = route;
     else if (route.size() < longestRoute)
-      places.push_back({step, route, remaining});
+      frontier.push_back({step, route, remaining});
   }
 
   void takeTurn() {
-    auto place = std::ranges::min_element(places, {}, &Place::cost);
-    if (place->tried == 0) {
-      const std::set<std::string> wanted = highestOps(*place->step->snapshot, target);
-      place->candidates = candidatesFor(catalogue, wanted);
+    auto node = std::ranges::min_element(frontier, {}, &Node::cost);
+    if (node->tried == 0) {
+      const std::set<std::string> wanted = highestOps(*node->step->snapshot, target);
+      node->candidates = candidatesFor(catalogue, wanted);
       if (onProgress)
         onProgress(std::format("{} tried; {} left after {}", counted(turns, "pipeline"),
                                listed({wanted.begin(), wanted.end()}, 3),
-                               counted(place->route.size(), "step")));
+                               counted(node->route.size(), "step")));
     }
-    const StepPtr step = place->step;
-    Pipeline route = place->route;
-    const PassSpec pass = route.emplace_back(place->candidates.passes[place->tried++]);
-    if (place->tried == place->candidates.passes.size())
-      places.erase(place);
-    if (unruly.contains(pass.name))
+    const StepPtr step = node->step;
+    Pipeline route = node->route;
+    const Entry pass = route.emplace_back(node->candidates.passes[node->tried++]);
+    if (node->tried == node->candidates.passes.size())
+      frontier.erase(node);
+    if (crashedOrHung.contains(pass.name()))
       return;
     ++turns;
     auto steps = trials.sandbox->run(step, {pass}, trials.cancel.within(longestTrial));
     if (!steps || steps->back().step->status == StepStatus::Crashed)
-      unruly.insert(pass.name);
+      crashedOrHung.insert(pass.name());
     else if (steps->back().step->status == StepStatus::Changed)
       visit(steps->back().step, route);
   }
@@ -105,10 +106,10 @@ private:
   const PassCatalogue &catalogue;
   const proto::Target &target;
   const std::function<void(const std::string &)> &onProgress;
-  std::vector<Place> places;
+  std::vector<Node> frontier;
   std::set<std::string> stuck;
   std::set<size_t> seen;
-  std::set<std::string> unruly; ///< Passes that crashed or hung.
+  std::set<std::string> crashedOrHung;
   std::optional<Pipeline> found;
   size_t turns = 0;
 };
@@ -131,15 +132,16 @@ Result<std::optional<Fix>> findRoute(Workspace &workspace, const Outcome &outcom
     return std::optional<Fix>();
 
   const size_t kept = trials.goodEntries();
-  Draft draft({outcome.pipeline.begin(), outcome.pipeline.begin() + static_cast<ptrdiff_t>(kept)});
-  draft.insert(kept, *route);
-  draft = trials.trimmed(draft, 2);
-  Fix fix = describeAdditions(draft, *catalogue);
+  TrialPipeline candidate(
+      {outcome.pipeline.begin(), outcome.pipeline.begin() + static_cast<ptrdiff_t>(kept)});
+  candidate.insert(kept, *route);
+  candidate = trials.trimmed(candidate, 2);
+  Fix fix = describeAdditions(candidate, *catalogue);
   if (kept < outcome.pipeline.size()) {
     std::vector<std::string> names;
-    for (const PassSpec &pass : draft.additions())
-      names.push_back(pass.name);
-    fix.title = std::format("Take another route in place of {}", outcome.pipeline[kept].name);
+    for (const Entry &pass : candidate.additions())
+      names.push_back(pass.name());
+    fix.title = std::format("Take another route in place of {}", outcome.pipeline[kept].name());
     fix.description = names.empty() ? "The target is reached before this pass."
                                     : std::format("Goes on with {}.", listed(names, 12));
   }

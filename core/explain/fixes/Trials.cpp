@@ -5,23 +5,23 @@
 
 namespace stepwell {
 
-void Draft::insert(size_t at, const Pipeline &passes, bool added) {
-  for (const PassSpec &pass : passes)
+void TrialPipeline::insert(size_t at, const Pipeline &passes, bool added) {
+  for (const Entry &pass : passes)
     entries.insert(entries.begin() + static_cast<ptrdiff_t>(at++), {pass, added});
 }
 
-Pipeline Draft::pipeline() const {
+Pipeline TrialPipeline::pipeline() const {
   Pipeline passes;
-  for (const Entry &entry : entries)
-    passes.push_back(entry.pass);
+  for (const Item &item : entries)
+    passes.push_back(item.entry);
   return passes;
 }
 
-Pipeline Draft::additions() const {
+Pipeline TrialPipeline::additions() const {
   Pipeline passes;
-  for (const Entry &entry : entries)
-    if (entry.added)
-      passes.push_back(entry.pass);
+  for (const Item &item : entries)
+    if (item.added)
+      passes.push_back(item.entry);
   return passes;
 }
 
@@ -41,28 +41,28 @@ bool Trials::works(const Pipeline &pipeline) {
          keepsFunctions(*outcome.root->snapshot, *tried->last()->snapshot);
 }
 
-Draft Trials::trimmed(Draft draft, double seconds) {
+TrialPipeline Trials::trimmed(TrialPipeline candidate, double seconds) {
   const Cancellation share = cancel.within(seconds);
   auto tryWithout = [&](const std::vector<size_t> &dropped) {
-    Draft smaller = draft;
+    TrialPipeline smaller = candidate;
     for (auto at = dropped.rbegin(); at != dropped.rend(); ++at)
       smaller.entries.erase(smaller.entries.begin() + static_cast<ptrdiff_t>(*at));
     if (dropped.empty() || !works(smaller.pipeline()))
       return false;
-    draft = std::move(smaller);
+    candidate = std::move(smaller);
     return true;
   };
   auto added = [&] {
     std::vector<size_t> positions;
-    for (size_t at = 0; at < draft.entries.size(); ++at)
-      if (draft.entries[at].added)
+    for (size_t at = 0; at < candidate.entries.size(); ++at)
+      if (candidate.entries[at].added)
         positions.push_back(at);
     return positions;
   };
-  if (std::optional<Outcome> ran = attempt(draft.pipeline())) {
+  if (std::optional<Outcome> ran = attempt(candidate.pipeline())) {
     std::vector<size_t> idle;
     for (const PipelineStep &done : ran->steps)
-      if (done.step->status == StepStatus::Unchanged && draft.entries[done.entry].added)
+      if (done.step->status == StepStatus::Unchanged && candidate.entries[done.entry].added)
         idle.push_back(done.entry);
     tryWithout(idle);
   }
@@ -73,7 +73,7 @@ Draft Trials::trimmed(Draft draft, double seconds) {
       tryWithout({positions.begin() + static_cast<ptrdiff_t>(end - std::min(chunk, end)),
                   positions.begin() + static_cast<ptrdiff_t>(end)});
     }
-  return draft;
+  return candidate;
 }
 
 size_t Trials::goodEntries() const {

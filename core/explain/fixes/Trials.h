@@ -1,20 +1,25 @@
 // Runs candidate pipelines on the whole model, in a sandbox.
 #pragma once
 
-#include "core/explain/Fixes.h"
+#include "core/explain/Outcome.h"
+#include "core/explain/causes/Diagnosis.h"
+#include "core/explain/fixes/Fix.h"
+#include "core/pipeline/Presets.h"
 
 namespace stepwell {
 
 /// A pipeline that remembers which of its passes a fix has added.
-struct Draft {
-  struct Entry {
-    PassSpec pass;
+struct TrialPipeline {
+  struct Item {
+    Entry entry;
     bool added = false;
   };
-  std::vector<Entry> entries;
+  std::vector<Item> entries;
 
-  Draft() = default;
-  explicit Draft(const Pipeline &pipeline, bool added = false) { insert(0, pipeline, added); }
+  TrialPipeline() = default;
+  explicit TrialPipeline(const Pipeline &pipeline, bool added = false) {
+    insert(0, pipeline, added);
+  }
   void insert(size_t at, const Pipeline &passes, bool added = true);
   Pipeline pipeline() const;
   Pipeline additions() const;
@@ -27,8 +32,8 @@ public:
   /// Nothing if the time ran out.
   std::optional<Outcome> attempt(const Pipeline &pipeline);
   bool works(const Pipeline &pipeline);
-  /// Drops the additions that a working draft can do without, for at most `seconds`.
-  Draft trimmed(Draft draft, double seconds);
+  /// Drops the additions that a working candidate can do without, for at most `seconds`.
+  TrialPipeline trimmed(TrialPipeline candidate, double seconds);
 
   /// How many entries of the user's pipeline ran well.
   size_t goodEntries() const;
@@ -40,13 +45,12 @@ public:
   Cancellation cancel;
 };
 
-/// No route needs such a pass, and it relies on others that trimming might drop.
-inline bool isOptimization(const PassSpec &pass) {
-  return pass.name == "linalg-fuse-elementwise-ops";
+inline bool isOptimization(const Entry &entry) {
+  return hasRole(entry.name(), proto::Role::OPTIMIZATION);
 }
 
-/// Titles and describes a draft by what was added to it.
-Fix describeAdditions(const Draft &draft, const PassCatalogue &catalogue);
+/// Titles and describes a candidate by what was added to it.
+Fix describeAdditions(const TrialPipeline &candidate, const PassCatalogue &catalogue);
 /// How these passes change what the model takes or gives; empty if they do not.
 std::string caveatOf(const Pipeline &passes);
 

@@ -1,8 +1,8 @@
 // Titles, descriptions and caveats of fixes.
 #include "core/base/Text.h"
 #include "core/explain/fixes/Trials.h"
-#include "core/workspace/InputSteps.h"
-#include "core/workspace/PipelineText.h"
+#include "core/pipeline/PipelineText.h"
+#include "core/plan/InputSteps.h"
 
 #include <format>
 
@@ -28,8 +28,8 @@ constexpr std::array<Purpose, 7> purposes{{
     {"one-shot-bufferize", "turn tensors into buffers", ""},
 }};
 
-const Purpose *purposeOf(const PassSpec &pass) {
-  auto found = std::ranges::find(purposes, pass.name, &Purpose::pass);
+const Purpose *purposeOf(const Entry &pass) {
+  auto found = std::ranges::find(purposes, pass.name(), &Purpose::pass);
   return found == purposes.end() ? nullptr : &*found;
 }
 
@@ -41,50 +41,50 @@ std::string sentenceList(std::vector<std::string> items) {
   return join(items, ", ") + " and " + last;
 }
 
-std::string placeOf(const Draft &draft) {
-  auto first = std::ranges::find(draft.entries, true, &Draft::Entry::added);
-  auto next = std::ranges::find(first, draft.entries.end(), false, &Draft::Entry::added);
-  if (std::any_of(next, draft.entries.end(), [](auto &entry) { return entry.added; }))
+std::string placeOf(const TrialPipeline &candidate) {
+  auto first = std::ranges::find(candidate.entries, true, &TrialPipeline::Item::added);
+  auto next = std::ranges::find(first, candidate.entries.end(), false, &TrialPipeline::Item::added);
+  if (std::any_of(next, candidate.entries.end(), [](auto &entry) { return entry.added; }))
     return "";
-  return next == draft.entries.end() ? " at the end" : " before " + next->pass.name;
+  return next == candidate.entries.end() ? " at the end" : " before " + next->entry.name();
 }
 
 } // namespace
 
 std::string caveatOf(const Pipeline &passes) {
   std::vector<std::string> caveats;
-  for (const PassSpec &pass : passes)
+  for (const Entry &pass : passes)
     if (pinsShapes(pass))
       addOnce(caveats, std::format("The result takes only these shapes, which you can edit: {}.",
-                                   optionOf(pass, "inputs")));
+                                   optionOf(*pass.pass(), "inputs")));
     else if (const Purpose *purpose = purposeOf(pass))
       addOnce(caveats, purpose->caveat);
   return join(caveats, " ");
 }
 
-Fix describeAdditions(const Draft &draft, const PassCatalogue &catalogue) {
-  const Pipeline added = draft.additions();
+Fix describeAdditions(const TrialPipeline &candidate, const PassCatalogue &catalogue) {
+  const Pipeline added = candidate.additions();
   std::vector<std::string> names, deeds;
-  for (const PassSpec &pass : added) {
-    addOnce(names, pass.name);
+  for (const Entry &pass : added) {
+    addOnce(names, pass.name());
     if (const Purpose *purpose = purposeOf(pass))
       addOnce(deeds, purpose->deed);
   }
-  Fix fix{.caveat = caveatOf(added), .pipeline = draft.pipeline()};
+  Fix fix{.caveat = caveatOf(added), .pipeline = candidate.pipeline()};
   constexpr size_t mostNamed = 2;
   const bool few = names.size() <= mostNamed;
   if (!deeds.empty())
     fix.title = sentenceList(deeds);
   else
     fix.title = "insert " + (few ? sentenceList(names) : std::format("{} passes", added.size())) +
-                placeOf(draft);
+                placeOf(candidate);
   fix.title[0] = static_cast<char>(std::toupper(fix.title[0]));
 
   std::vector<std::string> sentences;
   if (!few || !deeds.empty())
     sentences.push_back(std::format("Keeps your passes, and adds {}.", listed(names, 12)));
-  for (const PassSpec &pass : few ? added : Pipeline())
-    addOnce(sentences, pass.why.empty() ? catalogue.find(pass.name)->description() : pass.why);
+  for (const Entry &pass : few ? added : Pipeline())
+    addOnce(sentences, pass.why.empty() ? catalogue.find(pass.name())->description() : pass.why);
   fix.description = join(sentences, " ");
   return fix;
 }

@@ -2,9 +2,10 @@
 #include "core/explain/reduce/Failure.h"
 
 #include "core/analysis/Legality.h"
-#include "core/analysis/Ops.h"
+#include "core/base/Brackets.h"
 #include "core/base/Text.h"
-#include "core/workspace/tool/Tools.h"
+#include "core/ir/Ops.h"
+#include "core/pipeline/Tool.h"
 
 #include <format>
 
@@ -14,12 +15,8 @@ namespace {
 constexpr std::string_view digits = "0123456789";
 
 std::string withoutLocations(std::string text) {
-  for (size_t start = text.find("loc("); start != std::string::npos; start = text.find("loc(")) {
-    size_t end = start + 4;
-    for (int depth = 1; end < text.size() && depth > 0; ++end)
-      depth += text[end] == '(' ? 1 : text[end] == ')' ? -1 : 0;
-    text.erase(start, end - start);
-  }
+  for (size_t start = text.find("loc("); start != std::string::npos; start = text.find("loc("))
+    text.erase(start, endOfBrackets(text, start + 3) - start);
   return text;
 }
 
@@ -49,7 +46,7 @@ std::set<std::string> wordsOf(const std::string &text) {
   return words;
 }
 
-/// Lowerings decline over element types, open shapes and operands that are not constant. Holding
+/// Lowerings decline over element types, dynamic shapes and operands that are not constant. Holding
 /// those fixed keeps a reduction from trading the op's obstacle for another.
 std::set<std::string> surroundingsOf(const proto::Snapshot &snapshot, uint32_t index) {
   const proto::Op &op = opAt(snapshot, index);

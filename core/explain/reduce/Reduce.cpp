@@ -2,15 +2,15 @@
 // all of its sites, at halves of them, and so on down to single ones, until nothing shrinks.
 #include "core/explain/reduce/Reduce.h"
 
-#include "core/analysis/Ops.h"
 #include "core/base/Files.h"
 #include "core/explain/Probe.h"
 #include "core/explain/reduce/Reductions.h"
 #include "core/export/Redaction.h"
 #include "core/export/Reproducer.h"
-#include "core/workspace/DumpPlans.h"
-#include "core/workspace/Planner.h"
-#include "core/workspace/Presets.h"
+#include "core/ir/Ops.h"
+#include "core/pipeline/Presets.h"
+#include "core/plan/DumpPlans.h"
+#include "core/plan/Planner.h"
 
 #include <format>
 
@@ -50,7 +50,7 @@ Result<Scenario> startAtFault(Workspace &workspace, const Scenario &scenario, co
   STEPWELL_TRY(from, workspace.handOver(before.empty() ? scenario.from : before.back().step,
                                         fault.step->parent->engine, cancel));
   Pipeline rest(entry(fault.entry), entry(steps.back().entry + 1));
-  std::erase_if(rest, [](const PassSpec &pass) { return !pass.enabled; });
+  std::erase_if(rest, [](const Entry &pass) { return !pass.enabled; });
   return Scenario{from, std::move(rest), scenario.target};
 }
 
@@ -59,7 +59,7 @@ public:
   Reducer(Workspace &workspace, Scenario start, Failure failure, double trialSeconds,
           Cancellation cancel, const std::function<void(const ReduceProgress &)> &onProgress)
       : best(std::move(start)), failure(std::move(failure)), editor(workspace.sandbox()),
-        judge(editor->sandbox()), trialSeconds(trialSeconds), cancel(std::move(cancel)),
+        runner(editor->sandbox()), trialSeconds(trialSeconds), cancel(std::move(cancel)),
         onProgress(onProgress) {}
 
   /// The time limit holds for all but the first trial, which is the one without any weight.
@@ -120,14 +120,15 @@ private:
   bool failsAgain(const Scenario &scenario) {
     ++trials;
     // The copy is made first, so that the time limit of a trial never stops the other engines.
-    if (!editor->locate(scenario.from, cancel) || !judge->locate(scenario.from, cancel))
+    if (!editor->locate(scenario.from, cancel) || !runner->locate(scenario.from, cancel))
       return false;
-    Result<Steps> steps = judge->run(scenario.from, scenario.pipeline, cancel.within(trialSeconds));
+    Result<Steps> steps =
+        runner->run(scenario.from, scenario.pipeline, cancel.within(trialSeconds));
     return steps && failsAlike(failure, lastOf(scenario, *steps), scenario.target);
   }
 
   /// Edits and passes run apart, so that a crashing pass does not take the edited modules along.
-  std::unique_ptr<Workspace> editor, judge;
+  std::unique_ptr<Workspace> editor, runner;
   /// The modules that were tried.
   std::set<size_t> seen;
   double trialSeconds;
@@ -166,8 +167,8 @@ Result<bool> changes(Workspace &workspace, const StepPtr &step, const proto::Edi
 Result<Reduced> reduce(Workspace &workspace, const Scenario &scenario, const ReduceOptions &options,
                        const Cancellation &cancel,
                        const std::function<void(const ReduceProgress &)> &onProgress) {
-  if (!scenario.pipeline.empty() && isDumped(scenario.pipeline[0])) {
-    STEPWELL_TRY(own, pastDump(workspace, scenario, cancel));
+  if (!std::ranges::all_of(scenario.pipeline, [](const Entry &entry) { return entry.pass(); })) {
+    STEPWELL_TRY(own, withPassesOnly(workspace, scenario, cancel));
     return reduce(workspace, own, options, cancel, onProgress);
   }
   STEPWELL_CHECK(workspace.catalogue(cancel));
@@ -198,9 +199,10 @@ Result<Reduced> reduce(Workspace &workspace, const Scenario &scenario, const Red
   STEPWELL_CHECK(confirm(workspace, reduced.scenario, reducer.failure, cancel));
   STEPWELL_TRY(large, changes(workspace, step, blankLargeWeights(*step->snapshot), cancel));
   if (large && !options.withWeights)
-    return Error{"The failure was not seen without some of the model's weights, so the reduced "
-                 "case would hold them. If you can share those, ask for them with --with-weights.",
-                 Error::Kind::Failed};
+    return Error{.message = "The failure was not seen without some of the model's weights, so the "
+                            "reduced case would hold them.",
+                 .kind = Error::Kind::Failed,
+                 .remedies = {{"If you can share those, ask for them", Setting::WithWeights}}};
   STEPWELL_TRY(any, changes(workspace, step, blankAllWeights(*step->snapshot), cancel));
   if (any)
     reduced.notes.emplace_back("Some constants keep the model's own values, because the failure "

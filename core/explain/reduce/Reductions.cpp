@@ -1,9 +1,9 @@
 // The ways to make a scenario smaller.
 #include "core/explain/reduce/Reductions.h"
 
-#include "core/analysis/Ops.h"
 #include "core/base/Text.h"
-#include "core/workspace/PipelineText.h"
+#include "core/ir/Ops.h"
+#include "core/pipeline/PipelineText.h"
 
 #include <charconv>
 
@@ -202,7 +202,7 @@ Proposal withoutPasses(const Scenario &scenario, std::span<const Site> sites) {
 Sites passOptions(const Scenario &scenario, const Failure &failure) {
   Sites sites;
   if (failure.kind != Failure::Kind::Leftover)
-    for (const auto &[name, value] : splitOptions(scenario.pipeline.front().options))
+    for (const auto &[name, value] : splitOptions(scenario.pipeline.front().pass()->options))
       sites.push_back(siteAt(0, 0, name));
   return sites;
 }
@@ -210,10 +210,10 @@ Sites passOptions(const Scenario &scenario, const Failure &failure) {
 Proposal withoutOptions(const Scenario &scenario, std::span<const Site> sites) {
   Proposal proposal{.pipeline = scenario.pipeline};
   std::vector<std::string> kept;
-  for (const auto &[name, value] : splitOptions(scenario.pipeline.front().options))
+  for (const auto &[name, value] : splitOptions(scenario.pipeline.front().pass()->options))
     if (std::ranges::count(sites, name, &Site::name) == 0)
       kept.push_back(value.empty() ? name : name + "=" + value);
-  proposal.pipeline.front().options = join(kept, " ");
+  proposal.pipeline.front().pass()->options = join(kept, " ");
   return proposal;
 }
 

@@ -1,9 +1,9 @@
 // A scenario that was run, as the calls of command-line tools that run it again.
 #include "core/export/reproducer/Replay.h"
 
-#include "core/analysis/Ops.h"
 #include "core/base/Text.h"
-#include "core/workspace/tool/Tools.h"
+#include "core/client/tool/Tools.h"
+#include "core/ir/Ops.h"
 
 namespace stepwell {
 
@@ -20,17 +20,17 @@ static bool lacksDialects(const std::string &engine, const Step &step,
 
 std::string anchoredText(const Pipeline &pipeline) {
   Pipeline bare = pipeline;
-  for (PassSpec &pass : bare)
-    pass.name = bareName(pass.name);
+  for (Entry &entry : bare)
+    entry.pass()->name = bareName(entry.name());
   return "builtin.module(" + toText(bare) + ")";
 }
 
 std::string ToolCall::arguments(const std::string &input) const {
   std::vector<std::string> words{input};
   if (tool == "stepwell")
-    words = {"run", input, "--pipeline", shellQuoted(anchoredText(passes))};
+    words = {"run", input, "--pipeline", shellQuoted(anchoredText(toPipeline(passes)))};
   else if (!passes.empty())
-    words.push_back("--pass-pipeline=" + shellQuoted(anchoredText(passes)));
+    words.push_back("--pass-pipeline=" + shellQuoted(anchoredText(toPipeline(passes))));
   words.insert(words.end(), flags.begin(), flags.end());
   return join(words, " ");
 }

@@ -13,7 +13,7 @@ struct ToolCall {
   std::string tool;
   /// Where the user's own tool is; empty for the others.
   std::string path;
-  Pipeline passes;
+  Passes passes;
   std::vector<std::string> flags;
 
   /// What follows the tool's name in a shell. `input` is taken as it is.
@@ -32,7 +32,8 @@ Replay replayOf(const Scenario &scenario, const std::vector<PipelineStep> &steps
 /// The program that matches an engine, with no passes, ready to read a step's module.
 ToolCall stockCall(const Step &step, const PassCatalogue &catalogue);
 
-/// The enabled passes in MLIR's syntax, with the anchor that stock tools need.
+/// Takes only passes. Gives the enabled ones in MLIR's syntax, with the anchor that stock tools
+/// need.
 std::string anchoredText(const Pipeline &pipeline);
 
 } // namespace stepwell

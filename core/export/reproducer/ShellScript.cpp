@@ -3,8 +3,8 @@
 #include "core/base/Files.h"
 #include "core/base/Text.h"
 #include "core/export/reproducer/Texts.h"
-#include "core/import/InputSpec.h"
-#include "core/import/Tags.h"
+#include "core/formats/InputSpec.h"
+#include "core/formats/Tags.h"
 
 #include <filesystem>
 #include <format>

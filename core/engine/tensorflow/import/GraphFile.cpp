@@ -1,7 +1,8 @@
 // Reads the protobuf of a SavedModel, MetaGraph or GraphDef, binary or text.
 #include "core/engine/tensorflow/import/GraphFile.h"
 
-#include "core/base/PlainText.h"
+#include "core/base/Files.h"
+#include "core/protocol/PlainCopy.h"
 #include "core/protocol/TextProto.h"
 
 #include "tensorflow/core/framework/types.h"
@@ -34,19 +35,19 @@ const std::map<tensorflow::DataType, std::string> typeNames{
     {tensorflow::DT_COMPLEX64, "complex<f32>"},
     {tensorflow::DT_COMPLEX128, "complex<f64>"}};
 
-Status parse(const std::string &path, bool text, std::string_view kind,
+Status parse(const proto::ModelFile &model, const std::string &path, std::string_view kind,
              google::protobuf::Message &message) {
   std::ifstream file(path, std::ios::binary);
   if (!file)
     return Error{std::format("Cannot read {}.", path)};
-  if (!text) {
+  if (!model.text()) {
     if (message.ParseFromIstream(&file))
       return Done{};
     return Error{std::format("{} starts like a {} but is truncated or damaged. Copy or export it "
                              "again.",
                              path, kind)};
   }
-  STEPWELL_TRY(content, readText(path));
+  STEPWELL_TRY(content, readFile(pathToRead(model, path)));
   if (const std::optional<TextFault> fault = parseTextProto(content, message))
     return Error{std::format("{}:{}:{}: {} The file is not a whole text {}.", path, fault->line,
                              fault->column, fault->message, kind)};
@@ -59,7 +60,7 @@ Result<MetaGraphs> readMetaGraphs(const proto::ModelFile &file) {
   tensorflow::SavedModel model;
   std::string path =
       std::filesystem::path(file.path()) / (file.text() ? "saved_model.pbtxt" : "saved_model.pb");
-  STEPWELL_CHECK(parse(path, file.text(), "SavedModel", model));
+  STEPWELL_CHECK(parse(file, path, "SavedModel", model));
   if (model.meta_graphs().empty())
     return Error{std::format("{} holds no graph. Export the model again.", path)};
   return std::move(*model.mutable_meta_graphs());
@@ -92,9 +93,9 @@ Result<tensorflow::MetaGraphDef> readGraph(const proto::ModelFile &file) {
   }
   tensorflow::MetaGraphDef graph;
   if (file.format() == proto::META_GRAPH)
-    STEPWELL_CHECK(parse(file.path(), file.text(), "MetaGraph", graph));
+    STEPWELL_CHECK(parse(file, file.path(), "MetaGraph", graph));
   else
-    STEPWELL_CHECK(parse(file.path(), file.text(), "GraphDef", *graph.mutable_graph_def()));
+    STEPWELL_CHECK(parse(file, file.path(), "GraphDef", *graph.mutable_graph_def()));
   if (graph.graph_def().node().empty())
     return Error{std::format("{} holds no nodes. Export the model again.", file.path())};
   return graph;

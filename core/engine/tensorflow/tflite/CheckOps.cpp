@@ -28,7 +28,7 @@ struct CheckTfliteOpsPass : impl::CheckTfliteOpsBase<CheckTfliteOpsPass> {
           tflite::flex::IsAllowlistedFlexOp(op->getName().stripDialect().str());
       if (hasFlexKernel ? flex : custom)
         return;
-      // core/explain/Converter.cpp tells the two apart by these words.
+      // core/explain/causes/Converter.cpp tells the two apart by these words.
       emitError(op->getLoc()) << "'" << op->getName() << "' needs "
                               << (hasFlexKernel ? "the Flex delegate" : "a custom kernel");
       signalPassFailure();

@@ -1,11 +1,12 @@
 // Describes and imports a Caffe2 model.
 #include "core/engine/upstream/caffe2/ImportCaffe2.h"
 
-#include "core/base/PlainText.h"
+#include "core/base/Files.h"
 #include "core/engine/common/Entry.h"
 #include "core/engine/upstream/caffe2/Module.h"
 #include "core/engine/upstream/caffe2/Proposal.h"
 #include "core/protocol/OpCounts.h"
+#include "core/protocol/PlainCopy.h"
 #include "pipelines/passes/caffe2/Facts.h"
 
 #include <format>
@@ -19,8 +20,9 @@ namespace {
 using namespace caffe2;
 
 template <typename T>
-Result<T> readWith(Result<T> (*parse)(std::string_view), const std::string &path) {
-  STEPWELL_TRY(bytes, readText(path));
+Result<T> readWith(Result<T> (*parse)(std::string_view), const proto::ModelFile &file,
+                   const std::string &path) {
+  STEPWELL_TRY(bytes, readFile(pathToRead(file, path)));
   Result<T> content = parse(bytes);
   if (!content)
     return Error{std::format("{} cannot be read as part of a Caffe2 model. {}", path,
@@ -29,14 +31,14 @@ Result<T> readWith(Result<T> (*parse)(std::string_view), const std::string &path
 }
 
 Result<Model> readModel(const proto::ModelFile &file) {
-  STEPWELL_TRY(predict, readWith(parseNet, file.path()));
+  STEPWELL_TRY(predict, readWith(parseNet, file, file.path()));
   Model model{std::move(predict), {}, {}};
   for (const std::string &path : file.more_paths())
     if (StringRef(path).ends_with_insensitive(".json")) {
-      STEPWELL_TRY(declared, readWith(parseValueInfo, path));
+      STEPWELL_TRY(declared, readWith(parseValueInfo, file, path));
       model.declared = std::move(declared);
     } else {
-      STEPWELL_TRY(init, readWith(parseNet, path));
+      STEPWELL_TRY(init, readWith(parseNet, file, path));
       model.init = std::move(init);
     }
   return model;

@@ -2,7 +2,6 @@
 // pass. It knows no dialect but func, so that it neither judges nor alters the ops of another
 // version of MLIR; the program parses, verifies and prints them.
 #include "core/base/Files.h"
-#include "core/base/PlainText.h"
 #include "core/base/Stopwatch.h"
 #include "core/engine/common/Engine.h"
 #include "core/engine/common/Entry.h"
@@ -13,6 +12,7 @@
 #include "core/engine/upstream/tool/CustomSyntax.h"
 #include "core/engine/upstream/tool/Messages.h"
 #include "core/engine/upstream/tool/Questions.h"
+#include "core/protocol/PlainCopy.h"
 
 #include "mlir/IR/DialectResourceBlobManager.h"
 
@@ -140,9 +140,8 @@ private:
 
   Result<OwningOpRef<ModuleOp>> read(const proto::ModelFile &file) {
     // The program reads the file itself if it can, so that locations name the file.
-    STEPWELL_TRY(bytes, readFile(file.path()));
-    STEPWELL_TRY(text, plainText(bytes, file.path()));
-    if (text != bytes) {
+    if (const std::string copy = pathToRead(file, file.path()); copy != file.path()) {
+      STEPWELL_TRY(text, readFile(copy));
       STEPWELL_TRY(piped, toGeneric({}, text));
       return parse(piped);
     }

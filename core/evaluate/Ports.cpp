@@ -1,0 +1,121 @@
+// The inputs and outputs of a compiled program, and the user's arrays for them.
+#include "core/evaluate/Ports.h"
+
+#include "core/base/MlirWords.h"
+#include "core/base/Text.h"
+#include "core/evaluate/Npy.h"
+#include "core/formats/InputSpec.h"
+#include "core/ir/Ops.h"
+#include "core/ir/Types.h"
+
+#include <filesystem>
+#include <format>
+
+namespace stepwell {
+namespace {
+
+Result<std::vector<Port>> readPorts(std::string_view list) {
+  std::vector<Port> ports;
+  for (const std::string_view item : listItems(list)) {
+    const TypeParts parts = partsOf(dictionaryValue(item, "type"));
+    const ElementType *type = mlirElementType(parts.element);
+    Port &port = ports.emplace_back();
+    port.array.set_name(stringContent(dictionaryValue(item, "name")));
+    if (!type || parts.isDynamic())
+      return Error{std::format("'{}' is not an array of numbers.", port.array.name())};
+    port.array.set_type(type->mlir);
+    port.array.mutable_shape()->Add(parts.shape.begin(), parts.shape.end());
+    port.state = !dictionaryValue(item, "initial").empty();
+  }
+  return ports;
+}
+
+/// ports.size() if the key names none.
+size_t portFor(const std::string &key, const std::vector<Port> &ports, PortRole role) {
+  for (size_t i = 0; i < ports.size(); ++i)
+    if (withoutFirstPort(key) == withoutFirstPort(ports[i].array.name()))
+      return i;
+  size_t i = 0;
+  while (i < ports.size() && key != std::format("arr_{}", i) &&
+         key != std::format("{}{}", role == PortRole::Input ? "in" : "out", i))
+    ++i;
+  return i;
+}
+
+/// The arrays of FILE or NAME=FILE.
+Result<std::vector<GivenArray>> readNamed(const std::string &word) {
+  std::error_code ignored;
+  const size_t equals = word.find('=');
+  const bool named = equals != std::string::npos && !std::filesystem::exists(word, ignored);
+  const std::string path = named ? word.substr(equals + 1) : word;
+  STEPWELL_TRY(arrays, readArrays(path));
+  if (named && arrays.size() != 1)
+    return Error{std::format("{} holds {}, so it cannot be given one name.", path,
+                             counted(arrays.size(), "array"))};
+  std::vector<GivenArray> given;
+  for (proto::Array &array : arrays) {
+    std::string source = array.name().empty() ? path : array.name() + " in " + path;
+    if (named)
+      array.set_name(word.substr(0, equals));
+    given.push_back({std::move(array), std::move(source)});
+  }
+  return given;
+}
+
+} // namespace
+
+Result<Ports> portsOf(const proto::Snapshot &snapshot) {
+  const std::string_view plan = attributeOf(snapshot, 0, "stepwell.bundle");
+  if (plan.empty())
+    return Error{"This step makes no program that could be run: it has not been through "
+                 "stepwell-plan-bundle. Use the to-llvm preset.",
+                 Error::Kind::Failed};
+  STEPWELL_TRY(inputs, readPorts(dictionaryValue(plan, "inputs")));
+  STEPWELL_TRY(outputs, readPorts(dictionaryValue(plan, "outputs")));
+  for (Port &output : outputs)
+    output.state = std::ranges::any_of(inputs, [&](const Port &input) {
+      return input.state && input.array.name() == output.array.name();
+    });
+  return Ports{std::move(inputs), std::move(outputs)};
+}
+
+Result<GivenArrays> readGiven(const std::vector<std::string> &files, const std::vector<Port> &ports,
+                              PortRole role, Notes &notes) {
+  const bool input = role == PortRole::Input;
+  const char *noun = input ? "input" : "output";
+  std::vector<std::string> names;
+  names.reserve(ports.size());
+  for (const Port &port : ports)
+    names.push_back(port.array.name());
+  GivenArrays given(ports.size());
+  for (const std::string &file : files) {
+    STEPWELL_TRY(arrays, readNamed(file));
+    bool used = false;
+    for (GivenArray &array : arrays) {
+      const std::string key = array.array.name();
+      const size_t port = key.empty()
+                              ? std::ranges::find_if(given, std::logical_not{}) - given.begin()
+                              : portFor(key, ports, role);
+      if (port == ports.size()) {
+        // One archive may hold both the inputs and the outputs.
+        if (!matches(input ? "out[0-9]*" : "in[0-9]*", key))
+          notes.emplace_back(
+              std::format("{} is for no {}, and is not used as one.", array.source, noun));
+        continue;
+      }
+      if (given[port])
+        return Error{std::format("The {} '{}' is given twice.", noun, names[port])};
+      array.array.set_name(names[port]);
+      given[port] = std::move(array);
+      used = true;
+    }
+    if (!used)
+      return Error{std::format("{0} is for none of the model's {1}s, which are: {2}. Name its "
+                               "arrays after these, or {3}0, {3}1 and so on.",
+                               file, noun, names.empty() ? "none" : listed(names),
+                               input ? "in" : "out")};
+  }
+  return given;
+}
+
+} // namespace stepwell

@@ -1,0 +1,109 @@
+// Runs a model in the runtime that it was made for.
+#include "core/evaluate/References.h"
+
+#include "core/base/Files.h"
+#include "core/base/Text.h"
+#include "core/evaluate/Npy.h"
+#include "core/evaluate/Process.h"
+#include "core/formats/Choices.h"
+#include "core/formats/Formats.h"
+#include "core/protocol/Conventions.h"
+#include "core/protocol/Engine.pb.h"
+
+#include <format>
+
+namespace stepwell {
+namespace {
+
+Error refusal(const ReferenceRuntime &runtime, const std::string &reason) {
+  return {.message =
+              std::format("{} cannot run the model as a reference. {}", runtime.name, reason),
+          .kind = Error::Kind::Failed,
+          .remedies = {{"Give suitable inputs", Setting::Data},
+                       {"Or give the expected outputs", Setting::Expect}}};
+}
+
+Result<Reference> runInEngine(const ReferenceRuntime &runtime, const ReferenceRequest &request,
+                              const Cancellation &cancel) {
+  const OpenModel &model = request.model;
+  Notes repeatedNotes;
+  STEPWELL_TRY(options, completeOptions(model.file, model.info, model.options, repeatedNotes));
+  proto::Request call;
+  proto::EvaluateRequest &evaluate = *call.mutable_evaluate();
+  *evaluate.mutable_model()->mutable_file() = model.file;
+  *evaluate.mutable_model()->mutable_options() = options;
+  // The seed is the program's own state, which TensorFlow does not have.
+  for (const proto::Array &input : request.inputs)
+    if (input.name() != seedName)
+      *evaluate.add_inputs() = input;
+  for (const Port &output : request.outputs)
+    if (output.array.name() != seedName)
+      *(output.state ? evaluate.add_state() : evaluate.add_outputs()) = output.array.name();
+
+  // A session's memory goes with an engine of its own.
+  STEPWELL_TRY(engine, EnginePool::start(tensorflowEngine));
+  const Result<proto::Response> response = engine->call(call, cancel);
+  if (!response)
+    return cancel.cancelled() ? response.error() : refusal(runtime, response.error().message);
+  Reference reference{.name = std::string(runtime.name)};
+  int next[]{0, evaluate.outputs_size()};
+  for (const Port &output : request.outputs)
+    if (auto &array = reference.outputs.emplace_back(); output.array.name() != seedName)
+      array = GivenArray{response->arrays(next[output.state ? 1 : 0]++), ""};
+  return reference;
+}
+
+/// resources/references/README.md has what a script takes and gives.
+Result<Reference> runInPython(const ReferenceRuntime &runtime, const ReferenceRequest &request,
+                              const Cancellation &cancel) {
+  constexpr int runtimeIsMissing = 3;
+  // A packaged Stepwell has no environment, and tries the user's own Python.
+  std::error_code fault;
+  const std::string python = !request.python.empty()                           ? request.python
+                             : std::filesystem::exists(STEPWELL_PYTHON, fault) ? STEPWELL_PYTHON
+                                                                               : "python3";
+  std::vector<std::string> words{installRoot() / "share/stepwell/python" / runtime.script,
+                                 request.model.file.path(), request.model.signature,
+                                 request.folder};
+  for (const proto::Array &input : request.inputs)
+    words.push_back("in:" + input.name());
+  for (const Port &output : request.outputs)
+    words.push_back("out:" + output.array.name());
+  STEPWELL_TRY(ended, runProcess(runtime.name, python, words, cancel));
+  if (!ended.started || ended.code == runtimeIsMissing) {
+    const Error lack{
+        .message =
+            std::format("{} {}.", python,
+                        ended.started ? std::format("has no {}", runtime.name) : "does not start"),
+        .remedies = {{std::format("Name a Python that has {}", runtime.name), Setting::Python}}};
+    if (!request.python.empty())
+      return lack;
+    return Reference{.notes = {Note(lack)}};
+  }
+  const std::vector<std::string> lines = split(trimmed(ended.output), '\n');
+  if (ended.code != 0 || lines.empty() || lines[0].empty())
+    return refusal(runtime, ended.complaint);
+
+  Reference reference{.name = lines[0], .notes = {lines.begin() + 1, lines.end()}};
+  for (size_t i = 0; i < request.outputs.size(); ++i) {
+    reference.outputs.emplace_back();
+    if (const auto file = request.folder / std::format("out{}.npy", i); exists(file)) {
+      STEPWELL_TRY(arrays, readArrays(file));
+      reference.outputs.back() = GivenArray{std::move(arrays.front()), ""};
+    }
+  }
+  return reference;
+}
+
+} // namespace
+
+Result<Reference> runReference(const ReferenceRequest &request, const Cancellation &cancel) {
+  const ReferenceRuntime &runtime = formatOf(request.model.file.format()).reference;
+  if (runtime.name.empty())
+    return Reference{.notes = {Note("This format has no runtime of its own to compare with.",
+                                    {{"Give the expected outputs", Setting::Expect}})}};
+  return runtime.script.empty() ? runInEngine(runtime, request, cancel)
+                                : runInPython(runtime, request, cancel);
+}
+
+} // namespace stepwell

@@ -1,0 +1,63 @@
+// Explains the two ways in which the TFLite converter usually stops.
+#include "core/base/Text.h"
+#include "core/explain/causes/Inquiry.h"
+#include "core/ir/Types.h"
+
+namespace stepwell {
+namespace {
+
+void explainLeftOps(Inquiry &inquiry) {
+  std::set<std::string> needingKernels, needingFlex;
+  for (const proto::Diagnostic &diagnostic : inquiry.outcome.last()->diagnostics)
+    if (const std::vector<std::string> parts = split(diagnostic.message(), '\''); parts.size() == 3)
+      (parts[2].ends_with("custom kernel") ? needingKernels : needingFlex).insert(parts[1]);
+  auto conclude = [&](const std::set<std::string> &names, Cause cause) {
+    Ops ops;
+    for (uint32_t op = 0; op < opCount(inquiry.snapshot); ++op)
+      if (names.contains(inquiry.name(op)))
+        ops.push_back(op);
+    cause.title += listed({names.begin(), names.end()}, 4);
+    if (!ops.empty())
+      inquiry.conclude(std::move(cause), ops);
+  };
+  conclude(needingKernels,
+           {"tflite-custom", "Needs a custom kernel: ",
+            "TFLite has no builtin operator for these ops, and the Flex delegate has no kernel for "
+            "them. Replace them in the model, or set converter.allow_custom_ops = True and "
+            "register kernels of your own with the interpreter."});
+  conclude(needingFlex,
+           {"tflite-flex", "Needs Flex: ",
+            "TFLite has no builtin operator for these ops with these types. The Flex delegate can "
+            "run them with TensorFlow's kernels, but it makes the application larger, and "
+            "microcontrollers lack it. Replace them in the model, or add "
+            "tf.lite.OpsSet.SELECT_TF_OPS to converter.target_spec.supported_ops."});
+}
+
+void explainTensorLists(Inquiry &inquiry) {
+  Ops lists;
+  for (uint32_t op = 0; op < opCount(inquiry.snapshot); ++op)
+    if (inquiry.name(op).starts_with("tf.TensorList"))
+      lists.push_back(op);
+  if (lists.empty())
+    return;
+  inquiry.conclude(
+      {"tflite-tensor-list", "Tensor lists that would need Flex",
+       "A recurrent layer or a loop collects its steps in tensor lists, which TFLite lacks. The "
+       "converter turns a list into a tensor only if its elements have a fixed shape, and a "
+       "dynamic "
+       "batch is the usual reason why they do not. Fix the batch, or keep the lists as Flex ops."},
+      lists);
+}
+
+} // namespace
+
+bool explainConverter(Inquiry &inquiry) {
+  const Step &step = *inquiry.outcome.last();
+  if (step.status == StepStatus::Failed && step.pass.name == "stepwell-check-tflite-ops")
+    explainLeftOps(inquiry);
+  if (step.status == StepStatus::Failed && step.pass.name == "tfl-lower-static-tensor-list")
+    explainTensorLists(inquiry);
+  return !inquiry.findings.empty();
+}
+
+} // namespace stepwell

@@ -1,0 +1,133 @@
+// Explains custom ops, and says what the targets of HLO's custom calls are, if they are well known.
+#include "core/base/Text.h"
+#include "core/client/tool/ToolRouting.h"
+#include "core/explain/causes/Inquiry.h"
+#include "core/ir/Types.h"
+
+#include <format>
+
+namespace stepwell {
+namespace {
+
+struct TargetFamily {
+  const char *title;
+  const char *explanation;
+  /// Of targets, or of ops.
+  std::vector<std::string> patterns;
+};
+
+const std::vector<TargetFamily> families{
+    {"Manual partitioning",
+     "Inside shard_map or its like, each device works on its own part of an array, so shapes and "
+     "results depend on the number of devices. Unlike a sharding annotation, this cannot be "
+     "dropped. Export the function for one device, without it.",
+     {"SPMDFullToShardShape", "SPMDShardToFullShape", "Sharding", "CustomSPMDPartitioning",
+      "xla.sdy.*", "sdy.manual_computation"}},
+    {"Communication between devices",
+     "The module is one device's part of a parallel program, as pmap or SPMD partitioning makes "
+     "it, and needs the other devices. Export the function for one device, or take the dump from "
+     "before partitioning.",
+     {"*hlo.all_reduce", "*hlo.all_gather", "*hlo.all_to_all", "*hlo.reduce_scatter",
+      "*hlo.collective_*", "*hlo.cross-replica-sum", "*hlo.partition_id", "*hlo.replica_id"}},
+    {"A call to LAPACK or BLAS",
+     "For a CPU, JAX leaves matrix decompositions and solvers to jaxlib's LAPACK, which a compiled "
+     "program does not have. Export for a TPU, with jax.export.export(f, platforms=[\"tpu\"]): "
+     "Cholesky, triangular solve, QR and eigh are then HLO, which Stepwell compiles.",
+     {"lapack_*", "blas_*"}},
+    {"A call to a GPU library",
+     "The module was made for a GPU, and calls cuDNN, cuBLAS, cuSOLVER or their like. Export it "
+     "for a CPU, or take the dump from before XLA's optimizations, which put most of these in.",
+     {"__cudnn*", "__cublas*", "__cusolver*", "__cub$*", "cu_*", "cusolver*", "cublas*",
+      "cusparse*", "cudnn*", "hip_*", "hipsolver*", "hipblas*", "hipsparse*"}},
+    {"A hand-written accelerator kernel",
+     "The call holds a Pallas, Mosaic or Triton kernel, which is code for a GPU or a TPU. Export "
+     "with the kernel's plain implementation, or with pallas_call(interpret=True).",
+     {"tpu_custom_call", "mosaic_gpu*", "__gpu$xla.gpu.triton", "triton_kernel_call*"}},
+    {"A callback to the host",
+     "The program calls back into Python or TensorFlow, as jax.debug.print, pure_callback, "
+     "io_callback and call_tf do. A compiled program has neither. Export it without the callback.",
+     {"xla_python_*callback", "xla_ffi_*python_*callback", "tf.call_tf_function"}},
+    {"A call to one of XLA's CPU kernels",
+     "XLA or jaxlib has put in a call to its own runtime. Take the dump from before XLA's "
+     "optimizations, or export again with a newer JAX.",
+     {"__onednn*", "ducc_fft", "dynamic_ducc_fft", "pocketfft"}},
+    {"A decomposition that only a TPU has",
+     "XLA implements this call in its TPU compiler alone. Use a Cholesky or QR decomposition, or "
+     "do this part in the calling program.",
+     {"LuDecomposition"}},
+    {"A condition on polymorphic shapes",
+     "The export holds only for some sizes, and this call checks them. Give every "
+     "input sizes that meet the condition, and keep stepwell-refine-shapes in the pipeline.",
+     {"shape_assertion"}},
+    {"A shape that depends on the data",
+     "XLA pads such an array to a bound and tracks its size at run time. A compiled program has "
+     "fixed shapes, so pad it in the model, and carry a mask or a count beside it.",
+     {"PadToStatic", "SliceToDynamic"}},
+    {"A check of StableHLO's test suite",
+     "Only StableHLO's interpreter knows these calls, which compare a result with the expected "
+     "one. Delete their lines, and compare the program's output instead.",
+     {"check.*"}},
+};
+
+std::string targetOrName(const Inquiry &inquiry, uint32_t op) {
+  return inquiry.name(op).ends_with("hlo.custom_call")
+             ? unquoted(attributeOf(inquiry.snapshot, op, "call_target_name"))
+             : inquiry.name(op);
+}
+
+/// The name that its author gave a custom op; empty for any other op.
+std::string customName(const Inquiry &inquiry, const std::set<std::string_view> &known,
+                       uint32_t op) {
+  const std::string &name = inquiry.name(op);
+  if (matchesAny(std::array{"*.custom", "*.custom_call"}, name))
+    for (const char *attribute : {"operator_name", "call_target_name", "custom_code"})
+      if (std::string_view value = attributeOf(inquiry.snapshot, op, attribute); !value.empty())
+        return unquoted(value);
+  // No engine registers the dialects of our own importers, whose lowerings give their reasons.
+  if (matchesAny(std::array{"caffe2.*", "onnx.*"}, name))
+    return "";
+  return known.contains(name) || onlyToolsKnow(inquiry.catalogue, dialectOf(name)) ? "" : name;
+}
+
+} // namespace
+
+void explainCustomCalls(Inquiry &inquiry) {
+  for (const TargetFamily &family : families) {
+    std::vector<std::string> names;
+    const Ops ops = inquiry.takeAhead([&](uint32_t op) {
+      const std::string name = targetOrName(inquiry, op);
+      if (!matchesAny(family.patterns, name))
+        return false;
+      // Any other Sharding call is an annotation, for which there is a pass.
+      return name != "Sharding" ||
+             attributeOf(inquiry.snapshot, op, "mhlo.sharding").find("manual") != std::string::npos;
+    });
+    for (uint32_t op : ops)
+      addOnce(names, targetOrName(inquiry, op));
+    if (!ops.empty())
+      inquiry.conclude(
+          {"custom-op", std::format("{}: {}", family.title, listed(names)), family.explanation},
+          ops);
+  }
+}
+
+void explainCustomOps(Inquiry &inquiry) {
+  std::set<std::string_view> known;
+  for (const auto &[engine, catalogue] : inquiry.catalogue.engines())
+    known.insert(catalogue.ops().begin(), catalogue.ops().end());
+  const Ops ops =
+      inquiry.takeAhead([&](uint32_t op) { return !customName(inquiry, known, op).empty(); });
+  if (ops.empty())
+    return;
+  std::vector<std::string> names;
+  for (uint32_t op : ops)
+    addOnce(names, customName(inquiry, known, op));
+  inquiry.conclude(
+      {"custom-op", std::format("Custom op{}: {}", names.size() > 1 ? "s" : "", listed(names)),
+       "A custom op is only a name here: what it computes is in its author's own kernel, so no "
+       "stock pass can lower it. Replace it with standard ops in the model, write a lowering for "
+       "it, or cut the graph there and run it outside."},
+      ops);
+}
+
+} // namespace stepwell

@@ -1,0 +1,76 @@
+// Ops that are left only because others are.
+#include "core/explain/causes/DependentOps.h"
+
+#include <format>
+
+namespace stepwell {
+
+static constexpr std::string_view castName = "builtin.unrealized_conversion_cast";
+
+Ops dependenciesOf(const Inquiry &inquiry, uint32_t op) {
+  const proto::Op &row = opAt(inquiry.snapshot, op);
+  Ops dependencies;
+  if (row.terminator())
+    dependencies.push_back(parentOf(row));
+  else if (!row.constant() && inquiry.name(op) != castName)
+    return dependencies;
+  for (uint32_t result : inquiry.flow.results(op))
+    std::ranges::copy(inquiry.flow.users(result), std::back_inserter(dependencies));
+  for (uint32_t operand : row.operands())
+    dependencies.push_back(valueAt(inquiry.snapshot, operand).owner());
+  return dependencies;
+}
+
+std::map<uint32_t, uint32_t> takeDependents(Inquiry &inquiry) {
+  std::map<uint32_t, uint32_t> blockerOf;
+  for (bool found = true; std::exchange(found, false);)
+    for (uint32_t op : inquiry.unexplained)
+      for (uint32_t dependency : dependenciesOf(inquiry, op)) {
+        // Only an op that depends on none is a blocker, or two could depend on each other.
+        const bool blocks =
+            inquiry.unexplained.contains(dependency) && dependenciesOf(inquiry, dependency).empty();
+        if (!blockerOf.contains(op) && (blocks || blockerOf.contains(dependency))) {
+          blockerOf[op] = dependency;
+          found = true;
+        }
+      }
+  for (auto &[dependent, blocker] : blockerOf) {
+    while (blockerOf.contains(blocker))
+      blocker = blockerOf[blocker];
+    inquiry.unexplained.erase(dependent);
+  }
+  return blockerOf;
+}
+
+void addDependents(Inquiry &inquiry, const std::map<uint32_t, uint32_t> &blockerOf) {
+  for (Inquiry::Finding &finding : inquiry.findings) {
+    std::set<std::string> keepingCasts;
+    for (const auto &[dependent, blocker] : blockerOf)
+      if (finding.ops.contains(blocker)) {
+        finding.ops.insert(dependent);
+        if (inquiry.name(dependent) == castName)
+          keepingCasts.insert(inquiry.name(blocker));
+      }
+    for (const std::string &op : keepingCasts)
+      finding.cause.details.push_back(std::format(
+          "The casts are only a symptom: {} keeps them alive, as it still has the old types.", op));
+  }
+}
+
+void explainCasts(Inquiry &inquiry) {
+  const Ops casts = inquiry.take([&](uint32_t op) { return inquiry.name(op) == castName; });
+  // While any op is stuck, the casts around the others cannot go either.
+  if (!inquiry.findings.empty())
+    inquiry.findings.front().ops.insert(casts.begin(), casts.end());
+  else if (!casts.empty())
+    inquiry.conclude({.kind = "leftover-casts",
+                      .title = "Casts that the conversions left",
+                      .explanation = "A conversion puts these between the types that it has "
+                                     "changed and those that it has not. No illegal op holds on to "
+                                     "them, so they should cancel in pairs. End the pipeline with "
+                                     "reconcile-unrealized-casts.",
+                      .removers = {PassSpec{.name = "reconcile-unrealized-casts"}}},
+                     casts);
+}
+
+} // namespace stepwell

@@ -1,0 +1,144 @@
+// Finds a TensorFlow model's variables, and explains why they hold ops up.
+#include "core/explain/causes/Variables.h"
+
+#include "core/base/Text.h"
+#include "core/explain/causes/Inquiry.h"
+#include "core/ir/Types.h"
+
+#include <format>
+
+namespace stepwell {
+namespace {
+
+constexpr std::array writers{"tf.Assign*",          "tf.*Apply*",         "tf.*Scatter*",
+                             "tf.*SliceAssign",     "tf.*CountUpTo",      "tf.Rng*Skip",
+                             "tf.Stateful*Normal*", "tf.StatefulUniform*"};
+
+bool isReference(std::string_view element) {
+  return element.starts_with("!tf_type.") && element.ends_with("ref");
+}
+
+/// A writer of a reference gives the reference back.
+uint32_t declaration(const Flow &flow, uint32_t value) {
+  for (int hops = 0; hops < 1000; ++hops) {
+    value = flow.root(value);
+    const proto::Op &owner = opAt(flow.snapshot, valueAt(flow.snapshot, value).owner());
+    if (isBlockArgument(flow.snapshot, value) || owner.operands().empty() ||
+        !isReference(partsOf(valueType(flow.snapshot, value)).element))
+      break;
+    value = owner.operands(0);
+  }
+  return value;
+}
+
+/// Nothing for a handle to something else, such as a table.
+std::optional<Variable> describe(const Flow &flow, uint32_t handle) {
+  const proto::Snapshot &snapshot = flow.snapshot;
+  const uint32_t owner = valueAt(snapshot, handle).owner();
+  Variable variable{.reference = isReference(partsOf(valueType(snapshot, handle)).element)};
+  if (isBlockArgument(snapshot, handle)) {
+    variable.name = flow.inputName(handle);
+    variable.valued = !flow.argumentAttribute(handle, "tf_saved_model.bound_input").empty();
+    if (uint32_t global = flow.symbol(variable.name); variable.valued && global != noIndex)
+      variable.ops.insert(global);
+    return variable;
+  }
+  if (!matchesAny(std::array{"tf.VarHandleOp", "tf.Variable*"}, opName(snapshot, owner)))
+    return std::nullopt;
+  variable.name = unquoted(attributeOf(snapshot, owner, "shared_name"));
+  if (variable.name.empty())
+    variable.name = originOf(snapshot, owner);
+  variable.ops.insert(owner);
+  return variable;
+}
+
+struct Kind {
+  const char *kind;
+  const char *title;
+  const char *explanation;
+  bool (*fits)(const Variable &);
+};
+
+constexpr std::array<Kind, 4> kinds{{
+    {"reference-variables", "TensorFlow 1 reference variables",
+     "HLO is pure: a function takes values and returns values, and nothing lasts from one call to "
+     "the next, so no pass can lower a variable as it stands. The state must be hoisted: first "
+     "each reference becomes a resource with explicit reads and writes, then each resource "
+     "becomes an argument and its new value a result. The caller passes that result back in.",
+     [](const Variable &variable) { return variable.reference; }},
+    {"written-variables", "Variables that are written",
+     "The model changes these variables as it runs, so they cannot be frozen into constants, and "
+     "HLO is pure: nothing lasts from one call to the next. Hoist the state, so that each becomes "
+     "an argument and its new value a result. If the model is meant for inference, it was probably "
+     "exported in training mode.",
+     [](const Variable &variable) { return variable.written; }},
+    {"read-only-variables", "Weights that are still variables",
+     "The model reads its weights from variables, and HLO has no variables, so a read has nothing "
+     "to become. Nothing writes them, so they can be frozen into constants before the lowering. "
+     "The passes that promote resources do not help here: they look only at a function named main, "
+     "and not into its calls.",
+     [](const Variable &variable) { return variable.valued; }},
+    {"read-only-variables", "Variables that are only read",
+     "HLO has no variables, so a read has nothing to become. This file does not hold their values, "
+     "so they cannot be frozen. Make each an ordinary argument, or open a SavedModel or a frozen "
+     "graph, which has the values.",
+     [](const Variable &) { return true; }},
+}};
+
+} // namespace
+
+std::vector<Variable> findVariables(const Flow &flow) {
+  const proto::Snapshot &snapshot = flow.snapshot;
+  std::map<uint32_t, std::optional<Variable>> byHandle;
+  for (uint32_t op = 0; op < opCount(snapshot); ++op)
+    for (uint32_t value : flow.values(op)) {
+      const std::string_view element = partsOf(valueType(snapshot, value)).element;
+      if (!isReference(element) && !element.starts_with("!tf_type.resource"))
+        continue;
+      auto [found, added] = byHandle.try_emplace(declaration(flow, value));
+      if (added)
+        found->second = describe(flow, found->first);
+      if (std::optional<Variable> &variable = found->second) {
+        variable->ops.insert(op);
+        variable->written |= matchesAny(writers, opName(snapshot, op));
+      }
+    }
+  std::vector<Variable> variables;
+  for (auto &[handle, variable] : byHandle)
+    if (variable)
+      variables.push_back(std::move(*variable));
+  return variables;
+}
+
+void explainVariables(Inquiry &inquiry) {
+  std::vector<Variable> variables = findVariables(inquiry.flow);
+  for (const Kind &kind : kinds) {
+    Ops ops;
+    std::vector<std::string> names;
+    std::erase_if(variables, [&](const Variable &variable) {
+      auto isUnexplained = [&](uint32_t op) { return inquiry.unexplained.contains(op); };
+      if (!kind.fits(variable))
+        return false;
+      if (std::ranges::any_of(variable.ops, isUnexplained)) {
+        names.push_back(variable.name);
+        std::ranges::copy_if(variable.ops, std::back_inserter(ops), [&](uint32_t op) {
+          return isUnexplained(op) ||
+                 (inquiry.illegal.contains(op) && dialectOf(inquiry.name(op)) != "tf_executor");
+        });
+      }
+      return true;
+    });
+    if (ops.empty())
+      continue;
+    Cause &cause = inquiry.conclude({kind.kind, kind.title, kind.explanation}, ops);
+    cause.details.push_back(
+        std::format("{}: {}.", counted(names.size(), "variable"), listed(names, 4)));
+  }
+  // A variable that nothing uses any more is left over from the same work.
+  const Ops unused =
+      inquiry.take([&](uint32_t op) { return inquiry.name(op) == "tf_saved_model.global_tensor"; });
+  if (!unused.empty())
+    inquiry.conclude({kinds[2].kind, kinds[2].title, kinds[2].explanation}, unused);
+}
+
+} // namespace stepwell

@@ -1,0 +1,23 @@
+// Tells which passes can reach outside the module.
+#include "core/pipeline/SideEffects.h"
+
+#include "core/base/Text.h"
+#include "core/pipeline/Presets.h"
+
+namespace stepwell {
+
+bool mayTouchFiles(const Entry &entry) {
+  if (!entry.pass())
+    return false;
+  // Every word counts wherever it stands, since options can hold whole pipelines.
+  std::string text = lowered(toText(entry));
+  replaceAll(text, "profile", " ");
+  for (char &letter : text)
+    if (std::isalnum(static_cast<unsigned char>(letter)) == 0 && letter != '-' && letter != '_')
+      letter = ' ';
+  return std::ranges::any_of(split(text, ' '), [](const std::string &word) {
+    return hasRole(word, proto::Role::TOUCHES_FILES);
+  });
+}
+
+} // namespace stepwell

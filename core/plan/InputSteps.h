@@ -1,0 +1,26 @@
+// The steps in front of a pipeline that pin the inputs' shapes and choose the entry function.
+#pragma once
+
+#include "core/workspace/Workspace.h"
+
+namespace stepwell {
+
+inline constexpr const char *pinShapesPass = "stepwell-pin-shapes";
+
+inline bool pinsShapes(const Entry &entry) { return entry.name() == pinShapesPass; }
+
+/// For a preset. A dynamic batch becomes 1, with a note; any other dynamic dimension is an error
+/// that asks for it.
+Result<Pipeline> planInputSteps(const OpenModel &model, Notes &notes);
+
+/// The step that pins the shapes that the user gave on opening; empty if there is none to pin.
+Pipeline planGivenShapes(const OpenModel &model);
+
+/// The step that pins every input, if any is dynamic: a dynamic batch to 1, other dynamic
+/// dimensions to `size`, and an unranked input to a scalar.
+Pipeline planGuessedShapes(const OpenModel &model, int size);
+
+/// Whether a step that pins shapes names only inputs of this model.
+bool pinsOwnInputs(const PassSpec &pin, const OpenModel &model);
+
+} // namespace stepwell

@@ -1,0 +1,21 @@
+// The cost of the open model as a whole.
+#pragma once
+
+#include "core/analysis/cost/Cost.h"
+#include "core/workspace/Workspace.h"
+
+namespace stepwell {
+
+struct ModelCost {
+  /// Where it was counted.
+  StepPtr step;
+  Cost cost;
+  /// The choices that were made to get there, or why there is no way on from the import.
+  Notes planNotes{};
+};
+
+/// The cost at the import. Where that is not exact, the preset's first steps pin and infer shapes,
+/// and it is the cost at the earliest of those that knows the most.
+ModelCost costOfModel(Workspace &workspace, const Cancellation &cancel = {});
+
+} // namespace stepwell

@@ -1,0 +1,150 @@
+// Checks passes against the catalogue and makes them ready to run.
+#include "core/plan/PassResolver.h"
+
+#include "core/base/Text.h"
+#include "core/client/tool/ToolClient.h"
+#include "core/pipeline/PipelineText.h"
+#include "core/pipeline/Retired.h"
+#include "core/protocol/Engine.pb.h"
+
+#include <format>
+
+namespace stepwell {
+namespace {
+
+Status checkForRetiredNames(const PassCatalogue &catalogue, const Pipeline &passes) {
+  const Modernized modern = modernize(catalogue, passes);
+  if (modern.changes.empty())
+    return Done{};
+  const bool worthShowing = modern.complete && passes.size() > 1 && !modern.pipeline.empty();
+  return Error{join(modern.changes, "\n") +
+               (worthShowing ? "\nToday the pipeline reads: " + toText(modern.pipeline) : "")};
+}
+
+Status checkOptionNames(const PassSpec &pass, const proto::PassInfo &info) {
+  std::vector<std::string> names;
+  for (const proto::PassOption &option : info.options())
+    names.push_back(option.name());
+  for (const auto &[name, value] : splitOptions(pass.options)) {
+    if (names.empty())
+      return Error{std::format("The pass {} has no option '{}', nor any other.", pass.name, name)};
+    auto option = std::ranges::find(info.options(), name, &proto::PassOption::name);
+    if (option == info.options().end())
+      return Error{std::format("The pass {} has no option '{}'. Its options, nearest first: {}.",
+                               pass.name, name, listed(nearestFirst(name, names)))};
+  }
+  return Done{};
+}
+
+/// The first answer to the request from an engine that has the pass, upstream's for choice.
+Result<proto::Response> ask(Workspace &workspace, const proto::PassInfo &info,
+                            const proto::Request &request, const Cancellation &cancel) {
+  Result<proto::Response> answer = Error{};
+  for (auto name = info.engines().rbegin(); name != info.engines().rend() && !answer; ++name) {
+    STEPWELL_TRY(engine, workspace.engines().resident(*name));
+    answer = engine->call(request, cancel);
+  }
+  return answer;
+}
+
+Error misused(const PassSpec &pass, const proto::PassInfo &info, const Error &error) {
+  if (error.kind != Error::Kind::BadInput)
+    return error;
+  std::vector<std::string> expected;
+  for (const auto &[name, value] : splitOptions(pass.options))
+    for (const proto::PassOption &option : info.options())
+      if (option.name() == name)
+        expected.push_back(std::format(
+            "{} takes {}", name,
+            option.choices().empty()
+                ? "a value of type " + option.type()
+                : "one of " + join({option.choices().begin(), option.choices().end()}, ", ")));
+  if (!info.anchor().empty() && !pass.nesting.empty() && pass.nesting.back() != info.anchor())
+    expected = {"it runs on " + info.anchor()};
+  return {std::format("{} cannot be run as written: {}.", toText(pass),
+                      expected.empty() ? error.message : join(expected, "; "))};
+}
+
+/// A tool's help does not say what op a pass runs on, so the tool is asked.
+Status nestAsToolSays(Workspace &workspace, PassSpec &pass, const proto::PassInfo &info,
+                      const Cancellation &cancel) {
+  proto::Request request;
+  request.set_check(toText(pass));
+  Result<proto::Response> answer = ask(workspace, info, request, cancel);
+  if (!answer)
+    return misused(pass, info, answer.error());
+  STEPWELL_TRY(nested, parsePipeline(answer->pipeline()));
+  if (pass.nesting.empty() && !nested.passes.empty())
+    pass.nesting = nested.passes.front().nesting;
+  return Done{};
+}
+
+Status expandInto(Workspace &workspace, const Entry &entry, const proto::PassInfo &info,
+                  Pipeline &flat, const Cancellation &cancel) {
+  const PassSpec &named = *entry.pass();
+  proto::Request request;
+  request.set_expand(toText(named));
+  Result<proto::Response> answer = ask(workspace, info, request, cancel);
+  if (!answer)
+    return misused(named, info, answer.error());
+  STEPWELL_TRY(parsed, parsePipeline(answer->pipeline()));
+  STEPWELL_TRY(catalogue, workspace.catalogue(cancel));
+  // The passes of a tool's pipeline stay in that tool.
+  if (const std::string &engine = info.engines(0); isToolEngine(engine))
+    for (PassSpec &pass : parsed.passes) {
+      const proto::PassInfo *own = catalogue->find(pass.name + "@" + engine);
+      pass.name = own ? own->name() : "";
+    }
+  // A pipeline with a pass that has no name can only run whole.
+  if (!std::ranges::all_of(parsed.passes, [&](auto &pass) { return catalogue->find(pass.name); })) {
+    flat.push_back(entry);
+    return Done{};
+  }
+  for (PassSpec &pass : parsed.passes) {
+    // Engines print every option. Defaults only clutter, and differ between the engines.
+    std::vector<std::string> chosen;
+    const proto::PassInfo *own = catalogue->find(pass.name, *info.engines().rbegin());
+    for (const auto &[name, value] : splitOptions(pass.options))
+      if (!own || std::ranges::none_of(own->options(), [&](const proto::PassOption &option) {
+            return option.name() == name && option.default_value() == value;
+          }))
+        chosen.push_back(std::format("{}={}", name, value));
+    pass.options = join(chosen, " ");
+    flat.emplace_back(pass, entry.stage.empty() ? named.name : entry.stage).enabled = entry.enabled;
+  }
+  return Done{};
+}
+
+} // namespace
+
+Result<Pipeline> resolvePasses(Workspace &workspace, const Pipeline &passes,
+                               const Cancellation &cancel) {
+  STEPWELL_TRY(catalogue, workspace.catalogue(cancel));
+  STEPWELL_CHECK(checkForRetiredNames(*catalogue, passes));
+  Pipeline flat;
+  for (Entry entry : passes) {
+    PassSpec &pass = *entry.pass();
+    const proto::PassInfo *info = catalogue->find(pass.name);
+    if (!info)
+      return unknownPass(*catalogue, pass.name);
+    STEPWELL_CHECK(checkOptionNames(pass, *info));
+    if (info->pipeline()) {
+      STEPWELL_CHECK(expandInto(workspace, entry, *info, flat, cancel));
+      continue;
+    }
+    if (isToolEngine(info->engines(0))) {
+      STEPWELL_CHECK(nestAsToolSays(workspace, pass, *info, cancel));
+    } else if (!pass.options.empty() || !pass.nesting.empty()) {
+      proto::Request request;
+      request.set_check(toText(underAnchor(pass, *info)));
+      if (auto answer = ask(workspace, *info, request, cancel); !answer)
+        return misused(pass, *info, answer.error());
+    }
+    flat.push_back(std::move(entry));
+  }
+  for (Entry &entry : flat)
+    *entry.pass() = underAnchor(*entry.pass(), *catalogue->find(entry.name()));
+  return flat;
+}
+
+} // namespace stepwell
