@@ -1,5 +1,5 @@
 // Stepwell's entry point: a subcommand, or else the window.
-#include "app/cli/Arguments.h"
+#include "app/cli/CommandLine.h"
 #include "app/cli/Commands.h"
 #include "app/cli/Destinations.h"
 #include "app/cli/Output.h"

@@ -8,7 +8,7 @@ from pathlib import Path
 INCLUDE = re.compile(r'^\s*#\s*include\s*(["<])([^">]+)', re.MULTILINE)
 # Only these folders may see MLIR, XLA and TensorFlow, since the app's process has none of them.
 COMPILER_FOLDERS = ("core/engine", "pipelines/passes")
-COMPILER_HEADERS = ("mlir/", "mlir-c/", "xla/", "tensorflow/compiler/", "tensorflow/core/")
+COMPILER_HEADERS = ("mlir/", "mlir-c/", "xla/", "tensorflow/core/")
 
 
 def allowed_folders(table: Path) -> dict[str, set[str]]:

@@ -51,8 +51,4 @@ struct Arguments {
   bool version = false;
 };
 
-Result<Arguments> parseArguments(const std::vector<std::string> &typed);
-
-std::string usage();
-
 } // namespace stepwell

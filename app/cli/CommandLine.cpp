@@ -1,5 +1,5 @@
-// The command line's words, parsed.
-#include "app/cli/Arguments.h"
+// Parses the command line's words.
+#include "app/cli/CommandLine.h"
 
 #include "app/cli/Commands.h"
 #include "app/cli/GlowFlags.h"
