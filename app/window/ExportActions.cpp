@@ -3,6 +3,7 @@
 
 #include "app/window/ReproducerActions.h"
 #include "app/window/Saver.h"
+#include "core/base/Files.h"
 #include "core/export/CodeSteps.h"
 #include "core/pipeline/Presets.h"
 #include "views/common/MessageBar.h"

@@ -1,7 +1,8 @@
-// Reading files, scratch folders, and the folders of Stepwell's own installation.
+// Reading and writing whole files, and the folders of Stepwell's own installation.
 #pragma once
 
 #include "core/base/Result.h"
+#include "core/base/ScratchFolder.h"
 
 #include <filesystem>
 #include <functional>
@@ -23,31 +24,5 @@ Result<std::string> readFile(const std::string &path, size_t limit = std::string
 /// Writes one of Stepwell's own files, whole or not at all. A path that the user chose goes to
 /// `OutputFiles`, with the inputs that it must not replace.
 Status writeFile(const std::string &path, std::string_view content);
-
-/// A new folder, removed with all that is in it when this goes.
-class ScratchFolder {
-public:
-  static Result<ScratchFolder> within(const std::filesystem::path &parent);
-  /// Within $TMPDIR.
-  static Result<ScratchFolder> temporary();
-  /// From now on, a signal that asks the process to end removes every scratch folder first. A
-  /// closed pipe and a file that grows too large become errors of the write, and end nothing.
-  static void removeAllOnSignals();
-
-  ScratchFolder(ScratchFolder &&other) noexcept
-      : folder(std::move(other.folder)), record(std::exchange(other.record, nullptr)) {}
-  ScratchFolder &operator=(ScratchFolder &&) = delete;
-  ~ScratchFolder();
-
-  const std::filesystem::path &path() const { return folder; }
-
-private:
-  struct Record;
-  explicit ScratchFolder(Record &record);
-  std::filesystem::path folder;
-  Record *record;
-};
-
-bool isInScratchFolder(const std::filesystem::path &file);
 
 } // namespace stepwell

@@ -1,8 +1,8 @@
 // The one way in which Stepwell writes files.
 #pragma once
 
-#include "core/base/Files.h"
 #include "core/base/InputFiles.h"
+#include "core/base/ScratchFolder.h"
 
 #include <iosfwd>
 #include <optional>

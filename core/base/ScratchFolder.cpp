@@ -1,7 +1,7 @@
 // Scratch folders, and their removal when a signal ends the process. A signal handler may neither
 // allocate nor lock, so the folders are kept in a list that only grows, and are removed by plain
 // system calls.
-#include "core/base/Files.h"
+#include "core/base/ScratchFolder.h"
 
 #include <array>
 #include <atomic>

@@ -4,6 +4,7 @@
 #include "core/base/Text.h"
 #include "core/client/tool/Tools.h"
 #include "core/formats/Detection.h"
+#include "core/formats/dump/DumpText.h"
 #include "core/ir/TextSnapshot.h"
 
 #include <format>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "views/graph/GraphExport.h"
+#include "views/graph/SceneBuilder.h"
 
 #include <QThreadPool>
 #include <QWidget>

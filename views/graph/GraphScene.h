@@ -1,20 +1,13 @@
 // A level of the graph, with the levels that are expanded within it, laid out and ready to paint.
 #pragma once
 
-#include "core/analysis/cost/LayerTimes.h"
 #include "core/analysis/graph/Graph.h"
-#include "core/base/Cancellation.h"
-#include "core/base/Result.h"
-#include "core/protocol/Layout.pb.h"
 #include "core/session/StepFacts.h"
 
 #include <QFont>
 #include <QPainterPath>
 #include <QRectF>
 #include <QString>
-
-#include <map>
-#include <set>
 
 namespace stepwell {
 
@@ -80,27 +73,5 @@ struct GraphScene {
 };
 
 using GraphScenePtr = std::shared_ptr<const GraphScene>;
-
-struct SceneRequest {
-  StepFactsPtr facts;
-  /// The last is the one to show.
-  std::vector<Graph> graphs;
-  Granularity grain;
-  /// The keys of the nodes to expand.
-  std::set<std::string> expanded;
-  /// The nodes that hide this op are expanded too.
-  uint32_t revealed = noIndex;
-  /// If set, nodes say what they cost in a call of this function or signature.
-  std::optional<std::string> costEntry;
-  /// If there are any, they decide the heat.
-  LayerTimes times;
-};
-
-/// Layouts by their serialized request. Most steps leave most levels as they were.
-using LayoutCache = std::map<std::string, proto::Layout>;
-
-/// Lays out each level by itself, from the inside out. Blocks, so it is for a background thread.
-Result<GraphScenePtr> buildScene(SceneRequest request, const NodeStyle &style, LayoutCache &cache,
-                                 const Cancellation &cancel);
 
 } // namespace stepwell

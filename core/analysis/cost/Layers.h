@@ -1,7 +1,8 @@
 // Which of the model's layers the costs and the measured times belong to.
 #pragma once
 
-#include "core/analysis/cost/Cost.h"
+#include "core/analysis/cost/CostRecords.h"
+#include "core/analysis/cost/LayerTimes.h"
 #include "core/analysis/cost/Program.h"
 
 namespace stepwell::cost {

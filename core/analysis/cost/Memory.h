@@ -1,7 +1,7 @@
 // The bytes of a program's weights, and of the activations that are alive at each op.
 #pragma once
 
-#include "core/analysis/cost/Cost.h"
+#include "core/analysis/cost/CostRecords.h"
 #include "core/analysis/cost/Program.h"
 
 namespace stepwell::cost {

@@ -1,7 +1,7 @@
 // How often each op runs, by the loops, branches and calls around it.
 #pragma once
 
-#include "core/analysis/cost/Cost.h"
+#include "core/analysis/cost/CostRecords.h"
 #include "core/analysis/cost/Program.h"
 
 namespace stepwell::cost {

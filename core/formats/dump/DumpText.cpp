@@ -1,8 +1,9 @@
 // Reads a step's module back from the pieces of a dump.
+#include "core/formats/dump/DumpText.h"
+
 #include "core/base/Encoding.h"
 #include "core/base/PlainText.h"
 #include "core/base/Text.h"
-#include "core/formats/dump/Dump.h"
 #include "core/formats/dump/MlirLog.h"
 #include "core/formats/dump/Splice.h"
 

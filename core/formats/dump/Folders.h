@@ -1,7 +1,7 @@
 // Folders with a file for each dump: XLA's, MLIR's tree of ops, and those of TensorFlow's bridge.
 #pragma once
 
-#include "core/formats/dump/Dump.h"
+#include "core/formats/dump/DumpIndex.h"
 
 namespace stepwell {
 

@@ -1,7 +1,7 @@
 // Turns the dumps of MLIR's pass manager, in their order, into the steps of modules.
 #pragma once
 
-#include "core/formats/dump/Dump.h"
+#include "core/formats/dump/DumpIndex.h"
 #include "core/formats/dump/MlirLog.h"
 
 namespace stepwell {

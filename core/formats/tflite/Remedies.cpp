@@ -1,7 +1,6 @@
 // Why the converter produces an operator, and the settings with which it would not.
 #include "core/formats/tflite/Remedies.h"
 
-#include "core/formats/tflite/Runtimes.h"
 #include "core/formats/tflite/Versions.h"
 
 #include <format>

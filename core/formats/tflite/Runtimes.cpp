@@ -3,7 +3,6 @@
 
 #include "core/base/Text.h"
 #include "core/formats/tflite/Remedies.h"
-#include "core/formats/tflite/Versions.h"
 
 #include <climits>
 #include <format>

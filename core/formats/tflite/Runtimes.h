@@ -2,14 +2,13 @@
 #pragma once
 
 #include "core/base/Result.h"
+#include "core/formats/tflite/Versions.h"
 #include "core/protocol/Tflite.pb.h"
 
 #include <string>
 #include <vector>
 
 namespace stepwell {
-
-inline constexpr std::string_view microRuntime = "micro";
 
 /// "micro", or a TensorFlow release without its patch number: "2.3" for "2.3.1".
 Result<std::string> parseRuntime(std::string_view text);

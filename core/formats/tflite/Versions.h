@@ -9,6 +9,8 @@ namespace stepwell {
 /// The table knows nothing of later ones.
 inline constexpr std::string_view newestRelease = "2.19";
 
+inline constexpr std::string_view microRuntime = "micro";
+
 struct FirstRelease {
   std::string release; ///< Empty if none has it.
   std::string source;  ///< Empty if TensorFlow's own table says the same.

@@ -1,8 +1,6 @@
 // Questions about linalg.generic ops on tensors of fixed shape, and small rewrites of them.
 #include "pipelines/passes/kernels/Generics.h"
 
-#include "pipelines/passes/kernels/Nest.h"
-
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Iterators.h"
 #include "mlir/IR/Matchers.h"
@@ -43,26 +41,6 @@ bool isVectorElement(Type type) {
   return type.isF32() || type.isF64() ||
          (type.isSignlessInteger() &&
           llvm::is_contained({8, 16, 32, 64}, type.getIntOrFloatBitWidth()));
-}
-
-bool isVectorizable(GenericOp op) {
-  if (!isRegular(op) || !nestOf(op))
-    return false;
-  auto stored = [](Type type) {
-    return isa<RankedTensorType>(type) && isVectorElement(getElementTypeOrSelf(type));
-  };
-  auto usable = [&](Value value) {
-    return (isVectorElement(value.getType()) || value.getType().isSignlessInteger(1)) &&
-           (value.getParentBlock() == op.getBody() || matchPattern(value, m_Constant()));
-  };
-  return llvm::all_of(op.getOperandTypes(), stored) &&
-         llvm::all_of(*op.getBody(), [&](Operation &inner) {
-           return (isa<linalg::YieldOp, arith::ConstantOp>(inner) ||
-                   (isa_and_nonnull<arith::ArithDialect, math::MathDialect>(inner.getDialect()) &&
-                    OpTrait::hasElementwiseMappableTraits(&inner))) &&
-                  llvm::all_of(inner.getOperands(), usable) &&
-                  llvm::all_of(inner.getResults(), usable);
-         });
 }
 
 // NOLINTNEXTLINE(misc-no-recursion)

@@ -18,8 +18,6 @@ bool isCopy(GenericOp op);
 llvm::SmallVector<mlir::OpOperand *> readInputs(GenericOp op);
 /// Sums over a function of two inputs: a convolution or a matrix product.
 bool isContraction(GenericOp op);
-/// Whether only vector arithmetic is needed to run it.
-bool isVectorizable(GenericOp op);
 bool isVectorElement(mlir::Type type);
 
 /// The one constant that all of the tensor's elements are, if that is so.

@@ -115,4 +115,24 @@ void Nest::simplify() {
     }
 }
 
+bool isVectorizable(GenericOp op) {
+  if (!isRegular(op) || !nestOf(op))
+    return false;
+  auto stored = [](Type type) {
+    return isa<RankedTensorType>(type) && isVectorElement(getElementTypeOrSelf(type));
+  };
+  auto usable = [&](Value value) {
+    return (isVectorElement(value.getType()) || value.getType().isSignlessInteger(1)) &&
+           (value.getParentBlock() == op.getBody() || matchPattern(value, m_Constant()));
+  };
+  return llvm::all_of(op.getOperandTypes(), stored) &&
+         llvm::all_of(*op.getBody(), [&](Operation &inner) {
+           return (isa<linalg::YieldOp, arith::ConstantOp>(inner) ||
+                   (isa_and_nonnull<arith::ArithDialect, math::MathDialect>(inner.getDialect()) &&
+                    OpTrait::hasElementwiseMappableTraits(&inner))) &&
+                  llvm::all_of(inner.getOperands(), usable) &&
+                  llvm::all_of(inner.getResults(), usable);
+         });
+}
+
 } // namespace stepwell

@@ -36,4 +36,7 @@ llvm::SmallVector<unsigned> loopOrder(GenericOp op);
 /// Of a regular op. Nothing if an index is not linear. A loop that runs once has stride 0.
 std::optional<Nest> nestOf(GenericOp op);
 
+/// Whether only vector arithmetic is needed to run it.
+bool isVectorizable(GenericOp op);
+
 } // namespace stepwell

@@ -1,6 +1,7 @@
 // The one way of writing files: what it refuses, what it writes through, and what it keeps.
 #include "core/base/OutputFiles.h"
 
+#include "core/base/Files.h"
 #include "tests/unit/Workbench.h"
 
 #include <fcntl.h>
