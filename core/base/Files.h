@@ -5,7 +5,6 @@
 #include "core/base/ScratchFolder.h"
 
 #include <filesystem>
-#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>

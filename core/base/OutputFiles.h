@@ -7,6 +7,8 @@
 #include <iosfwd>
 #include <optional>
 
+#include <functional>
+
 namespace stepwell {
 
 /// The files of one export. Each is first made in a scratch folder, and nothing changes at any

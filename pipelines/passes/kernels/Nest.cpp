@@ -2,6 +2,7 @@
 #include "pipelines/passes/kernels/Nest.h"
 
 #include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "mlir/IR/Matchers.h"
 
 using namespace mlir;
 
