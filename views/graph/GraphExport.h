@@ -2,6 +2,7 @@
 #pragma once
 
 #include "views/graph/GraphPainter.h"
+#include "core/base/Result.h"
 
 namespace stepwell {
 
