@@ -25,7 +25,7 @@ def PrepareBufferization : Pass<"stepwell-prepare-bufferization", "mlir::ModuleO
   let summary = "Check the entry function's signature, protect its inputs and drop signedness";
   let description = [{
     Makes every other function private. An argument or result whose type loses its sign keeps the
-    original in a `stepwell.type` attribute. Results that are open although the inputs are fixed
+    original in a `stepwell.type` attribute. Results that are dynamic although the inputs are static
     get the shapes that follow from those.
   }];
   let dependentDialects = ["mlir::bufferization::BufferizationDialect"];

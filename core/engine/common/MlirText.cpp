@@ -2,8 +2,8 @@
 #include "core/engine/common/MlirText.h"
 
 #include "core/base/MlirWords.h"
+#include "core/engine/common/AttributeCollisions.h"
 #include "core/engine/common/Diagnostics.h"
-#include "core/engine/common/Namesakes.h"
 #include "core/engine/common/Vhlo.h"
 #include "core/engine/common/old/OldSyntax.h"
 #include "core/protocol/Conventions.h"
@@ -30,7 +30,7 @@ namespace {
 Result<OwningOpRef<ModuleOp>> parse(StringRef content, StringRef name, MLIRContext &context,
                                     Weights &weights) {
   const std::optional<std::string> apart =
-      isMlirBytecode(content) ? std::nullopt : withNamesakesApart(content);
+      isMlirBytecode(content) ? std::nullopt : withoutAttributeCollisions(content);
   DiagnosticCollector collector(context);
   llvm::SourceMgr sources;
   sources.AddNewSourceBuffer(

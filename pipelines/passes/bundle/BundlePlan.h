@@ -51,7 +51,7 @@ bool hasPlan(mlir::Operation *module);
 /// Nothing if the plan is absent, malformed, or places something outside its region.
 std::optional<BundlePlan> readPlan(mlir::Operation *module);
 
-/// The bytes that a buffer of this type takes; an i1 takes one. Nothing for an open shape, an
+/// The bytes that a buffer of this type takes; an i1 takes one. Nothing for a dynamic shape, an
 /// element type without a known size, or more than can be addressed.
 std::optional<int64_t> storageBytes(mlir::ShapedType type);
 

@@ -37,7 +37,7 @@ def Isolate : Pass<"stepwell-isolate", "::mlir::ModuleOp"> {
     Option<"attribute", "attribute", "std::string", "", "An attribute to change">,
     Option<"value", "value", "std::string", "",
            "Its new text, in hexadecimal; without one the attribute is removed">,
-    Option<"closeShapes", "close-shapes", "bool", "false", "Set each open dimension to 1">,
+    Option<"closeShapes", "close-shapes", "bool", "false", "Set each dynamic dimension to 1">,
     Option<"retype", "retype", "std::string", "", "An element type to replace by f32">
   ];
 }

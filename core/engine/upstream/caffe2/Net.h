@@ -17,7 +17,7 @@ Result<NetDef> parseNet(std::string_view bytes);
 
 struct DeclaredInput {
   int64_t dataType = 1;       ///< By Caffe2's numbers.
-  std::vector<int64_t> shape; ///< -1 marks an open dimension.
+  std::vector<int64_t> shape; ///< -1 marks a dynamic dimension.
 };
 using ValueInfo = std::map<std::string, DeclaredInput>;
 

@@ -11,7 +11,7 @@ namespace stepwell {
 /// and removes the shape assertions. After a failure the module is of no use.
 Status refineShapes(mlir::func::FuncOp main, mlir::TypeRange arguments);
 
-/// Whether the function has an open shape or a shape assertion.
+/// Whether the function has a dynamic shape or a shape assertion.
 bool isPolymorphic(mlir::func::FuncOp function);
 
 } // namespace stepwell

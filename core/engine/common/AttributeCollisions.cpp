@@ -1,5 +1,5 @@
 // Keeps apart attributes of two dialects that have the same text.
-#include "core/engine/common/Namesakes.h"
+#include "core/engine/common/AttributeCollisions.h"
 
 #include "core/base/MlirWords.h"
 
@@ -24,7 +24,7 @@ size_t endOfBody(std::string_view ir, size_t at) {
 
 } // namespace
 
-std::optional<std::string> withNamesakesApart(std::string_view ir) {
+std::optional<std::string> withoutAttributeCollisions(std::string_view ir) {
   std::map<std::string_view, std::vector<std::string_view>> dialectsByText;
   std::string text;
   size_t copied = 0;

@@ -8,8 +8,8 @@
 
 namespace stepwell {
 
-/// The same IR, with spaces at the end of each attribute that has a namesake in another dialect.
-/// Nothing if none has.
-std::optional<std::string> withNamesakesApart(std::string_view ir);
+/// The same IR, with spaces at the end of each attribute whose text another dialect has too.
+/// Nothing if there is none.
+std::optional<std::string> withoutAttributeCollisions(std::string_view ir);
 
 } // namespace stepwell
