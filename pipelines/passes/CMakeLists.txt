@@ -1,7 +1,7 @@
 stepwell_pass_declarations(pass_declarations ${CMAKE_CURRENT_SOURCE_DIR} Stepwell)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp arrays/*.cpp buffers/*.cpp bundle/*.cpp caffe2/*.cpp
-  hlo/*.cpp kernels/*.cpp onnx/*.cpp tfl/*.cpp)
+  hlo/*.cpp kernels/*.cpp lowering/*.cpp onnx/*.cpp tfl/*.cpp)
 add_library(stepwell_passes STATIC ${sources})
 add_dependencies(stepwell_passes pass_declarations)
 target_include_directories(stepwell_passes SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/generated

@@ -1,7 +1,9 @@
 // TOSA requires the indices of a gather or a scatter to be in range, and its lowerings trust that.
 #include "core/protocol/Conventions.h"
 #include "pipelines/passes/PassSupport.h"
-#include "pipelines/passes/arrays/Draft.h"
+#include "pipelines/passes/lowering/OpLowering.h"
+#include "pipelines/passes/shared/MessageCodes.h"
+#include "pipelines/passes/shared/StaticShapes.h"
 
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 
@@ -16,22 +18,17 @@ namespace {
 
 struct CheckTosaIndices : impl::CheckTosaIndicesBase<CheckTosaIndices> {
   void runOnOperation() override {
+    IRRewriter rewriter(&getContext());
     getOperation().walk([&](Operation *op) {
-      // A program has fixed shapes, so an op with open ones never becomes part of one.
-      auto isFixed = [](Type type) { return cast<ShapedType>(type).hasStaticShape(); };
+      // A program has static shapes, so an op with dynamic ones never becomes part of one.
       if (!(isNamed(op, "tosa.gather") || isNamed(op, "tosa.scatter")) ||
-          !llvm::all_of(op->getOperandTypes(), isFixed))
+          !hasStaticShapes(op->getOperandTypes()))
         return;
-      Draft draft(op);
-      const bool checked = draft.attempt([&] {
-        draft.checkIndices(op->getOperand(1), 0, draft.shape(0)[1] - 1);
-        return Results();
-      });
-      draft.report();
-      if (checked)
-        draft.insert();
-      else
-        signalPassFailure();
+      OpLowering check(op);
+      if (succeeded(check.checkIndices(op->getOperand(1), 0, check.shape(0)[1] - 1)))
+        return check.insert(rewriter);
+      warnNotLowered(op, *check.arrays.reason);
+      signalPassFailure();
     });
   }
 };

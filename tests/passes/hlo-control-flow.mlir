@@ -60,9 +60,9 @@ func.func @declined(%p: tensor<i1>, %x: tensor<2xf32>) {
   ^bb0(%y: tensor<i1>):
     "mhlo.return"(%x) : (tensor<2xf32>) -> ()
   }) : (tensor<i1>) -> tensor<i1>
-  // expected-warning @below {{mhlo.if needs two branches}}
+  // expected-warning @below {{mhlo.if is not lowered: it needs two branches}}
   "mhlo.if"(%p) ({ "mhlo.return"() : () -> () }) : (tensor<i1>) -> ()
-  // expected-warning @below {{mhlo.case needs one tensor<i32>}}
+  // expected-warning @below {{mhlo.case is not lowered: it needs one tensor<i32>}}
   "mhlo.case"(%p) ({ "mhlo.return"() : () -> () }) : (tensor<i1>) -> ()
   return
 }

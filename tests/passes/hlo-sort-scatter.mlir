@@ -14,13 +14,15 @@ func.func @smallest_unsigned(%x: tensor<5xui8>) -> tensor<2xui8> {
 
 // -----
 
-func.func @declined_sorts(%open: tensor<?xi1>, %x: tensor<5xi1>) {
-  // expected-warning @below {{mhlo.sort needs tensors of fixed shape}}
-  %0 = "mhlo.sort"(%open) : (tensor<?xi1>) -> tensor<?xi1>
-  // expected-warning @below {{dimension of mhlo.sort is out of range}}
+func.func @declined_sorts(%dynamic: tensor<?xi1>, %x: tensor<5xi1>) {
+  // expected-warning @below {{mhlo.sort is not lowered: it needs tensors of static shape}}
+  %0 = "mhlo.sort"(%dynamic) : (tensor<?xi1>) -> tensor<?xi1>
+  // expected-warning @below {{mhlo.sort is not lowered: its dimension is out of range}}
   %1 = "mhlo.sort"(%x) <{dimension = 1}> : (tensor<5xi1>) -> tensor<5xi1>
-  // expected-warning @below {{mhlo.sort needs a comparator}}
+  // expected-warning @below {{mhlo.sort is not lowered: it needs a comparator}}
   %2 = "mhlo.sort"(%x) : (tensor<5xi1>) -> tensor<5xi1>
+  // expected-warning @below {{mhlo.sort is not lowered: its attribute descending is not supported}}
+  %unknown = "mhlo.sort"(%x) <{descending}> : (tensor<5xi1>) -> tensor<5xi1>
   // expected-warning @below {{a k within its last dimension}}
   %3:2 = "mhlo.topk"(%x) <{k = 6}> : (tensor<5xi1>) -> (tensor<6xi1>, tensor<6xi32>)
   return

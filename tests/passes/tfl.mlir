@@ -19,6 +19,8 @@ func.func @shape_ops(%a: tensor<2x3xf32>, %b: tensor<1x3xf32>, %image: tensor<1x
   // expected-warning @below {{its update is larger than its input}}
   %5 = "tfl.dynamic_update_slice"(%b, %a, %at)
       : (tensor<1x3xf32>, tensor<2x3xf32>, tensor<2xi32>) -> !any
+  // expected-warning @below {{tfl.maximum is not lowered: it lacks operand 1}}
+  %lone = "tfl.maximum"(%a) : (tensor<2x3xf32>) -> !any
   %five = arith.constant dense<5.0> : tensor<f32>
   %one = arith.constant dense<1.0> : tensor<f32>
   // expected-warning @below {{its step does not lead to its limit}}

@@ -3,6 +3,7 @@
 
 #include "core/engine/common/Locations.h"
 #include "core/engine/common/Printing.h"
+#include "pipelines/passes/shared/MessageCodes.h"
 
 #include <format>
 
@@ -43,6 +44,7 @@ void DiagnosticCollector::add(Diagnostic &diagnostic) {
   proto::Diagnostic &added = diagnostics.emplace_back();
   added.set_severity(severityOf(diagnostic));
   added.set_message(messageOf(diagnostic));
+  added.set_code(static_cast<uint32_t>(codeOf(diagnostic)));
   for (const Diagnostic &note : diagnostic.getNotes())
     added.add_notes(messageOf(note));
   added.set_layer(layerOf(diagnostic.getLocation()));

@@ -5,11 +5,37 @@
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/Matchers.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
 
 namespace stepwell {
+
+Value Arrays::poison(SizesRef shape) {
+  const Type type = RankedTensorType::get(checkedShape(shape), getF32Type());
+  return create<UnrealizedConversionCastOp>(type, ValueRange()).getResult(0);
+}
+
+Sizes Arrays::checkedShape(SizesRef shape) {
+  constexpr double mostElements = 1e15;
+  double elements = 1;
+  for (int64_t size : shape)
+    if (elements *= std::max(static_cast<double>(size), 1.0); size < 0 || elements > mostElements) {
+      decline("no tensor can have the shape " + spelled(shape));
+      return Sizes(shape.size(), 1);
+    }
+  return Sizes(shape);
+}
+
+Sizes Arrays::commonShape(ArrayRef<SizesRef> shapes) {
+  if (std::optional<Sizes> shape = broadcastShape(shapes))
+    return *shape;
+  decline("the shapes " + llvm::join(llvm::map_range(shapes, spelled), " and ") +
+          " do not broadcast");
+  return Sizes(std::ranges::max(shapes, {}, &SizesRef::size).size(), 1);
+}
 
 Scalar Arrays::index(int64_t value) { return {*this, create<arith::ConstantIndexOp>(value)}; }
 
@@ -35,6 +61,8 @@ Scalar Arrays::at(Value tensor, Scalars index) {
 }
 
 Value Arrays::unrolled(SizesRef shape, Body element) {
+  if (reason)
+    return poison(shape);
   const SmallVector<int64_t> strides = computeSuffixProduct(shape);
   SmallVector<Value> elements;
   for (int64_t flat = 0; flat < std::max<int64_t>(countOf(shape), 1); ++flat) {
@@ -52,6 +80,8 @@ Value Arrays::unrolled(SizesRef shape, Body element) {
 
 Value Arrays::generic(ValueRange inputs, ArrayRef<AffineMap> maps, SizesRef shape, Value start,
                       Body body) {
+  if (reason)
+    return poison(shape);
   // The body comes first, because its type is that of the result.
   auto block = std::make_unique<Block>();
   Indices elements;
@@ -134,7 +164,7 @@ Value Arrays::reduce(Value input, SizesRef axes, Scalar start, Body next) {
     outer.push_back(all.back());
     kept.push_back(shape[axis]);
   }
-  if (!folds(shapeOf(input)) || countOf(shape) != 1)
+  if (reason || !folds(shapeOf(input)) || countOf(shape) != 1)
     return reshape(contract(input, {all, outer}, kept, start, next), shape);
   const Value flat = reshape(input, countOf(shapeOf(input)));
   for (int64_t i = 0; i < shapeOf(flat)[0]; ++i)
@@ -145,6 +175,8 @@ Value Arrays::reduce(Value input, SizesRef axes, Scalar start, Body next) {
 Value Arrays::reshape(Value input, SizesRef shape) {
   if (countOf(checkedShape(shape)) != countOf(shapeOf(input)))
     decline("the shape " + spelled(shapeOf(input)) + " cannot become " + spelled(shape));
+  if (reason)
+    return poison(shape);
   const auto type = RankedTensorType::get(shape, elementOf(input));
   if (shape == shapeOf(input))
     return input;
@@ -195,6 +227,8 @@ Value Arrays::slice(Value input, SizesRef starts, SizesRef sizes, SizesRef strid
     for (const int64_t end : {start, start + (size - 1) * stride})
       if (end < 0 || end >= whole)
         decline("it reaches beyond its input");
+  if (reason)
+    return poison(sizes);
   if (!folds(sizes) && llvm::all_of(strides, [](int64_t stride) { return stride > 0; }))
     return createOrFold<tensor::ExtractSliceOp>(input, getAsIndexOpFoldResult(getContext(), starts),
                                                 getAsIndexOpFoldResult(getContext(), sizes),
@@ -230,6 +264,8 @@ Value Arrays::pad(Value input, SizesRef before, SizesRef after, Scalar value, Si
     strides[axis] += gaps.empty() ? 0 : gaps[axis];
     shape[axis] = before[axis] + (shape[axis] - 1) * strides[axis] + 1 + after[axis];
   }
+  if (reason)
+    return poison(shape);
   return SizesRef(shape) == shapeOf(input) ? input
                                            : insert(input, filled(shape, value), before, strides);
 }
@@ -243,6 +279,8 @@ Value Arrays::concatenate(ValueRange parts, int64_t axis) {
         own.drop_front(axis + 1) != first.drop_front(axis + 1))
       decline("the shapes " + spelled(first) + " and " + spelled(own) + " do not join along axis " +
               Twine(axis));
+    if (reason)
+      return poison(first);
     shape[axis] += own[axis];
   }
   if (folds(shape) && countOf(shape) > 0)

@@ -1,5 +1,9 @@
 // Builds operations on tensors of fixed shape, as linalg and tensor ops. Lowerings from any format
-// share these. An operation declines operands whose shapes do not fit it.
+// share these.
+//
+// An operation declines operands whose shapes do not fit it. So that operations can be nested in
+// one expression, the builder keeps the first reason, as XlaBuilder keeps its first error. From
+// then on it calls no body, and gives poison of the expected rank.
 #pragma once
 
 #include "pipelines/passes/arrays/Scalar.h"
@@ -13,6 +17,15 @@ class Arrays : public mlir::ImplicitLocOpBuilder {
 public:
   using ImplicitLocOpBuilder::ImplicitLocOpBuilder;
   using Body = llvm::function_ref<Scalar(Scalars)>;
+
+  void decline(const llvm::Twine &why) { reason = reason ? reason : why.str(); }
+  /// A tensor of f32 that stands in for a result after a decline. No pass can lower it.
+  mlir::Value poison(SizesRef shape);
+  /// Declines a negative size, and a product of sizes that is out of all measure. Like the next, it
+  /// then gives sizes of 1.
+  Sizes checkedShape(SizesRef shape);
+  /// Declines shapes that do not broadcast.
+  Sizes commonShape(llvm::ArrayRef<SizesRef> shapes);
 
   Scalar number(mlir::Type type, double value) { return Scalar::constant(*this, type, value); }
   Scalar index(int64_t value);
@@ -64,6 +77,8 @@ public:
   /// Results of at most this many elements are computed on the spot, and are constants if all that
   /// they read is. Otherwise they come as one op for each element.
   int64_t foldLimit = 0;
+  /// Why what was built must be discarded, in words that follow "OP is not lowered: ".
+  std::optional<std::string> reason;
 
 private:
   bool folds(SizesRef shape) const { return countOf(shape) <= foldLimit && foldLimit > 0; }

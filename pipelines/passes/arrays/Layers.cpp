@@ -19,7 +19,7 @@ struct Windows {
     const size_t axes = slides.size();
     for (auto [slide, size] : llvm::zip(slides, shapeOf(input).drop_front()))
       if (size + slide.before + slide.after < slide.span())
-        decline("its input is smaller than its window");
+        arrays.decline("its input is smaller than its window");
     Sizes before(axes + 2, 0), after = before;
     read = written = {arrays.getAffineDimExpr(0)};
     shape = {shapeOf(input)[0]};
@@ -44,6 +44,11 @@ struct Windows {
   Sizes shape; ///< Of the result, without its channels.
 };
 
+Value channelsDoNotFit(Arrays &arrays, Value input) {
+  arrays.decline("the channels of its input and its filter do not fit");
+  return arrays.poison(shapeOf(input));
+}
+
 template <typename Item, typename... Parts> SmallVector<Item> joined(const Parts &...parts) {
   SmallVector<Item> all;
   (llvm::append_range(all, ArrayRef<Item>(parts)), ...);
@@ -64,7 +69,7 @@ Value convolve(Arrays &arrays, Value input, Value filter, ArrayRef<Slide> slides
   const int64_t outputs = shapeOf(filter).front(), depth = shapeOf(filter).back();
   const int64_t groups = shapeOf(input).back() / std::max<int64_t>(depth, 1);
   if (groups == 0 || groups * depth != shapeOf(input).back() || outputs % groups != 0)
-    decline("the channels of its input and its filter do not fit");
+    return channelsDoNotFit(arrays, input);
   Windows w(arrays, input, slides, padding, groups == 1 ? 1 : 2);
   const Index weight = joined<AffineExpr>(w.channels, w.taps, w.nextLoop);
   const auto shape = joined<int64_t>(w.shape, outputs);
@@ -87,7 +92,7 @@ Value convolveDepthwise(Arrays &arrays, Value input, Value filter, ArrayRef<Slid
                         Scalar padding, const Summation &sum) {
   const int64_t depth = shapeOf(input).back(), outputs = shapeOf(filter).back();
   if (depth == 0 || outputs % depth != 0)
-    decline("the channels of its input and its filter do not fit");
+    return channelsDoNotFit(arrays, input);
   const Sizes channels = depth == outputs ? Sizes{depth} : Sizes{depth, outputs / depth};
   Windows w(arrays, input, slides, padding, channels.size());
   filter = arrays.reshape(filter, joined<int64_t>(shapeOf(filter).drop_back(), channels));
@@ -111,6 +116,8 @@ Value pool(Arrays &arrays, Value input, ArrayRef<Slide> slides, Scalar padding,
 }
 
 Value windowCounts(Arrays &arrays, SizesRef input, ArrayRef<Slide> slides) {
+  if (arrays.reason)
+    return arrays.poison({});
   std::vector<int32_t> counts{1};
   Sizes shape;
   for (auto [slide, size] : llvm::zip(slides, input.drop_front())) {
@@ -134,12 +141,14 @@ Value windowCounts(Arrays &arrays, SizesRef input, ArrayRef<Slide> slides) {
 Value multiplyMatrices(Arrays &arrays, Value left, bool transposeLeft, Value right,
                        bool transposeRight, const Summation &sum) {
   if (rankOf(left) < 2 || rankOf(right) < 2)
-    decline("its operands must be matrices");
-  Sizes shape = commonShape({shapeOf(left).drop_back(2), shapeOf(right).drop_back(2)});
+    arrays.decline("its operands must be matrices");
+  if (arrays.reason)
+    return arrays.poison({1, 1});
+  Sizes shape = arrays.commonShape({shapeOf(left).drop_back(2), shapeOf(right).drop_back(2)});
   const int64_t columns = shapeOf(left).take_back(2)[transposeLeft ? 0 : 1],
                 rows = shapeOf(right).take_back(2)[transposeRight ? 1 : 0];
   if (columns != rows)
-    decline("it multiplies " + Twine(columns) + " columns with " + Twine(rows) + " rows");
+    arrays.decline("it multiplies " + Twine(columns) + " columns with " + Twine(rows) + " rows");
   const size_t batches = shape.size();
   auto loop = [&](size_t number) { return arrays.getAffineDimExpr(number); };
   auto indexOf = [&](Value matrix, AffineExpr row, AffineExpr column, bool transposed) {

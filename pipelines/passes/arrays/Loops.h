@@ -5,8 +5,6 @@
 
 namespace stepwell {
 
-using Values = llvm::SmallVector<mlir::Value>;
-
 /// Loops over every index of `shape`. The body gets the indices and the carried values, builds
 /// through `arrays`, and gives the next carried values.
 Values forEachIndex(Arrays &arrays, SizesRef shape, mlir::ValueRange carried,

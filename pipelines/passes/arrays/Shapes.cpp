@@ -1,4 +1,4 @@
-// The shapes of tensors, and how a lowering declines those that do not fit.
+// The shapes of tensors.
 #include "pipelines/passes/arrays/Shapes.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -35,24 +35,6 @@ Sizes channelsFirstOrder(int64_t rank) {
   Sizes order = llvm::to_vector(llvm::seq(rank));
   std::rotate(order.begin() + 1, order.end() - 1, order.end());
   return order;
-}
-
-void decline(const Twine &why) { throw Declined{why.str()}; }
-
-Sizes checkedShape(SizesRef shape) {
-  constexpr double mostElements = 1e15;
-  double elements = 1;
-  for (int64_t size : shape)
-    if (elements *= std::max(static_cast<double>(size), 1.0); size < 0 || elements > mostElements)
-      decline("no tensor can have the shape " + spelled(shape));
-  return Sizes(shape);
-}
-
-Sizes commonShape(ArrayRef<SizesRef> shapes) {
-  if (std::optional<Sizes> shape = broadcastShape(shapes))
-    return *shape;
-  decline("the shapes " + llvm::join(llvm::map_range(shapes, spelled), " and ") +
-          " do not broadcast");
 }
 
 } // namespace stepwell

@@ -1,4 +1,4 @@
-// The shapes of tensors, and how a lowering declines those that do not fit.
+// The shapes of tensors.
 #pragma once
 
 #include "mlir/IR/BuiltinTypes.h"
@@ -8,6 +8,7 @@ namespace stepwell {
 
 using Sizes = llvm::SmallVector<int64_t, 6>;
 using SizesRef = llvm::ArrayRef<int64_t>;
+using Values = llvm::SmallVector<mlir::Value>;
 
 /// A shape has few elements. Results of up to this many are worth computing at compile time.
 inline constexpr int64_t longestShape = 64;
@@ -31,18 +32,5 @@ std::optional<Sizes> broadcastShape(llvm::ArrayRef<SizesRef> shapes);
 /// The permutations that move axis 1 to the end, and back. The rank is at least 2.
 Sizes channelsLastOrder(int64_t rank);
 Sizes channelsFirstOrder(int64_t rank);
-
-struct Declined {
-  /// Follows "OP is not lowered: ".
-  std::string reason;
-};
-/// Unwinds to Draft::attempt, so that no lowering has to pass a failure on. Outside a Draft, the
-/// caller must know that its shapes fit.
-[[noreturn]] void decline(const llvm::Twine &why);
-
-/// Declines a negative size, and a product of sizes that is out of all measure.
-Sizes checkedShape(SizesRef shape);
-/// Declines shapes that do not broadcast.
-Sizes commonShape(llvm::ArrayRef<SizesRef> shapes);
 
 } // namespace stepwell

@@ -2,7 +2,7 @@
 // have, inputs that stay intact, and no signed or unsigned types.
 #include "pipelines/passes/PassSupport.h"
 #include "pipelines/passes/Retyping.h"
-#include "pipelines/passes/buffers/OpenResults.h"
+#include "pipelines/passes/buffers/DynamicResults.h"
 #include "pipelines/passes/bundle/BundlePlan.h"
 #include "pipelines/passes/bundle/Entry.h"
 
@@ -39,7 +39,7 @@ struct PrepareBufferization : impl::PrepareBufferizationBase<PrepareBufferizatio
     ModuleOp module = getOperation();
     if (hasPlan(module))
       return markAllAnalysesPreserved();
-    if (hasOpenResults(module)) {
+    if (hasDynamicResults(module)) {
       if (OpPassManager carriers = shapeCarriers(); failed(runPipeline(carriers, module)))
         return signalPassFailure();
       dropResultCasts(module);

@@ -7,7 +7,7 @@ namespace stepwell::caffe2 {
 namespace {
 
 /// With broadcast=1, the second input lines up with the first from `axis` on, not at the end.
-Result<Value> linedUp(Node &node) {
+FailureOr<Value> linedUp(Node &node) {
   const Value right = node.in(1);
   if (node.integer("broadcast", 0) == 0)
     return right;
@@ -22,37 +22,37 @@ Result<Value> linedUp(Node &node) {
         static_cast<int64_t>(std::min<size_t>(node.text("order", "NCHW").find(letter), INT32_MAX));
   axis = axis == -1 ? last : axis;
   if (axis < 0 || axis > last)
-    return misfit("second operand", right, node.in(0));
+    return node.misfit("second operand", right, node.in(0));
   for (auto [own, wanted] : llvm::zip(shape, llvm::drop_begin(whole, axis)))
     if (own != 1 && own != wanted)
-      return misfit("second operand", right, node.in(0));
+      return node.misfit("second operand", right, node.in(0));
   shape.append(last - axis, 1);
   return node.reshape(right, shape);
 }
 
-Result<Values> binary(Node &node, StringRef type, bool compares) {
-  STEPWELL_TRY(right, linedUp(node));
+FailureOr<Values> binary(Node &node, StringRef type, bool compares) {
+  const Value right = TRY(linedUp(node));
   const std::optional<Sizes> shape = broadcastShape({shapeOf(node.in(0)), shapeOf(right)});
   if (!shape)
-    return misfit("second operand", node.in(1), node.in(0));
+    return node.misfit("second operand", node.in(1), node.in(0));
   if (elementOf(right) != elementOf(node.in(0)))
-    return Error{"its operands differ in type"};
+    return node.decline("its operands differ in type");
   return Values{node.onnx(type, {node.in(0), right}, *shape, {},
                           compares ? elementType(Bool, *node.op->getContext()) : Type())};
 }
 
-Result<Values> ofAll(Node &node, StringRef type) {
+FailureOr<Values> ofAll(Node &node, StringRef type) {
   for (const Value other : node.op->getOperands())
     if (other.getType() != node.in(0).getType())
-      return Error{"its operands differ in shape or type"};
+      return node.decline("its operands differ in shape or type");
   return Values{node.map(type, node.op->getOperands())};
 }
 
-Result<Values> power(Node &node) {
-  if (node.inputCount() == 2)
+FailureOr<Values> power(Node &node) {
+  if (node.count() == 2)
     return binary(node, "Pow", false);
-  if (!node.has("exponent"))
-    return Error{"it has no exponent"};
+  if (!node.hasAttribute("exponent"))
+    return node.decline("it has no exponent");
   return Values{node.map("Pow", {node.in(0), node.scalar(node.real("exponent", 1))})};
 }
 
@@ -62,7 +62,7 @@ Value clip(Node &node, Value x) {
       "Clip", {x, node.scalar(node.real("min", -largest)), node.scalar(node.real("max", largest))});
 }
 
-Result<Values> cast(Node &node) {
+FailureOr<Values> cast(Node &node) {
   struct Target {
     StringRef name;
     DataType own;
@@ -79,11 +79,11 @@ Result<Values> cast(Node &node) {
       const Value x = node.in(0);
       const Type element = elementType(target.own, *node.op->getContext());
       if (const std::optional<Sizes> values = node.known(x); values && element.isSignlessInteger())
-        return Values{
-            node.constant(integerElements(RankedTensorType::get(shapeOf(x), element), *values))};
+        return Values{node.arrays.constant(
+            integerElements(RankedTensorType::get(shapeOf(x), element), *values))};
       return Values{node.onnx("Cast", x, shapeOf(x), {{"to", target.onnx}}, element)};
     }
-  return Error{"it casts to something other than numbers"};
+  return node.decline("it casts to something other than numbers");
 }
 
 } // namespace
@@ -113,7 +113,7 @@ void addElementwiseRules(Rules &rules) {
                     {{"alpha", node.real("alpha", 0.2F)}, {"beta", node.real("beta", 0.5F)}});
   });
   ofFloats("Gelu", {"fast_gelu"}, [](Node &node, Value x) {
-    const StringRef form = node.integer("fast_gelu", 0) != 0 ? "tanh" : "none";
+    const StringRef form = node.flag("fast_gelu") ? "tanh" : "none";
     return node.map("Gelu", x, {{"approximate", form}});
   });
   ofFloats("Swish", {},

@@ -10,21 +10,21 @@ constexpr const char *inTraining =
     "it is in training mode. Export the net for inference, with is_test=1";
 
 /// As a matrix, whose columns are the axes from the one that the argument names.
-Result<Value> asMatrix(Node &node, Value value, StringRef argument) {
-  STEPWELL_TRY(axis, axisWithin(node.integer(argument, 1), rankOf(value)));
+FailureOr<Value> asMatrix(Node &node, Value value, StringRef argument) {
+  const int64_t axis = TRY(node.axis(node.integer(argument, 1), rankOf(value)));
   const SizesRef shape = shapeOf(value);
   return node.reshape(value, {countOf(shape.take_front(axis)), countOf(shape.drop_front(axis))});
 }
 
-Result<Values> fullyConnected(Node &node, bool rowPerOutput) {
-  STEPWELL_TRY(axis, axisWithin(node.integer("axis", 1), rankOf(node.in(0))));
-  STEPWELL_TRY(input, asMatrix(node, node.in(0), "axis"));
-  STEPWELL_TRY(weight, asMatrix(node, node.in(1), "axis_w"));
+FailureOr<Values> fullyConnected(Node &node, bool rowPerOutput) {
+  const int64_t axis = TRY(node.axis(node.integer("axis", 1), rankOf(node.in(0))));
+  const Value input = TRY(asMatrix(node, node.in(0), "axis"));
+  const Value weight = TRY(asMatrix(node, node.in(1), "axis_w"));
   const int64_t outputs = shapeOf(weight)[rowPerOutput ? 0 : 1];
   if (shapeOf(weight)[rowPerOutput ? 1 : 0] != shapeOf(input)[1])
-    return misfit("weight", node.in(1), node.in(0));
+    return node.misfit("weight", node.in(1), node.in(0));
   if (countOf(shapeOf(node.in(2))) != outputs)
-    return Error{"its bias does not have one value for each output"};
+    return node.decline("its bias does not have one value for each output");
   Sizes shape(shapeOf(node.in(0)));
   shape.truncate(axis);
   shape.push_back(outputs);
@@ -35,37 +35,36 @@ Result<Values> fullyConnected(Node &node, bool rowPerOutput) {
 }
 
 /// Of matrices, or stacks of them. Each is first transposed if its argument says so.
-Result<Values> multiply(Node &node, Value left, Value right) {
+FailureOr<Values> multiply(Node &node, Value left, Value right) {
   for (auto [value, argument] : {std::pair{&left, "trans_a"}, {&right, "trans_b"}}) {
     Sizes axes = llvm::to_vector(llvm::seq(rankOf(*value)));
     if (axes.size() < 2)
-      return Error{"one of its inputs is not a matrix"};
-    if (node.integer(argument, 0) != 0)
+      return node.decline("one of its inputs is not a matrix");
+    if (node.flag(argument))
       std::swap(axes.end()[-1], axes.end()[-2]);
     *value = node.transpose(*value, axes);
   }
   const SizesRef a = shapeOf(left), b = shapeOf(right);
   std::optional<Sizes> shape = broadcastShape({a.drop_back(2), b.drop_back(2)});
   if (!shape || a.back() != b.end()[-2])
-    return misfit("second factor", node.in(1), node.in(0));
+    return node.misfit("second factor", node.in(1), node.in(0));
   shape->append({a.end()[-2], b.back()});
   return Values{node.onnx("MatMul", {left, right}, *shape)};
 }
 
-Result<Values> matMul(Node &node) {
-  STEPWELL_TRY(left, asMatrix(node, node.in(0), "axis_a"));
-  STEPWELL_TRY(right, asMatrix(node, node.in(1), "axis_b"));
-  return multiply(node, left, right);
+FailureOr<Values> matMul(Node &node) {
+  return multiply(node, TRY(asMatrix(node, node.in(0), "axis_a")),
+                  TRY(asMatrix(node, node.in(1), "axis_b")));
 }
 
 /// Whether each input after the first has one value for each channel.
-Status checkPerChannel(Node &node) {
+LogicalResult checkPerChannel(Node &node) {
   const SizesRef shape = shapeOf(node.in(0));
   for (const Value values : node.op->getOperands().drop_front())
     if (shape.size() < 2 ||
         shapeOf(values) != SizesRef(node.channelsLast() ? shape.back() : shape[1]))
-      return misfit("list of values by channel", values, node.in(0));
-  return Done{};
+      return node.misfit("list of values by channel", values, node.in(0));
+  return success();
 }
 
 /// A list of values by channel, in a shape that broadcasts over the input.
@@ -76,37 +75,36 @@ Value alongChannels(Node &node, Value values) {
   return node.reshape(values, shape);
 }
 
-Result<Values> normalization(Node &node, StringRef type) {
-  STEPWELL_CHECK(checkPerChannel(node));
+FailureOr<Values> normalization(Node &node, StringRef type) {
+  TRY(checkPerChannel(node));
   Values operands(node.op->getOperands());
   operands[0] = node.toOnnxOrder(operands[0]);
   return Values{
       node.toOwnOrder(node.map(type, operands, {{"epsilon", node.real("epsilon", 1e-5F)}}))};
 }
 
-Result<Values> spatialBn(Node &node) {
-  if (node.integer("is_test", 0) == 0)
-    node.fault = inTraining;
+FailureOr<Values> spatialBn(Node &node) {
+  node.expect(node.flag("is_test"), inTraining);
   return normalization(node, "BatchNormalization");
 }
 
-Result<Values> affineChannel(Node &node) {
-  STEPWELL_CHECK(checkPerChannel(node));
+FailureOr<Values> affineChannel(Node &node) {
+  TRY(checkPerChannel(node));
   const Value scaled = node.map("Mul", {node.in(0), alongChannels(node, node.in(1))});
   return Values{node.map("Add", {scaled, alongChannels(node, node.in(2))})};
 }
 
-Result<Values> pRelu(Node &node) {
+FailureOr<Values> pRelu(Node &node) {
   if (countOf(shapeOf(node.in(1))) == 1)
     return Values{node.map("PRelu", {node.in(0), node.reshape(node.in(1), {})})};
-  STEPWELL_CHECK(checkPerChannel(node));
+  TRY(checkPerChannel(node));
   return Values{node.map("PRelu", {node.in(0), alongChannels(node, node.in(1))})};
 }
 
-Result<Values> localResponse(Node &node) {
+FailureOr<Values> localResponse(Node &node) {
   const int64_t size = node.integer("size", 0);
   if (size < 1 || size % 2 == 0 || rankOf(node.in(0)) != 4)
-    return Error{"it needs an odd size and an input of rank 4"};
+    return node.decline("it needs an odd size and an input of rank 4");
   return Values{node.toOwnOrder(node.map("LRN", node.toOnnxOrder(node.in(0)),
                                          {{"size", size},
                                           {"alpha", node.real("alpha", 0)},
@@ -114,14 +112,13 @@ Result<Values> localResponse(Node &node) {
                                           {"bias", node.real("bias", 1)}}))};
 }
 
-Result<Values> softmax(Node &node) {
-  STEPWELL_TRY(rows, asMatrix(node, node.in(0), "axis"));
+FailureOr<Values> softmax(Node &node) {
+  const Value rows = TRY(asMatrix(node, node.in(0), "axis"));
   return Values{node.reshape(node.map("Softmax", rows, {{"axis", 1}}), shapeOf(node.in(0)))};
 }
 
-Result<Values> dropout(Node &node) {
-  if (node.integer("is_test", 0) == 0 && node.real("ratio", 0.5F) != 0)
-    node.fault = inTraining;
+FailureOr<Values> dropout(Node &node) {
+  node.expect(node.flag("is_test") || node.real("ratio", 0.5F) == 0, inTraining);
   return Values{node.in(0)};
 }
 

@@ -3,9 +3,10 @@
 #include "pipelines/passes/Coverage.h"
 #include "pipelines/passes/PassSupport.h"
 #include "pipelines/passes/Retyping.h"
-#include "pipelines/passes/Rules.h"
 #include "pipelines/passes/caffe2/Node.h"
+#include "pipelines/passes/lowering/Patterns.h"
 #include "pipelines/passes/onnx/Dialect.h"
+#include "pipelines/passes/shared/MessageCodes.h"
 
 #include "mlir/IR/Matchers.h"
 
@@ -22,27 +23,6 @@ namespace {
 
 constexpr int64_t onnxOpset = 21;
 
-/// Model helpers put these on ops of any type. They choose an algorithm or a library, or say
-/// nothing to an op whose rule does not read them.
-const KnownAttributes hints{"algo",
-                            "convolution_transform_strategy",
-                            "cudnn_exhaustive_search",
-                            "cudnn_state",
-                            "deterministic",
-                            "enable_tensor_core",
-                            "exhaustive_search",
-                            "force_algo",
-                            "force_algo_fwd",
-                            "force_algo_dgrad",
-                            "force_algo_wgrad",
-                            "is_test",
-                            "net_pos",
-                            "order",
-                            "shared_buffer",
-                            "use_cudnn",
-                            "ws_nbytes_limit",
-                            atDefault("float16_compute", 0)};
-
 const Rules &allRules() {
   static const Rules rules = tableOf<Rule>({{addWindowRules, addLayerRules, addElementwiseRules,
                                              addShapeRules, addPartRules, addFillRules}});
@@ -55,11 +35,6 @@ const Rule *ruleOf(Operation *op) {
 
 bool isCaffe2(Operation *op) { return op->getName().getDialectNamespace() == "caffe2"; }
 
-bool isFixed(Type type) {
-  const auto tensor = dyn_cast<RankedTensorType>(type);
-  return tensor && elementCount(tensor.getShape());
-}
-
 std::string whyNoRule(StringRef type) {
   if (type == "MissingWeight")
     return "no init_net gives its values. Put the model's init_net.pb beside its predict_net";
@@ -68,34 +43,10 @@ std::string whyNoRule(StringRef type) {
   return "Stepwell has no rule for this Caffe2 op";
 }
 
-/// The op's leading results, from ops in `node.built`.
-Result<Values> apply(Node &node) {
-  Operation *op = node.op;
-  const Rule *rule = ruleOf(op);
-  if (!rule)
-    return Error{whyNoRule(op->getName().stripDialect())};
-  if (node.inputCount() < rule->fewestInputs || node.inputCount() > rule->mostInputs)
-    return Error{"it is not supported with " + std::to_string(node.inputCount()) + " inputs"};
-  if (op->getNumResults() == 0)
-    return Error{"it has no output"};
-  if (!llvm::all_of(op->getOperandTypes(), isFixed))
-    return Error{"the shape of an input is not known"};
-  if (rule->needsFloats && llvm::any_of(op->getOperands(), [&](Value input) {
-        return !isa<FloatType>(elementOf(input)) || elementOf(input) != elementOf(node.in(0));
-      }))
-    return Error{"its inputs are not floats of one type"};
-  if (const std::optional<std::string> why = unknownAttributeOf(op, rule->arguments + hints))
-    node.fault = *why;
-  STEPWELL_TRY(results, rule->lower(node));
-  if (!llvm::all_of(ValueRange(results).getTypes(), isFixed))
-    return Error{"its result is too large"};
-  return results;
-}
-
-/// Pinning an input leaves a cast to its old, open type.
+/// Pinning an input leaves a cast to its old, dynamic type.
 void dropCasts(func::FuncOp function) {
   for (auto cast : llvm::make_early_inc_range(function.getOps<tensor::CastOp>()))
-    if (isa<BlockArgument>(cast.getSource()) && isFixed(cast.getSource().getType())) {
+    if (isa<BlockArgument>(cast.getSource()) && hasKnownShape(cast.getSource().getType())) {
       cast.replaceAllUsesWith(cast.getSource());
       cast.erase();
     }
@@ -108,21 +59,9 @@ void eraseUnused(Block &block) {
       op.erase();
 }
 
-Status rewrite(Operation *op) {
-  const Constants none;
-  Node node(op, none);
-  STEPWELL_TRY(results, apply(node));
-  if (!node.fault.empty())
-    return Error{node.fault};
-  for (const OpResult result : op->getResults())
-    if (result.getResultNumber() >= results.size() && !result.use_empty())
-      return Error{"its output number " + std::to_string(result.getResultNumber() + 1) +
-                   " is used, which only training computes"};
-  for (auto [own, made] : llvm::zip(op->getResults(), results))
-    own.replaceAllUsesWith(made);
-  op->getBlock()->getOperations().splice(op->getIterator(), node.built.getOperations());
-  op->erase();
-  return Done{};
+void warnOfNoRule(Operation *op) {
+  if (isCaffe2(op))
+    warnNotLowered(op, whyNoRule(op->getName().stripDialect()), MessageCode::NoPattern);
 }
 
 SmallVector<func::FuncOp> netsOf(ModuleOp module) {
@@ -139,15 +78,17 @@ Inferred inferShapes(func::FuncOp function) {
   Inferred inferred;
   Constants constants;
   for (Operation &op : function.front()) {
-    if (!ruleOf(&op) || !llvm::all_of(op.getOperandTypes(), isFixed))
+    if (!ruleOf(&op) || !llvm::all_of(op.getOperandTypes(), hasKnownShape))
       continue;
-    Node node(&op, constants);
-    const Result<Values> results = apply(node);
-    ++(results ? inferred.known : inferred.misfits);
-    for (auto [own, made] : llvm::zip(op.getResults(), results ? *results : Values())) {
-      own.setType(made.getType());
+    Node node(&op, &constants);
+    const FailureOr<Values> results = node.lower(*ruleOf(&op));
+    ++(succeeded(results) ? inferred.known : inferred.misfits);
+    node.refineTypes();
+    if (failed(node.status()))
+      continue;
+    for (auto [own, made] : llvm::zip(op.getResults(), *results)) {
       DenseElementsAttr elements = constants.lookup(made);
-      if (node.fault.empty() && (elements || matchPattern(made, m_Constant(&elements))))
+      if (elements || matchPattern(made, m_Constant(&elements)))
         constants[own] = elements;
     }
   }
@@ -170,9 +111,8 @@ struct LowerCaffe2ToOnnx : impl::LowerCaffe2ToOnnxBase<LowerCaffe2ToOnnx> {
     for (func::FuncOp function : caffe2::netsOf(getOperation())) {
       caffe2::dropCasts(function);
       caffe2::eraseUnused(function.front());
-      for (Operation &op : llvm::make_early_inc_range(function.front()))
-        if (const Status done = caffe2::isCaffe2(&op) ? caffe2::rewrite(&op) : Done{}; !done)
-          emitWarning(op.getLoc()) << op.getName() << " is not lowered: " << done.error().message;
+      applyPatterns(function, patternsOf<caffe2::Node>("caffe2", caffe2::allRules()),
+                    caffe2::warnOfNoRule);
       caffe2::eraseUnused(function.front());
       fitSignature(function);
       getOperation()->setAttr(onnxOpsetAttribute,

@@ -1,32 +1,68 @@
 // One caffe2 op as its rule sees it, and the means to write it as ONNX's ops.
 #include "pipelines/passes/caffe2/Node.h"
 
-#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/Matchers.h"
 
 using namespace mlir;
 
 namespace stepwell::caffe2 {
 
-Result<int64_t> axisWithin(int64_t axis, int64_t rank) {
-  if (axis < -rank || axis >= rank)
-    return Error{"its axis " + std::to_string(axis) + " is outside a tensor of rank " +
-                 std::to_string(rank)};
-  return axis < 0 ? axis + rank : axis;
+/// Model helpers put these on ops of any type. They choose an algorithm or a library, or say
+/// nothing to an op whose rule does not read them.
+static const KnownAttributes hints{"algo",
+                                   "convolution_transform_strategy",
+                                   "cudnn_exhaustive_search",
+                                   "cudnn_state",
+                                   "deterministic",
+                                   "enable_tensor_core",
+                                   "exhaustive_search",
+                                   "force_algo",
+                                   "force_algo_fwd",
+                                   "force_algo_dgrad",
+                                   "force_algo_wgrad",
+                                   "is_test",
+                                   "net_pos",
+                                   "order",
+                                   "shared_buffer",
+                                   "use_cudnn",
+                                   "ws_nbytes_limit",
+                                   atDefault("float16_compute", 0)};
+
+bool hasKnownShape(Type type) {
+  const auto tensor = dyn_cast<RankedTensorType>(type);
+  return tensor && elementCount(tensor.getShape());
 }
 
-Error misfit(StringRef what, Value value, Value input) {
-  return {"its " + what.str() + ", " + shapeWords(shapeOf(value)) + ", does not fit its input, " +
-          shapeWords(shapeOf(input))};
+FailureOr<Values> Node::lower(const Rule &rule) {
+  TRY(require(count() >= rule.fewestInputs && count() <= rule.mostInputs,
+              "it is not supported with " + Twine(count()) + " inputs"));
+  TRY(require(op->getNumResults() > 0, "it has no output"));
+  TRY(require(llvm::all_of(op->getOperandTypes(), hasKnownShape),
+              "the shape of an input is not known"));
+  for (const Value input : op->getOperands())
+    TRY(require(!rule.needsFloats ||
+                    (isa<FloatType>(elementOf(input)) && elementOf(input) == element(0)),
+                "its inputs are not floats of one type"));
+  const Values results = TRY(rule.lower(*this));
+  if (!llvm::all_of(ValueRange(results).getTypes(), hasKnownShape))
+    return decline("its result is too large");
+  for (auto [type, made] : llvm::zip(resultTypes, results))
+    type = made.getType();
+  if (const std::optional<std::string> why = unknownAttributeOf(op, rule.arguments + hints))
+    arrays.decline(*why);
+  for (size_t output = results.size(); output < op->getNumResults(); ++output)
+    expect(op->getResult(output).use_empty(),
+           "its output number " + Twine(output + 1) + " is used, which only training computes");
+  return results;
 }
 
-Node::Node(Operation *op, const Constants &constants)
-    : op(op), constants(constants), builder(op->getContext()) {
-  builder.setInsertionPointToEnd(&built);
+LogicalResult Node::misfit(StringRef what, Value value, Value input) const {
+  return decline("its " + what + ", " + shapeWords(shapeOf(value)) + ", does not fit its input, " +
+                 shapeWords(shapeOf(input)));
 }
 
 std::optional<Sizes> Node::known(Value value) const {
-  DenseElementsAttr elements = constants.lookup(value);
+  DenseElementsAttr elements = constants ? constants->lookup(value) : nullptr;
   if (!elements)
     matchPattern(value, m_Constant(&elements));
   if (!elements || elements.getNumElements() > longestShape ||
@@ -39,39 +75,15 @@ std::optional<Sizes> Node::known(Value value) const {
   return values;
 }
 
-template <typename Kind> Kind Node::argument(StringRef name) {
-  const auto given = op->getAttrOfType<Kind>(name);
-  if (!given && has(name))
-    fault = "its argument " + name.str() + " is of the wrong kind";
-  return given;
-}
-
-int64_t Node::integer(StringRef name, int64_t otherwise) {
-  const auto given = argument<IntegerAttr>(name);
-  return given ? given.getValue().getSExtValue() : otherwise;
-}
-
-float Node::real(StringRef name, float otherwise) {
-  if (op->getAttrOfType<IntegerAttr>(name))
-    return static_cast<float>(integer(name, 0));
-  const auto given = argument<FloatAttr>(name);
-  return given ? static_cast<float>(given.getValueAsDouble()) : otherwise;
-}
-
-StringRef Node::text(StringRef name, StringRef otherwise) {
-  const auto given = argument<StringAttr>(name);
-  return given ? given.getValue() : otherwise;
-}
-
-Sizes Node::integers(StringRef name) {
-  const auto given = argument<DenseI64ArrayAttr>(name);
-  return given ? Sizes(given.asArrayRef()) : Sizes();
+float Node::real(StringRef name, float otherwise) const {
+  return op->getAttrOfType<IntegerAttr>(name) ? static_cast<float>(integer(name))
+                                              : static_cast<float>(number(name, otherwise));
 }
 
 bool Node::channelsLast() {
   const StringRef order = text("order", "NCHW");
-  if (!order.equals_insensitive("NCHW") && !order.equals_insensitive("NHWC"))
-    fault = "its order is neither NCHW nor NHWC";
+  expect(order.equals_insensitive("NCHW") || order.equals_insensitive("NHWC"),
+         "its order is neither NCHW nor NHWC");
   return order.equals_insensitive("NHWC");
 }
 
@@ -82,41 +94,38 @@ Value Node::onnx(StringRef type, ValueRange operands, ArrayRef<int64_t> shape,
   state.addTypes(RankedTensorType::get(shape, element ? element : elementOf(operands[0])));
   for (const auto &[name, value] : settings)
     if (const auto *whole = std::get_if<int64_t>(&value))
-      state.addAttribute(name, builder.getI64IntegerAttr(*whole));
+      state.addAttribute(name, arrays.getI64IntegerAttr(*whole));
     else if (const auto *number = std::get_if<float>(&value))
-      state.addAttribute(name, builder.getF32FloatAttr(*number));
+      state.addAttribute(name, arrays.getF32FloatAttr(*number));
     else if (const auto *word = std::get_if<StringRef>(&value))
-      state.addAttribute(name, builder.getStringAttr(*word));
+      state.addAttribute(name, arrays.getStringAttr(*word));
     else
-      state.addAttribute(name, builder.getDenseI64ArrayAttr(std::get<Sizes>(value)));
-  return builder.create(state)->getResult(0);
+      state.addAttribute(name, arrays.getDenseI64ArrayAttr(std::get<Sizes>(value)));
+  return arrays.OpBuilder::create(state)->getResult(0);
 }
 
 Value Node::map(StringRef type, ValueRange operands, ArrayRef<Setting> settings) {
   return onnx(type, operands, shapeOf(operands[0]), settings);
 }
 
-Value Node::constant(DenseElementsAttr elements) {
-  return builder.create<arith::ConstantOp>(op->getLoc(), elements);
-}
-
 Value Node::list(ArrayRef<int64_t> values, Type element) {
-  return constant(integerElements(
-      RankedTensorType::get({std::ssize(values)}, element ? element : builder.getI64Type()),
+  return arrays.constant(integerElements(
+      RankedTensorType::get({std::ssize(values)}, element ? element : arrays.getI64Type()),
       values));
 }
 
 Value Node::scalar(float value) {
   const Type element = elementOf(in(0));
-  return constant(DenseElementsAttr::get(RankedTensorType::get({}, element),
-                                         Attribute(builder.getFloatAttr(element, value))));
+  return arrays.constant(DenseElementsAttr::get(RankedTensorType::get({}, element),
+                                                Attribute(arrays.getFloatAttr(element, value))));
 }
 
 Value Node::reshape(Value value, ArrayRef<int64_t> shape) {
   if (shapeOf(value) == shape)
     return value;
   if (const std::optional<Sizes> values = known(value))
-    return constant(integerElements(RankedTensorType::get(shape, elementOf(value)), *values));
+    return arrays.constant(
+        integerElements(RankedTensorType::get(shape, elementOf(value)), *values));
   SmallVector<Setting> settings;
   if (llvm::is_contained(shape, 0))
     settings.push_back({"allowzero", 1});

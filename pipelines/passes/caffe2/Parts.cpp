@@ -10,27 +10,30 @@ namespace stepwell::caffe2 {
 namespace {
 
 /// Without an `axis`, Concat and Split work on the channels.
-Result<int64_t> chosenAxis(Node &node, int64_t rank) {
-  return axisWithin(node.has("axis") ? node.integer("axis", 0) : node.channelsLast() ? 3 : 1, rank);
+FailureOr<int64_t> chosenAxis(Node &node, int64_t rank) {
+  return node.axis(node.hasAttribute("axis") ? node.integer("axis", 0)
+                   : node.channelsLast()     ? 3
+                                             : 1,
+                   rank);
 }
 
-bool addsAxis(Node &node) { return node.has("axis") && node.integer("add_axis", 0) != 0; }
+bool addsAxis(Node &node) { return node.hasAttribute("axis") && node.flag("add_axis"); }
 
-Result<Values> concat(Node &node) {
+FailureOr<Values> concat(Node &node) {
   const bool stacks = addsAxis(node);
-  STEPWELL_TRY(axis, chosenAxis(node, rankOf(node.in(0)) + (stacks ? 1 : 0)));
+  const int64_t axis = TRY(chosenAxis(node, rankOf(node.in(0)) + (stacks ? 1 : 0)));
   Values parts;
   Sizes sizes, joined, elements;
   for (const Value input : node.op->getOperands()) {
     Sizes shape(shapeOf(input));
     if (rankOf(input) != rankOf(node.in(0)) || elementOf(input) != elementOf(node.in(0)))
-      return Error{"its inputs differ in rank or type"};
+      return node.decline("its inputs differ in rank or type");
     if (stacks)
       shape.insert(shape.begin() + axis, 1);
     parts.push_back(node.reshape(input, shape));
     sizes.push_back(std::exchange(shape[axis], 0));
     if (!joined.empty() && shape != joined)
-      return misfit("later part", input, node.in(0));
+      return node.misfit("later part", input, node.in(0));
     joined = shape;
     elements.append(node.known(input).value_or(Sizes()));
   }
@@ -50,19 +53,18 @@ Value part(Node &node, Value whole, int64_t axis, int64_t start, int64_t end) {
   return node.onnx("Slice", {whole, node.list(start), node.list(end), node.list(axis)}, shape);
 }
 
-Result<Values> split(Node &node) {
-  STEPWELL_TRY(axis, chosenAxis(node, rankOf(node.in(0))));
+FailureOr<Values> split(Node &node) {
+  const int64_t axis = TRY(chosenAxis(node, rankOf(node.in(0))));
   const int64_t total = shapeOf(node.in(0))[axis], count = node.op->getNumResults();
-  std::optional<Sizes> sizes =
-      node.inputCount() > 1 ? node.known(node.in(1)) : node.integers("split");
+  std::optional<Sizes> sizes = node.count() > 1 ? node.known(node.in(1)) : node.integers("split");
   if (!sizes)
-    return Error{"the sizes of its parts are not known before it runs"};
+    return node.decline("the sizes of its parts are not known before it runs");
   if (sizes->empty() || addsAxis(node))
     sizes->assign(count, addsAxis(node) ? 1 : total / count);
   if (std::ssize(*sizes) != count ||
       llvm::any_of(*sizes, [&](int64_t size) { return size < 0 || size > total; }) ||
       std::accumulate(sizes->begin(), sizes->end(), int64_t{0}) != total)
-    return Error{"its parts do not add up to its input, " + shapeWords(shapeOf(node.in(0)))};
+    return node.decline("its parts do not add up to its input, " + shapeWords(shapeOf(node.in(0))));
   Values parts;
   int64_t start = 0;
   for (const int64_t size : *sizes) {
@@ -76,15 +78,15 @@ Result<Values> split(Node &node) {
   return parts;
 }
 
-Result<Values> slice(Node &node) {
-  const bool asInputs = node.inputCount() == 3;
+FailureOr<Values> slice(Node &node) {
+  const bool asInputs = node.count() == 3;
   const std::optional<Sizes> starts = asInputs ? node.known(node.in(1)) : node.integers("starts");
   const std::optional<Sizes> ends = asInputs ? node.known(node.in(2)) : node.integers("ends");
   if (!starts || !ends)
-    return Error{"its bounds are not known before it runs"};
+    return node.decline("its bounds are not known before it runs");
   Value rest = node.in(0);
   if (starts->empty() || starts->size() != ends->size() || std::ssize(*starts) > rankOf(rest))
-    return Error{"its starts and ends do not match its input's axes"};
+    return node.decline("its starts and ends do not match its input's axes");
   for (const int64_t axis : llvm::seq(std::ssize(*starts))) {
     const int64_t size = shapeOf(rest)[axis];
     // Unlike in NumPy, -1 is the place behind the last element.
@@ -93,7 +95,7 @@ Result<Values> slice(Node &node) {
     };
     const int64_t start = place((*starts)[axis]), end = place((*ends)[axis]);
     if (start < 0 || end < start)
-      return Error{"its bounds are outside its input, " + shapeWords(shapeOf(node.in(0)))};
+      return node.decline("its bounds are outside its input, " + shapeWords(shapeOf(node.in(0))));
     rest = part(node, rest, axis, start, end);
   }
   return Values{rest};
@@ -110,11 +112,12 @@ Value withoutWrapping(Node &node, Value indices, int64_t size) {
                    elementOf(indices));
 }
 
-Result<Values> gather(Node &node) {
+FailureOr<Values> gather(Node &node) {
   const Value table = node.in(0), indices = node.in(1);
-  STEPWELL_TRY(axis, axisWithin(node.integer("axis", 0), rankOf(table)));
+  const int64_t axis = TRY(node.axis(node.integer("axis", 0), rankOf(table)));
   if (!elementOf(indices).isInteger())
-    return Error{"its indices are not integers. If they are an input, give it a type: NAME=8:i32"};
+    return node.decline(
+        "its indices are not integers. If they are an input, give it a type: NAME=8:i32");
   const bool wraps = node.integer("wrap_indices", axis == 0 ? 1 : 0) != 0;
   Sizes shape(shapeOf(table));
   const int64_t size = shape[axis];
@@ -124,7 +127,7 @@ Result<Values> gather(Node &node) {
   std::optional<Sizes> chosen = node.known(indices);
   if (chosen &&
       llvm::any_of(*chosen, [&](int64_t at) { return at < (wraps ? -size : 0) || at >= size; }))
-    return Error{"one of its indices is outside its input"};
+    return node.decline("one of its indices is outside its input");
   if (!values || !chosen || rankOf(table) != 1) {
     const Value checked = wraps || chosen ? indices : withoutWrapping(node, indices, size);
     return Values{node.onnx("Gather", {table, checked}, shape, {{"axis", axis}})};

@@ -9,23 +9,23 @@ namespace {
 enum LegacyPad : uint8_t { Explicit, Valid, Same, CaffePooling };
 
 /// An argument such as `stride` is also spelled `strides`, or `stride_h` and `stride_w`.
-Result<Sizes> spelledOut(Node &node, const std::string &name, StringRef suffixes, size_t count,
-                         int64_t otherwise) {
+FailureOr<Sizes> spelledOut(Node &node, const std::string &name, StringRef suffixes, size_t count,
+                            int64_t otherwise) {
   Sizes values;
   for (const char suffix : suffixes)
-    if (const std::string part = name + '_' + suffix; node.has(part))
+    if (const std::string part = name + '_' + suffix; node.hasAttribute(part))
       values.push_back(node.integer(part, 0));
-  if (node.has(name))
+  if (node.hasAttribute(name))
     values.assign(count, node.integer(name, 0));
   if (values.empty())
     values = node.integers(name + 's');
   if (values.empty())
     values.assign(count, otherwise);
   if (values.size() != count)
-    return Error{"its " + name + " has " + std::to_string(values.size()) + " values, not " +
-                 std::to_string(count)};
+    return node.decline("its " + name + " has " + Twine(values.size()) + " values, not " +
+                        Twine(count));
   if (llvm::any_of(values, [&](int64_t value) { return value < otherwise || value > INT32_MAX; }))
-    return Error{"its " + name + " is out of range"};
+    return node.decline("its " + name + " is out of range");
   return values;
 }
 
@@ -37,28 +37,29 @@ struct Window {
   bool dilated() const { return llvm::count(dilations, 1) != std::ssize(dilations); }
 };
 
-Result<Window> windowOf(Node &node) {
+FailureOr<Window> windowOf(Node &node) {
   if (rankOf(node.in(0)) < 3)
-    return Error{"its input, " + shapeWords(shapeOf(node.in(0))) + ", is not a batch of images"};
+    return node.decline("its input, " + shapeWords(shapeOf(node.in(0))) +
+                        ", is not a batch of images");
   const size_t count = rankOf(node.in(0)) - 2;
-  STEPWELL_TRY(kernel, spelledOut(node, "kernel", "hw", count, 0));
-  STEPWELL_TRY(strides, spelledOut(node, "stride", "hw", count, 1));
-  STEPWELL_TRY(dilations, spelledOut(node, "dilation", "hw", count, 1));
-  STEPWELL_TRY(pads, spelledOut(node, "pad", "tlbr", 2 * count, 0));
+  const Sizes kernel = TRY(spelledOut(node, "kernel", "hw", count, 0));
+  const Sizes strides = TRY(spelledOut(node, "stride", "hw", count, 1));
+  const Sizes dilations = TRY(spelledOut(node, "dilation", "hw", count, 1));
+  Sizes pads = TRY(spelledOut(node, "pad", "tlbr", 2 * count, 0));
   const int64_t legacy = node.integer("legacy_pad", Explicit);
   if (legacy < Explicit || legacy > CaffePooling)
-    return Error{"its legacy_pad is not one of Caffe2's"};
+    return node.decline("its legacy_pad is not one of Caffe2's");
   if (legacy == Valid || legacy == Same)
     pads.assign(2 * count, 0);
   return Window{kernel, strides, dilations, pads, legacy};
 }
 
 /// The shape of the result, with the image's channels. Legacy padding becomes explicit.
-Result<Sizes> slide(Window &window, Value image) {
+FailureOr<Sizes> slide(Node &node, Window &window, Value image) {
   Sizes shape(shapeOf(image));
   const size_t count = window.kernel.size();
   if (window.dilated() && window.legacy >= Same)
-    return Error{"Caffe2 does not combine this legacy_pad with dilation"};
+    return node.decline("Caffe2 does not combine this legacy_pad with dilation");
   for (size_t axis = 0; axis < count; ++axis) {
     const int64_t size = shape[axis + 2], stride = window.strides[axis];
     const int64_t reach = window.dilations[axis] * (window.kernel[axis] - 1) + 1;
@@ -75,40 +76,41 @@ Result<Sizes> slide(Window &window, Value image) {
       after = std::max<int64_t>(0, steps * stride + reach - size - before);
     }
     if (before < 0)
-      return Error{"its legacy padding would crop the image"};
+      return node.decline("its legacy padding would crop the image");
     if (size + before + after < reach)
-      return Error{"its kernel, " + shapeWords(window.kernel) + ", is larger than its image, " +
-                   shapeWords(shapeOf(image).drop_front(2))};
+      return node.decline("its kernel, " + shapeWords(window.kernel) +
+                          ", is larger than its image, " +
+                          shapeWords(shapeOf(image).drop_front(2)));
     shape[axis + 2] = (size + before + after - reach) / stride + 1;
   }
   return shape;
 }
 
 /// A convolution's input, filter and bias in ONNX's order. The filter tells the kernel's size.
-Result<Values> operandsOf(Node &node, Window &window, int64_t group, bool transposed) {
+FailureOr<Values> operandsOf(Node &node, Window &window, int64_t group, bool transposed) {
   Values operands{node.toOnnxOrder(node.in(0)), node.toOnnxOrder(node.in(1))};
   const SizesRef image = shapeOf(operands[0]), filter = shapeOf(operands[1]);
   if (filter.size() != image.size() || countOf(filter) == 0 || group < 1 ||
       filter[0] % group != 0 || image[1] != (transposed ? filter[0] : filter[1] * group))
-    return misfit("filter", node.in(1), node.in(0));
+    return node.misfit("filter", node.in(1), node.in(0));
   const Sizes kernel(llvm::drop_begin(filter, 2));
   if (window.kernel[0] != 0 && window.kernel != kernel)
-    return Error{"its kernel, " + shapeWords(window.kernel) + ", is not its filter's, " +
-                 shapeWords(kernel)};
+    return node.decline("its kernel, " + shapeWords(window.kernel) + ", is not its filter's, " +
+                        shapeWords(kernel));
   window.kernel = kernel;
-  if (node.inputCount() > 2) {
+  if (node.count() > 2) {
     if (shapeOf(node.in(2)) != SizesRef(transposed ? filter[1] * group : filter[0]))
-      return Error{"its bias does not have one value for each output channel"};
+      return node.decline("its bias does not have one value for each output channel");
     operands.push_back(node.in(2));
   }
   return operands;
 }
 
-Result<Values> convolution(Node &node) {
-  STEPWELL_TRY(window, windowOf(node));
+FailureOr<Values> convolution(Node &node) {
+  Window window = TRY(windowOf(node));
   const int64_t group = node.integer("group", 1);
-  STEPWELL_TRY(operands, operandsOf(node, window, group, false));
-  STEPWELL_TRY(shape, slide(window, operands[0]));
+  const Values operands = TRY(operandsOf(node, window, group, false));
+  Sizes shape = TRY(slide(node, window, operands[0]));
   shape[1] = shapeOf(operands[1])[0];
   Value result = node.onnx("Conv", operands, shape,
                            {{"kernel_shape", window.kernel},
@@ -117,31 +119,31 @@ Result<Values> convolution(Node &node) {
                             {"pads", window.pads},
                             {"group", group}});
   const StringRef activation = node.text("activation", "identity");
-  if (activation != "identity" && activation != "Relu")
-    node.fault = "its activation " + activation.str() + " is not supported";
+  node.expect(activation == "identity" || activation == "Relu",
+              "its activation " + activation + " is not supported");
   if (activation == "Relu" || node.op->getName().getStringRef().ends_with("Relu"))
     result = node.map("Relu", result);
   return Values{node.toOwnOrder(result)};
 }
 
-Result<Values> transposedConvolution(Node &node) {
-  STEPWELL_TRY(window, windowOf(node));
+FailureOr<Values> transposedConvolution(Node &node) {
+  Window window = TRY(windowOf(node));
   const size_t count = window.kernel.size();
-  STEPWELL_TRY(extra, spelledOut(node, "adj", "hw", count, 0));
+  const Sizes extra = TRY(spelledOut(node, "adj", "hw", count, 0));
   if (window.dilated() || window.legacy == CaffePooling)
-    return Error{"it has dilation or Caffe's padding"};
+    return node.decline("it has dilation or Caffe's padding");
   const int64_t group = node.integer("group", 1);
-  STEPWELL_TRY(operands, operandsOf(node, window, group, true));
+  const Values operands = TRY(operandsOf(node, window, group, true));
   Sizes shape(shapeOf(operands[0]));
   shape[1] = shapeOf(operands[1])[1] * group;
   for (size_t axis = 0; axis < count; ++axis) {
     int64_t &size = shape[axis + 2];
     if (!elementCount({size, window.strides[axis]}))
-      return Error{"its stride is out of range"};
+      return node.decline("its stride is out of range");
     size = (size - 1) * window.strides[axis] + window.kernel[axis] + extra[axis] -
            window.pads[axis] - window.pads[count + axis];
     if (size < 1)
-      return Error{"its padding leaves nothing of the image"};
+      return node.decline("its padding leaves nothing of the image");
   }
   return Values{node.toOwnOrder(node.onnx("ConvTranspose", operands, shape,
                                           {{"kernel_shape", window.kernel},
@@ -151,33 +153,33 @@ Result<Values> transposedConvolution(Node &node) {
                                            {"group", group}}))};
 }
 
-Result<Values> pool(Node &node, const std::string &type) {
-  STEPWELL_TRY(window, windowOf(node));
+FailureOr<Values> pool(Node &node, const std::string &type) {
+  Window window = TRY(windowOf(node));
   const Value image = node.toOnnxOrder(node.in(0));
-  if (node.integer("global_pooling", 0) != 0) {
+  if (node.flag("global_pooling")) {
     Sizes shape(shapeOf(image));
     std::fill(shape.begin() + 2, shape.end(), 1);
     return Values{node.toOwnOrder(node.onnx("Global" + type, image, shape))};
   }
   if (llvm::is_contained(window.kernel, 0) || window.dilated())
-    return Error{"pooling needs a kernel, and takes no dilation"};
-  STEPWELL_TRY(shape, slide(window, image));
+    return node.decline("pooling needs a kernel, and takes no dilation");
+  Sizes shape = TRY(slide(node, window, image));
   for (auto [axis, kernel] : llvm::enumerate(window.kernel))
     if (window.pads[axis] >= kernel || (shape[axis + 2] - 1) * window.strides[axis] >=
                                            shapeOf(image)[axis + 2] + window.pads[axis])
-      return Error{"one of its windows lies wholly in the padding"};
+      return node.decline("one of its windows lies wholly in the padding");
   SmallVector<Setting> settings{
       {"kernel_shape", window.kernel}, {"strides", window.strides}, {"pads", window.pads}};
-  if (type == "AveragePool" && node.integer("count_include_pad", 0) != 0)
+  if (type == "AveragePool" && node.flag("count_include_pad"))
     settings.push_back({"count_include_pad", 1});
   return Values{node.toOwnOrder(node.onnx(type, image, shape, settings))};
 }
 
-Result<Values> padImage(Node &node) {
-  STEPWELL_TRY(window, windowOf(node));
+FailureOr<Values> padImage(Node &node) {
+  Window window = TRY(windowOf(node));
   const StringRef mode = node.text("mode", "constant");
   if (window.legacy != Explicit || !llvm::is_contained({"constant", "reflect", "edge"}, mode))
-    return Error{"its mode or its legacy_pad is not one that PadImage has"};
+    return node.decline("its mode or its legacy_pad is not one that PadImage has");
   Sizes shape(shapeOf(node.in(0))), pads(2 * shape.size(), 0);
   const size_t count = window.kernel.size(), first = node.channelsLast() ? 1 : 2;
   for (size_t axis = 0; axis < count; ++axis) {

@@ -2,42 +2,18 @@
 #include "pipelines/passes/hlo/HloSupport.h"
 
 #include "mlir/IR/IRMapping.h"
-#include "mlir/Transforms/WalkPatternRewriteDriver.h"
 
 using namespace mlir;
 
 namespace stepwell {
-namespace {
 
-struct ReasonReporter : RewriterBase::Listener {
-  void notifyMatchFailure(Location location, function_ref<void(Diagnostic &)> reason) override {
-    InFlightDiagnostic warning = emitWarning(location, "not lowered: ");
-    reason(*warning.getUnderlyingDiagnostic());
-  }
-};
-
-class LoweringPattern : public RewritePattern {
-public:
-  LoweringPattern(MLIRContext *context, StringRef opName, Lowering lowering)
-      : RewritePattern(opName, /*benefit=*/1, context), lowering(lowering) {}
-
-  LogicalResult matchAndRewrite(Operation *op, PatternRewriter &rewriter) const override {
-    return lowering(op, rewriter);
-  }
-
-private:
-  Lowering lowering;
-};
-
-} // namespace
-
-void applyLowerings(Operation *root, RewritePatternSet patterns) {
-  ReasonReporter reporter;
-  walkAndApplyPatterns(root, std::move(patterns), &reporter);
-}
-
-void addLowering(RewritePatternSet &patterns, StringRef opName, Lowering lowering) {
-  patterns.addWithLabel<LoweringPattern>({opName}, patterns.getContext(), opName, lowering);
+PatternRow declaring(KnownAttributes attributes, PatternRow row) {
+  // XLA's importer records the layout of a result in this one, which cannot change its values.
+  attributes.emplace_back("xla_shape");
+  return {row.op, [=](Operation *op, PatternRewriter &rewriter) {
+            const std::optional<std::string> why = unknownAttributeOf(op, attributes);
+            return why ? rewriter.notifyMatchFailure(op, *why) : row.rewrite(op, rewriter);
+          }};
 }
 
 bool hasSignature(Region &region, TypeRange arguments, TypeRange results) {
@@ -47,13 +23,6 @@ bool hasSignature(Region &region, TypeRange arguments, TypeRange results) {
   return last.getName().getStringRef() == "mhlo.return" &&
          llvm::equal(region.getArgumentTypes(), arguments) &&
          llvm::equal(last.getOperandTypes(), results);
-}
-
-bool allStaticTensors(TypeRange types) {
-  return llvm::all_of(types, [](Type type) {
-    auto tensor = dyn_cast<RankedTensorType>(type);
-    return tensor && tensor.hasStaticShape();
-  });
 }
 
 Type scalarTensorOf(Value tensor) { return RankedTensorType::get({}, elementOf(tensor)); }

@@ -5,20 +5,17 @@
 #include "pipelines/passes/PassSupport.h"
 #include "pipelines/passes/Retyping.h"
 #include "pipelines/passes/arrays/Loops.h"
+#include "pipelines/passes/lowering/KnownAttributes.h"
+#include "pipelines/passes/lowering/Patterns.h"
+#include "pipelines/passes/shared/StaticShapes.h"
 
 namespace stepwell {
 
-/// Applies the patterns once to each op, innermost first. A pattern that declines leaves its op
-/// in place, and its reason becomes a warning there.
-void applyLowerings(mlir::Operation *root, mlir::RewritePatternSet patterns);
-
-using Lowering = mlir::LogicalResult (*)(mlir::Operation *, mlir::PatternRewriter &);
-void addLowering(mlir::RewritePatternSet &patterns, llvm::StringRef opName, Lowering lowering);
+/// The row of an op that is lowered only if it has no attributes but these.
+PatternRow declaring(KnownAttributes attributes, PatternRow row);
 
 /// Whether the region is one block from `arguments` to an mhlo.return of `results`.
 bool hasSignature(mlir::Region &region, mlir::TypeRange arguments, mlir::TypeRange results);
-
-bool allStaticTensors(mlir::TypeRange types);
 
 /// The rank-0 tensor type with the elements of `tensor`.
 mlir::Type scalarTensorOf(mlir::Value tensor);

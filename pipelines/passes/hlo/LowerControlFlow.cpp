@@ -31,7 +31,7 @@ LogicalResult lowerWhile(Operation *op, PatternRewriter &rewriter) {
       !hasSignature(op->getRegion(0), types, scalarTensor(rewriter.getI1Type())) ||
       !hasSignature(op->getRegion(1), types, types))
     return rewriter.notifyMatchFailure(
-        op, "mhlo.while needs a condition that gives a tensor<i1>, and values that keep their "
+        op, "it needs a condition that gives a tensor<i1>, and values that keep their "
             "types from one iteration to the next");
 
   auto loop = rewriter.create<scf::WhileOp>(op->getLoc(), types, op->getOperands());
@@ -50,9 +50,9 @@ LogicalResult lowerWhile(Operation *op, PatternRewriter &rewriter) {
 LogicalResult lowerIf(Operation *op, PatternRewriter &rewriter) {
   if (op->getNumOperands() != 1 ||
       op->getOperand(0).getType() != scalarTensor(rewriter.getI1Type()))
-    return rewriter.notifyMatchFailure(op, "mhlo.if needs one tensor<i1> as its operand");
+    return rewriter.notifyMatchFailure(op, "it needs one tensor<i1> as its operand");
   if (op->getNumRegions() != 2 || !branchesGiveResults(op))
-    return rewriter.notifyMatchFailure(op, "mhlo.if needs two branches that give its result types");
+    return rewriter.notifyMatchFailure(op, "it needs two branches that give its result types");
 
   Value condition =
       rewriter.create<tensor::ExtractOp>(op->getLoc(), op->getOperand(0), ValueRange{});
@@ -67,9 +67,9 @@ LogicalResult lowerIf(Operation *op, PatternRewriter &rewriter) {
 LogicalResult lowerCase(Operation *op, PatternRewriter &rewriter) {
   if (op->getNumOperands() != 1 ||
       op->getOperand(0).getType() != scalarTensor(rewriter.getI32Type()))
-    return rewriter.notifyMatchFailure(op, "mhlo.case needs one tensor<i32> as its operand");
+    return rewriter.notifyMatchFailure(op, "it needs one tensor<i32> as its operand");
   if (op->getNumRegions() == 0 || !branchesGiveResults(op))
-    return rewriter.notifyMatchFailure(op, "mhlo.case needs branches that give its result types");
+    return rewriter.notifyMatchFailure(op, "it needs branches that give its result types");
 
   Location location = op->getLoc();
   Value index = rewriter.create<tensor::ExtractOp>(location, op->getOperand(0), ValueRange{});
@@ -87,11 +87,8 @@ LogicalResult lowerCase(Operation *op, PatternRewriter &rewriter) {
 
 struct LowerHloControlFlow : impl::LowerHloControlFlowBase<LowerHloControlFlow> {
   void runOnOperation() override {
-    RewritePatternSet patterns(&getContext());
-    addLowering(patterns, "mhlo.while", lowerWhile);
-    addLowering(patterns, "mhlo.if", lowerIf);
-    addLowering(patterns, "mhlo.case", lowerCase);
-    applyLowerings(getOperation(), std::move(patterns));
+    applyPatterns(getOperation(),
+                  {{"mhlo.while", lowerWhile}, {"mhlo.if", lowerIf}, {"mhlo.case", lowerCase}});
   }
 };
 

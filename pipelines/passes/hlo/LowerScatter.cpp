@@ -172,9 +172,8 @@ SmallVector<Value> buildLoops(Operation *op, const ScatterLayout &layout, Arrays
 LogicalResult lowerScatter(Operation *op, PatternRewriter &rewriter) {
   unsigned count = op->getNumResults();
   if (count == 0 || op->getNumOperands() != 2 * count + 1 ||
-      !allStaticTensors(op->getOperandTypes()))
-    return rewriter.notifyMatchFailure(
-        op, "mhlo.scatter needs inputs, indices and updates of fixed shape");
+      !llvm::all_of(op->getOperandTypes(), isStaticTensor))
+    return rewriter.notifyMatchFailure(op, "it needs inputs, indices and updates of static shape");
   ValueRange inputs = op->getOperands().take_front(count);
   ValueRange updates = op->getOperands().take_back(count);
   ShapedType indices = typeOf(op->getOperand(count));
@@ -183,19 +182,20 @@ LogicalResult lowerScatter(Operation *op, PatternRewriter &rewriter) {
       !llvm::all_equal(llvm::map_to_vector(updates, shapeOf)) ||
       !indices.getElementType().isIntOrIndex())
     return rewriter.notifyMatchFailure(
-        op, "mhlo.scatter needs integer indices, and results of its inputs' types");
+        op, "it needs integer indices, and results of its inputs' types");
   auto scalars = llvm::map_to_vector(inputs, scalarTensorOf);
   auto arguments = scalars;
   llvm::append_range(arguments, llvm::map_range(updates, scalarTensorOf));
   if (op->getNumRegions() != 1 || !hasSignature(op->getRegion(0), arguments, scalars))
     return rewriter.notifyMatchFailure(
-        op, "mhlo.scatter needs a computation on the element types of its inputs and updates");
+        op, "it needs a computation on the element types of its inputs and updates");
   auto given = parseDimensions(op->getAttr("scatter_dimension_numbers"));
   if (!given)
-    return rewriter.notifyMatchFailure(op, "scatter_dimension_numbers is missing or unreadable");
+    return rewriter.notifyMatchFailure(op,
+                                       "its scatter_dimension_numbers is missing or unreadable");
   auto layout = layoutOf(*given, typeOf(inputs[0]), indices, typeOf(updates[0]));
   if (!layout)
-    return rewriter.notifyMatchFailure(op, "scatter_dimension_numbers does not fit the shapes");
+    return rewriter.notifyMatchFailure(op, "its scatter_dimension_numbers does not fit the shapes");
 
   Arrays b(op->getLoc(), rewriter);
   SmallVector<Value> results = buildLoops(op, *layout, b);
@@ -207,9 +207,9 @@ LogicalResult lowerScatter(Operation *op, PatternRewriter &rewriter) {
 
 struct LowerHloScatter : impl::LowerHloScatterBase<LowerHloScatter> {
   void runOnOperation() override {
-    RewritePatternSet patterns(&getContext());
-    addLowering(patterns, "mhlo.scatter", lowerScatter);
-    applyLowerings(getOperation(), std::move(patterns));
+    applyPatterns(getOperation(),
+                  {declaring({"indices_are_sorted", "scatter_dimension_numbers", "unique_indices"},
+                             {"mhlo.scatter", lowerScatter})});
   }
 };
 

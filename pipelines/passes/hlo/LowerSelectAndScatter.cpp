@@ -49,10 +49,10 @@ Values selectWithin(Arrays &arrays, Region &chooser, Value operand, const Window
 
 LogicalResult lowerSelectAndScatter(Operation *op, PatternRewriter &rewriter) {
   if (op->getNumOperands() != 3 || op->getNumResults() != 1 || op->getNumRegions() != 2 ||
-      !allStaticTensors(op->getOperandTypes()) ||
+      !llvm::all_of(op->getOperandTypes(), isStaticTensor) ||
       op->getOperand(0).getType() != op->getResult(0).getType())
     return rewriter.notifyMatchFailure(
-        op, "mhlo.select_and_scatter needs operands of fixed shape, and a result like the first");
+        op, "it needs operands of static shape, and a result like the first");
   const SizesRef shape = shapeOf(op->getOperand(0));
   const Type scalar = scalarTensorOf(op->getOperand(0));
   const Window window{integersOf(op, "window_dimensions", shape.size(), 1),
@@ -64,8 +64,7 @@ LogicalResult lowerSelectAndScatter(Operation *op, PatternRewriter &rewriter) {
       !hasSignature(op->getRegion(0), {scalar, scalar},
                     RankedTensorType::get({}, rewriter.getI1Type())) ||
       !hasSignature(op->getRegion(1), {scalar, scalar}, scalar))
-    return rewriter.notifyMatchFailure(
-        op, "the window or the regions of mhlo.select_and_scatter do not fit its operand");
+    return rewriter.notifyMatchFailure(op, "its window or its regions do not fit its operand");
 
   Arrays arrays(op->getLoc(), rewriter);
   const Value operand = castToSignless(arrays, op->getOperand(0)),
@@ -89,9 +88,8 @@ LogicalResult lowerSelectAndScatter(Operation *op, PatternRewriter &rewriter) {
 
 struct LowerHloSelectAndScatter : impl::LowerHloSelectAndScatterBase<LowerHloSelectAndScatter> {
   void runOnOperation() override {
-    RewritePatternSet patterns(&getContext());
-    addLowering(patterns, "mhlo.select_and_scatter", lowerSelectAndScatter);
-    applyLowerings(getOperation(), std::move(patterns));
+    applyPatterns(getOperation(), {declaring({"padding", "window_dimensions", "window_strides"},
+                                             {"mhlo.select_and_scatter", lowerSelectAndScatter})});
   }
 };
 

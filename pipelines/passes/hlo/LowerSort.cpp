@@ -109,17 +109,17 @@ Value gather(Arrays &b, Type type, Value source, Value positions, int64_t dimens
 }
 
 LogicalResult lowerSort(Operation *op, PatternRewriter &rewriter) {
-  if (op->getNumOperands() == 0 || !allStaticTensors(op->getOperandTypes()))
-    return rewriter.notifyMatchFailure(op, "mhlo.sort needs tensors of fixed shape");
+  if (op->getNumOperands() == 0 || !llvm::all_of(op->getOperandTypes(), isStaticTensor))
+    return rewriter.notifyMatchFailure(op, "it needs tensors of static shape");
   ArrayRef<int64_t> shape = shapeOf(op->getOperand(0));
   if (!llvm::equal(op->getOperandTypes(), op->getResultTypes()) ||
       llvm::any_of(op->getOperands(), [&](Value operand) { return shapeOf(operand) != shape; }))
-    return rewriter.notifyMatchFailure(op, "mhlo.sort needs operands and results of one shape");
+    return rewriter.notifyMatchFailure(op, "it needs operands and results of one shape");
   auto attribute = op->getAttrOfType<IntegerAttr>("dimension");
   auto rank = static_cast<int64_t>(shape.size());
   int64_t dimension = attribute ? attribute.getValue().getSExtValue() : -1;
   if (dimension < -rank || dimension >= rank)
-    return rewriter.notifyMatchFailure(op, "the dimension of mhlo.sort is out of range");
+    return rewriter.notifyMatchFailure(op, "its dimension is out of range");
   dimension = (dimension + rank) % rank;
   SmallVector<Type> pairs;
   for (Value operand : op->getOperands())
@@ -127,7 +127,7 @@ LogicalResult lowerSort(Operation *op, PatternRewriter &rewriter) {
   Type truth = RankedTensorType::get({}, rewriter.getI1Type());
   if (op->getNumRegions() != 1 || !hasSignature(op->getRegion(0), pairs, truth))
     return rewriter.notifyMatchFailure(
-        op, "mhlo.sort needs a comparator from two elements of each operand to a tensor<i1>");
+        op, "it needs a comparator from two elements of each operand to a tensor<i1>");
 
   Arrays b(op->getLoc(), rewriter);
   auto operands = llvm::map_to_vector(op->getOperands(),
@@ -160,21 +160,21 @@ Value totalOrderKey(Arrays &b, Value number) {
 
 LogicalResult lowerTopK(Operation *op, PatternRewriter &rewriter) {
   if (op->getNumOperands() != 1 || op->getNumResults() != 2 ||
-      !allStaticTensors(op->getOperandTypes()) || shapeOf(op->getOperand(0)).empty())
-    return rewriter.notifyMatchFailure(op, "mhlo.topk needs one tensor of fixed shape");
+      !llvm::all_of(op->getOperandTypes(), isStaticTensor) || shapeOf(op->getOperand(0)).empty())
+    return rewriter.notifyMatchFailure(op, "it needs one tensor of static shape");
   auto type = cast<RankedTensorType>(op->getOperand(0).getType());
   Type element = type.getElementType();
   if (!element.isIntOrFloat())
-    return rewriter.notifyMatchFailure(op, "mhlo.topk needs integers or floats");
+    return rewriter.notifyMatchFailure(op, "it needs integers or floats");
   auto k = op->getAttrOfType<IntegerAttr>("k");
   SmallVector<int64_t> kept(type.getShape());
   if (!k || k.getValue().ugt(kept.back()))
-    return rewriter.notifyMatchFailure(op, "mhlo.topk needs a k within its last dimension");
+    return rewriter.notifyMatchFailure(op, "it needs a k within its last dimension");
   kept.back() = k.getValue().getSExtValue();
   Type valuesType = type.clone(kept);
   Type indicesType = type.clone(kept, rewriter.getI32Type());
   if (op->getResult(0).getType() != valuesType || op->getResult(1).getType() != indicesType)
-    return rewriter.notifyMatchFailure(op, "mhlo.topk must give k values and k i32 indices");
+    return rewriter.notifyMatchFailure(op, "it must give k values and k i32 indices");
 
   auto largest = op->getAttrOfType<BoolAttr>("largest");
   bool isUnsigned = element.isUnsignedInteger() || element.isInteger(1);
@@ -203,10 +203,8 @@ LogicalResult lowerTopK(Operation *op, PatternRewriter &rewriter) {
 
 struct LowerHloSort : impl::LowerHloSortBase<LowerHloSort> {
   void runOnOperation() override {
-    RewritePatternSet patterns(&getContext());
-    addLowering(patterns, "mhlo.sort", lowerSort);
-    addLowering(patterns, "mhlo.topk", lowerTopK);
-    applyLowerings(getOperation(), std::move(patterns));
+    applyPatterns(getOperation(), {declaring({"dimension", "is_stable"}, {"mhlo.sort", lowerSort}),
+                                   declaring({"k", "largest"}, {"mhlo.topk", lowerTopK})});
   }
 };
 

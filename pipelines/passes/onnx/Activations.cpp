@@ -68,8 +68,8 @@ const Function functions[]{
      [](const Node &node, Scalar x) { return select(x > node.number("alpha", 1), x, 0); }},
 };
 
-Results clip(Node &node) {
-  node.requireAlike({0, 1, 2});
+FailureOr<Values> clip(Node &node) {
+  TRY(node.requireAlike({0, 1, 2}));
   const Type type = node.element(0);
   auto bound = [&](unsigned operand, StringRef attribute) -> std::optional<Term> {
     if (node.has(operand))
@@ -78,34 +78,34 @@ Results clip(Node &node) {
                                         : std::nullopt;
   };
   const std::optional<Term> low = bound(1, "min"), high = bound(2, "max");
-  return {node.map(node.stored(0), [&](Scalars x) {
+  return Values{node.map(node.stored(0), [&](Scalars x) {
     Scalar number = widened(x[0], type);
     number = low ? max(number, *low) : number;
     return (high ? min(number, *high) : number).to(x[0].type());
   })};
 }
 
-Results parametricRelu(Node &node) {
-  node.requireAlike({0, 1});
+FailureOr<Values> parametricRelu(Node &node) {
+  TRY(node.requireAlike({0, 1}));
   Value slope = node.numbers(1);
   // Before opset 7, a vector ran along the channels.
   if (node.opset() < 7 && node.rank(1) == 1 && node.rank(0) > 1)
     slope = node.arrays.along(slope, 1, node.rank(0));
-  return {node.narrowed(node.map({node.numbers(0), slope},
-                                 [](Scalars x) { return select(x[0] < 0, x[0] * x[1], x[0]); }))};
+  return Values{node.narrowed(node.map(
+      {node.numbers(0), slope}, [](Scalars x) { return select(x[0] < 0, x[0] * x[1], x[0]); }))};
 }
 
-Results dropout(Node &node) {
+FailureOr<Values> dropout(Node &node) {
   auto isZero = [&](unsigned operand) {
     return node.has(operand) && node.isConstant(operand) &&
-           llvm::equal(node.floats(operand), ArrayRef(0.0));
+           node.floats(operand) == SmallVector<double>{0};
   };
-  node.require(!node.has(2) || isZero(2) || isZero(1),
-               "its training_mode may be on, in which it draws random numbers");
-  node.require(node.opset() >= 7 || node.flag("is_test") || node.number("ratio", 0.5) == 0,
-               "its is_test is off, so it draws random numbers");
+  TRY(node.require(!node.has(2) || isZero(2) || isZero(1),
+                   "its training_mode may be on, in which it draws random numbers"));
+  TRY(node.require(node.opset() >= 7 || node.flag("is_test") || node.number("ratio", 0.5) == 0,
+                   "its is_test is off, so it draws random numbers"));
   const Type mask = node.opset() < 10 ? node.element(0) : node.arrays.getI1Type();
-  return {node.stored(0), node.arrays.filled(node.shape(0), node.arrays.number(mask, 1))};
+  return Values{node.stored(0), node.arrays.filled(node.shape(0), node.arrays.number(mask, 1))};
 }
 
 } // namespace

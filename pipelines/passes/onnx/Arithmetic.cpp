@@ -14,14 +14,14 @@ template <typename Op> Scalar apply(Scalar left, Scalar right) {
 }
 
 /// The operands, which must be of one type. Before opset 7, the second could be aligned at an axis.
-SmallVector<Value> operandsOf(Node &node, unsigned count) {
-  node.require(count > 0 && node.count() == count, "it has the wrong number of operands");
+FailureOr<Values> operandsOf(Node &node, unsigned count) {
+  TRY(node.require(count > 0 && node.count() == count, "it has the wrong number of operands"));
   const auto all = llvm::to_vector(llvm::seq(count));
-  node.requireAlike(all);
+  TRY(node.requireAlike(all));
   SmallVector<Value> inputs = llvm::map_to_vector(all, [&](unsigned i) { return node.stored(i); });
   if (count == 2 && node.flag("broadcast") && node.hasAttribute("axis")) {
     Sizes shape(node.shape(1));
-    shape.resize(node.rank(0) - node.axis(node.integer("axis"), node.rank(0)), 1);
+    shape.resize(node.rank(0) - TRY(node.axis(node.integer("axis"), node.rank(0))), 1);
     inputs[1] = node.reshape(inputs[1], shape);
   }
   return inputs;
@@ -46,48 +46,48 @@ Lowering binary(Scalar (*combine)(Scalar, Term)) {
 }
 
 /// On integers as they are stored.
-Results onBits(Node &node, unsigned count, Arrays::Body body) {
-  node.require(node.element(0).isInteger(), "its operands must hold integers");
-  return {node.map(operandsOf(node, count), body)};
+FailureOr<Values> onBits(Node &node, unsigned count, Arrays::Body body) {
+  TRY(node.require(node.element(0).isInteger(), "its operands must hold integers"));
+  return Values{node.map(TRY(operandsOf(node, count)), body)};
 }
 
-template <typename Op> Results bitwise(Node &node) {
+template <typename Op> FailureOr<Values> bitwise(Node &node) {
   return onBits(node, 2, [](Scalars x) { return apply<Op>(x[0], x[1]); });
 }
 
-template <typename Op> Results divideUnsigned(Node &node) {
+template <typename Op> FailureOr<Values> divideUnsigned(Node &node) {
   return onBits(node, 2, [](Scalars x) {
     return apply<Op>(x[0], select(equal(x[1], 0), x[1].like(1), x[1]));
   });
 }
 
-Results divide(Node &node) {
-  node.checkDivisor(node.stored(1));
+FailureOr<Values> divide(Node &node) {
+  TRY(node.checkDivisor(node.stored(1)));
   return node.isUnsigned(0) ? divideUnsigned<arith::DivUIOp>(node) : binary(operator/)(node);
 }
 
-Results modulo(Node &node) {
-  node.checkDivisor(node.stored(1));
+FailureOr<Values> modulo(Node &node) {
+  TRY(node.checkDivisor(node.stored(1)));
   if (node.isUnsigned(0))
     return divideUnsigned<arith::RemUIOp>(node);
   return elementwise(
       node, 2, [&](Scalars x) { return node.flag("fmod") ? x[0] % x[1] : floorMod(x[0], x[1]); });
 }
 
-Results shift(Node &node) {
+FailureOr<Values> shift(Node &node) {
   const bool left = node.choice("direction", {"LEFT", "RIGHT"}) == "LEFT";
-  node.require(node.isUnsigned(0), "its operands must be unsigned");
+  TRY(node.require(node.isUnsigned(0), "its operands must be unsigned"));
   return onBits(node, 2, [&](Scalars x) {
     const Scalar inRange = (x[1] >= 0) & (x[1] < x[0].type().getIntOrFloatBitWidth());
     return select(inRange, left ? x[0] << x[1] : apply<arith::ShRUIOp>(x[0], x[1]), 0);
   });
 }
 
-Results power(Node &node) {
+FailureOr<Values> power(Node &node) {
   const Type base = node.element(0), exponent = node.element(1);
   const bool fixed = node.isConstant(1) && countOf(node.shape(1)) == 1;
-  const double times = fixed ? node.floats(1)[0] : 0;
-  return {node.map({node.stored(0), node.stored(1)}, [&](Scalars x) {
+  const double times = fixed ? TRY(node.floats(1))[0] : 0;
+  return Values{node.map({node.stored(0), node.stored(1)}, [&](Scalars x) {
     const Type type = !base.isInteger()      ? widened(x[0], base).type()
                       : exponent.isInteger() ? Type(node.arrays.getI64Type())
                                              : node.arrays.getF64Type();
@@ -101,23 +101,23 @@ Results power(Node &node) {
   })};
 }
 
-Results cast(Node &node, Type target) {
+FailureOr<Values> cast(Node &node, Type target) {
   node.resultElement = target;
   if (withoutSign(target) == withoutSign(node.element(0)))
-    return {node.stored(0)};
-  return {node.map(node.stored(0),
-                   [&](Scalars x) { return converted(x[0], node.element(0), target); })};
+    return Values{node.stored(0)};
+  return Values{node.map(node.stored(0),
+                         [&](Scalars x) { return converted(x[0], node.element(0), target); })};
 }
 
-Results where(Node &node) {
-  node.requireAlike({1, 2});
-  node.require(node.element(0).isInteger(1), "its condition must be boolean");
+FailureOr<Values> where(Node &node) {
+  TRY(node.requireAlike({1, 2}));
+  TRY(node.require(node.element(0).isInteger(1), "its condition must be boolean"));
   node.resultElement = node.element(1);
-  return {node.map({node.stored(0), node.stored(1), node.stored(2)},
-                   [](Scalars x) { return select(x[0], x[1], x[2]); })};
+  return Values{node.map({node.stored(0), node.stored(1), node.stored(2)},
+                         [](Scalars x) { return select(x[0], x[1], x[2]); })};
 }
 
-Results isInfinite(Node &node) {
+FailureOr<Values> isInfinite(Node &node) {
   return onReals(node, [&](Scalar x) {
     auto detects = [&](StringRef attribute, double infinity) {
       return equal(x, infinity) & (node.integer(attribute, 1) != 0 ? 1 : 0);
@@ -128,16 +128,16 @@ Results isInfinite(Node &node) {
 
 } // namespace
 
-Results elementwise(Node &node, unsigned count, Arrays::Body body) {
-  return {node.map(operandsOf(node, count), [&](Scalars x) {
+FailureOr<Values> elementwise(Node &node, unsigned count, Arrays::Body body) {
+  return Values{node.map(TRY(operandsOf(node, count)), [&](Scalars x) {
     const Scalar result =
         body(llvm::map_to_vector<4>(x, [&](Scalar one) { return widened(one, node.element(0)); }));
     return result.type().isInteger(1) ? result : result.to(x[0].type());
   })};
 }
 
-Results onReals(Node &node, function_ref<Scalar(Scalar)> body) {
-  node.require(isa<FloatType>(node.element(0)), "its operand must hold floats");
+FailureOr<Values> onReals(Node &node, function_ref<Scalar(Scalar)> body) {
+  TRY(node.require(isa<FloatType>(node.element(0)), "its operand must hold floats"));
   return elementwise(node, 1, [&](Scalars x) { return body(x[0]); });
 }
 

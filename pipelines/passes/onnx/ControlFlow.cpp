@@ -2,6 +2,7 @@
 #include "pipelines/passes/Retyping.h"
 #include "pipelines/passes/arrays/Loops.h"
 #include "pipelines/passes/onnx/Graphs.h"
+#include "pipelines/passes/shared/StaticShapes.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"
@@ -11,27 +12,25 @@ using namespace mlir;
 namespace stepwell::onnx {
 namespace {
 
-bool isFixed(Type type) { return isa<TensorType>(type) && cast<TensorType>(type).hasStaticShape(); }
-
-Block &graphOf(const Node &node, unsigned region, size_t arguments, size_t results) {
-  node.require(region < node.op->getNumRegions() && node.op->getRegion(region).hasOneBlock(),
-               "it lacks a graph");
+FailureOr<Block *> graphOf(const Node &node, unsigned region, size_t arguments, size_t results) {
+  TRY(node.require(region < node.op->getNumRegions() && node.op->getRegion(region).hasOneBlock(),
+                   "it lacks a graph"));
   Block &graph = node.op->getRegion(region).front();
-  node.require(graph.getNumArguments() == arguments && !graph.empty() &&
-                   graph.back().getNumOperands() == results,
-               "its graph has the wrong number of inputs or outputs");
-  node.require(llvm::all_of(graph.back().getOperandTypes(), isFixed) &&
-                   llvm::all_of(graph.getArgumentTypes(), isFixed),
-               "a shape in its graph is open");
-  return graph;
+  TRY(node.require(graph.getNumArguments() == arguments && !graph.empty() &&
+                       graph.back().getNumOperands() == results,
+                   "its graph has the wrong number of inputs or outputs"));
+  TRY(node.require(llvm::all_of(graph.back().getOperandTypes(), isStaticTensor) &&
+                       llvm::all_of(graph.getArgumentTypes(), isStaticTensor),
+                   "a shape in its graph is dynamic"));
+  return &graph;
 }
 
 /// Copies a graph to the insertion point. It takes and gives signless tensors.
 Values call(Node &node, Block &graph, ValueRange inputs) {
   IRMapping values;
   for (auto [argument, input] : llvm::zip(graph.getArguments(), inputs)) {
-    node.require(withoutSign(elementOf(argument)) == elementOf(input),
-                 "its graph takes other types than it is given");
+    node.expect(withoutSign(elementOf(argument)) == elementOf(input),
+                "its graph takes other types than it is given");
     values.map(argument,
                castTo(node.arrays, node.reshape(input, shapeOf(argument)), argument.getType()));
   }
@@ -42,19 +41,19 @@ Values call(Node &node, Block &graph, ValueRange inputs) {
   });
 }
 
-void requireSteady(const Node &node, ValueRange before, ValueRange after) {
+void expectSteady(const Node &node, ValueRange before, ValueRange after) {
   for (auto [first, second] : llvm::zip(before, after))
-    node.require(first.getType() == second.getType(),
-                 "a shape changes from one iteration to the next");
+    node.expect(first.getType() == second.getType(),
+                "a shape changes from one iteration to the next");
 }
 
-Results branch(Node &node) {
+FailureOr<Values> branch(Node &node) {
   Arrays &arrays = node.arrays;
   const size_t count = node.op->getNumResults();
-  Block *graphs[]{&graphOf(node, 0, 0, count), &graphOf(node, 1, 0, count)};
+  Block *graphs[]{TRY(graphOf(node, 0, 0, count)), TRY(graphOf(node, 1, 0, count))};
   const auto types = graphs[0]->back().getOperandTypes();
-  node.require(llvm::equal(types, graphs[1]->back().getOperandTypes()),
-               "its branches give different shapes");
+  TRY(node.require(llvm::equal(types, graphs[1]->back().getOperandTypes()),
+                   "its branches give different shapes"));
   auto lowered = arrays.create<scf::IfOp>(llvm::map_to_vector(types, withoutSign),
                                           node.single(0).toInt(1).value, true, true);
   for (auto [region, graph] : llvm::zip(lowered->getRegions(), graphs)) {
@@ -62,14 +61,14 @@ Results branch(Node &node) {
     arrays.create<scf::YieldOp>(call(node, *graph, {}));
   }
   arrays.setInsertionPointAfter(lowered);
-  return Results(lowered.getResults());
+  return Values(lowered.getResults());
 }
 
 /// Room for what each of so many iterations gives, with a new axis for them.
 Value stackFor(Node &node, Value part, int64_t axis, int64_t count) {
   Sizes shape(shapeOf(part));
   shape.insert(shape.begin() + axis, count);
-  return node.arrays.zeros(checkedShape(shape), withoutSign(elementOf(part)));
+  return node.arrays.zeros(node.arrays.checkedShape(shape), withoutSign(elementOf(part)));
 }
 
 bool isTrue(Value value) {
@@ -79,9 +78,9 @@ bool isTrue(Value value) {
 }
 
 /// A loop whose condition may end it. The while carries the iteration's number and the condition.
-Results conditionalLoop(Node &node, Block &body, ValueRange states) {
+FailureOr<Values> conditionalLoop(Node &node, Block &body, ValueRange states) {
   Arrays &arrays = node.arrays;
-  node.require(node.has(0) || node.has(1), "it never ends");
+  TRY(node.require(node.has(0) || node.has(1), "it never ends"));
   const Scalar limit =
       node.has(0) ? node.single(0).toInt(64) : Scalar::extreme(arrays, arrays.getI64Type(), true);
   const Scalar always = arrays.truth(true);
@@ -98,72 +97,72 @@ Results conditionalLoop(Node &node, Block &body, ValueRange states) {
   Values inputs{arrays.filled({}, {arrays, now[0]}), arrays.filled({}, {arrays, now[1]})};
   llvm::append_range(inputs, now.drop_front(2));
   Values next = call(node, body, inputs);
-  requireSteady(node, states, ValueRange(next).drop_front());
+  expectSteady(node, states, ValueRange(next).drop_front());
   next[0] = arrays.only(next[0]).toInt(1).value;
   next.insert(next.begin(), (Scalar(arrays, now[0]) + 1).value);
   arrays.create<scf::YieldOp>(next);
   arrays.setInsertionPointAfter(lowered);
-  return Results(lowered.getResults().drop_front(2));
+  return Values(lowered.getResults().drop_front(2));
 }
 
-Results loop(Node &node) {
+FailureOr<Values> loop(Node &node) {
   Arrays &arrays = node.arrays;
   Values carried;
   for (unsigned operand = 2; operand < node.count(); ++operand)
     carried.push_back(node.stored(operand));
   const size_t states = carried.size();
-  node.require(node.op->getNumResults() >= states, "it has too few results");
-  Block &body = graphOf(node, 0, states + 2, node.op->getNumResults() + 1);
+  TRY(node.require(node.op->getNumResults() >= states, "it has too few results"));
+  Block &body = *TRY(graphOf(node, 0, states + 2, node.op->getNumResults() + 1));
   const ValueRange yielded = body.back().getOperands();
   const bool counted = node.has(0) && node.isConstant(0) && countOf(node.shape(0)) == 1 &&
                        (!node.has(1) || isTrue(node.op->getOperand(1))) &&
                        (yielded[0] == body.getArgument(1) || isTrue(yielded[0]));
   if (!counted) {
-    node.require(node.op->getNumResults() == states,
-                 "it stacks the outputs of its iterations, whose number is not a constant");
+    TRY(node.require(node.op->getNumResults() == states,
+                     "it stacks the outputs of its iterations, whose number is not a constant"));
     return conditionalLoop(node, body, carried);
   }
-  const int64_t count = std::max<int64_t>(node.integers(0)[0], 0);
+  const int64_t count = std::max<int64_t>(TRY(node.integers(0))[0], 0);
   for (Value part : yielded.drop_front(states + 1))
     carried.push_back(stackFor(node, part, 0, count));
   return repeat(arrays, count, carried, [&](Scalar step, ValueRange now) {
     Values inputs{arrays.filled({}, step.toInt(64)), arrays.filled({}, arrays.truth(true))};
     llvm::append_range(inputs, now.take_front(states));
     Values next(ValueRange(call(node, body, inputs)).drop_front());
-    requireSteady(node, now.take_front(states), next);
+    expectSteady(node, now.take_front(states), next);
     for (size_t index = states; index < next.size(); ++index)
       next[index] = putStep(arrays, now[index], 0, step, next[index]);
     return next;
   });
 }
 
-Results scan(Node &node) {
+FailureOr<Values> scan(Node &node) {
   Arrays &arrays = node.arrays;
-  node.require(node.opset() >= 9, "it has the batch axis and the lengths of opset 8");
+  TRY(node.require(node.opset() >= 9, "it has the batch axis and the lengths of opset 8"));
   const int64_t scanned = node.integer("num_scan_inputs"), states = node.count() - scanned;
   const int64_t stacked = node.op->getNumResults() - states;
-  node.require(scanned > 0 && states >= 0 && stacked >= 0, "its num_scan_inputs does not fit");
-  Block &body = graphOf(node, 0, node.count(), node.op->getNumResults());
-  auto each = [&](StringRef attribute, int64_t count) {
+  TRY(node.require(scanned > 0 && states >= 0 && stacked >= 0, "its num_scan_inputs does not fit"));
+  Block &body = *TRY(graphOf(node, 0, node.count(), node.op->getNumResults()));
+  auto each = [&](StringRef attribute, int64_t count) -> FailureOr<Sizes> {
     const Sizes values = node.integers(attribute, Sizes(count, 0));
-    node.require(std::ssize(values) == count, "its " + attribute + " has the wrong length");
+    TRY(node.require(std::ssize(values) == count, "its " + attribute + " has the wrong length"));
     return values;
   };
-  Sizes inputAxes = each("scan_input_axes", scanned),
-        outputAxes = each("scan_output_axes", stacked);
-  const Sizes inputWays = each("scan_input_directions", scanned),
-              outputWays = each("scan_output_directions", stacked);
+  Sizes inputAxes = TRY(each("scan_input_axes", scanned)),
+        outputAxes = TRY(each("scan_output_axes", stacked));
+  const Sizes inputWays = TRY(each("scan_input_directions", scanned)),
+              outputWays = TRY(each("scan_output_directions", stacked));
   Sizes lengths;
   for (auto [index, axis] : llvm::enumerate(inputAxes)) {
-    axis = node.axis(axis, node.rank(states + index));
+    axis = TRY(node.axis(axis, node.rank(states + index)));
     lengths.push_back(node.shape(states + index)[axis]);
   }
-  node.require(llvm::all_equal(lengths), "its inputs differ in length");
+  TRY(node.require(llvm::all_equal(lengths), "its inputs differ in length"));
   Values carried;
   for (int64_t state = 0; state < states; ++state)
     carried.push_back(node.stored(state));
   for (auto [axis, part] : llvm::zip(outputAxes, body.back().getOperands().drop_front(states))) {
-    axis = node.axis(axis, rankOf(part) + 1);
+    axis = TRY(node.axis(axis, rankOf(part) + 1));
     carried.push_back(stackFor(node, part, axis, lengths[0]));
   }
   return repeat(arrays, lengths[0], carried, [&](Scalar step, ValueRange now) {
@@ -173,7 +172,7 @@ Results scan(Node &node) {
       inputs.push_back(
           takeStep(arrays, node.stored(states + i), inputAxes[i], position(inputWays[i])));
     Values next = call(node, body, inputs);
-    requireSteady(node, now.take_front(states), next);
+    expectSteady(node, now.take_front(states), next);
     for (int64_t i = 0; i < stacked; ++i)
       next[states + i] = putStep(arrays, now[states + i], outputAxes[i], position(outputWays[i]),
                                  next[states + i]);
@@ -193,12 +192,12 @@ void typeBodyArguments(Operation *op) {
   for (BlockArgument argument : op->getRegion(0).getArguments()) {
     const int64_t index = argument.getArgNumber();
     if (isLoop && index < 2) {
-      if (!isFixed(argument.getType()))
+      if (!isStaticTensor(argument.getType()))
         argument.setType(
             RankedTensorType::get({}, IntegerType::get(op->getContext(), index == 0 ? 64 : 1)));
       continue;
     }
-    if (index >= op->getNumOperands() || !isFixed(op->getOperand(index).getType()))
+    if (index >= op->getNumOperands() || !isStaticTensor(op->getOperand(index).getType()))
       continue;
     Sizes shape(shapeOf(op->getOperand(index)));
     if (index >= states) {

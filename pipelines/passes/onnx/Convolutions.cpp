@@ -8,13 +8,13 @@ namespace stepwell::onnx {
 namespace {
 
 /// The filter's spatial sizes.
-SizesRef windowOf(const Node &node, Value filter) {
-  node.require(node.rank(0) > 2 && rankOf(filter) == node.rank(0),
-               "its input and its filter must have one rank, of 3 or more");
-  node.require(countOf(shapeOf(filter)) > 0, "its filter is empty");
+FailureOr<SizesRef> windowOf(const Node &node, Value filter) {
+  TRY(node.require(node.rank(0) > 2 && rankOf(filter) == node.rank(0),
+                   "its input and its filter must have one rank, of 3 or more"));
+  TRY(node.require(countOf(shapeOf(filter)) > 0, "its filter is empty"));
   const SizesRef window = shapeOf(filter).drop_front(2);
-  node.require(SizesRef(node.integers("kernel_shape", window)) == window,
-               "its kernel_shape is not that of its filter");
+  TRY(node.require(SizesRef(node.integers("kernel_shape", window)) == window,
+                   "its kernel_shape is not that of its filter"));
   return window;
 }
 
@@ -22,9 +22,9 @@ SizesRef windowOf(const Node &node, Value filter) {
 Value slideFilter(Node &node, Value input, Value filter, ArrayRef<Slide> slides) {
   Arrays &arrays = node.arrays;
   const int64_t groups = node.integer("group", 1), depth = shapeOf(filter)[1];
-  node.require(groups > 0 && shapeOf(input).back() / depth == groups &&
-                   shapeOf(input).back() % depth == 0 && shapeOf(filter)[0] % groups == 0,
-               "the channels of its input and its filter do not fit its group");
+  node.expect(groups > 0 && shapeOf(input).back() / depth == groups &&
+                  shapeOf(input).back() % depth == 0 && shapeOf(filter)[0] % groups == 0,
+              "the channels of its input and its filter do not fit its group");
   const Scalar zero = arrays.number(elementOf(input), 0);
   if (groups == 1 || depth > 1)
     return convolve(arrays, input, channelsLast(arrays, filter), slides, zero, {zero, multiplyAdd});
@@ -36,27 +36,27 @@ Value slideFilter(Node &node, Value input, Value filter, ArrayRef<Slide> slides)
                            slides, zero, {zero, multiplyAdd});
 }
 
-Value convolution(Node &node, Value input, Value filter) {
-  const SmallVector<Slide> slides = slidesOf(node, windowOf(node, filter));
+FailureOr<Value> convolution(Node &node, Value input, Value filter) {
+  const SmallVector<Slide> slides = TRY(slidesOf(node, TRY(windowOf(node, filter))));
   return slideFilter(node, channelsLast(node.arrays, input), filter, slides);
 }
 
-Value withBias(Node &node, Value sums, unsigned operand) {
+FailureOr<Value> withBias(Node &node, Value sums, unsigned operand) {
   if (!node.has(operand))
     return sums;
-  node.requireShape(operand, shapeOf(sums).back());
+  TRY(node.requireShape(operand, shapeOf(sums).back()));
   const Value bias = node.numbers(operand);
-  node.require(elementOf(bias) == elementOf(sums), "its bias has the wrong type");
+  TRY(node.require(elementOf(bias) == elementOf(sums), "its bias has the wrong type"));
   return node.map({sums, bias}, plus);
 }
 
-Results finished(Node &node, Value sums) {
-  return {channelsFirst(node.arrays, node.narrowed(withBias(node, sums, 2)))};
+FailureOr<Values> finished(Node &node, Value sums) {
+  return Values{channelsFirst(node.arrays, node.narrowed(TRY(withBias(node, sums, 2))))};
 }
 
-Results conv(Node &node) {
-  node.requireAlike({0, 1});
-  return finished(node, convolution(node, node.reals(0), node.reals(1)));
+FailureOr<Values> conv(Node &node) {
+  TRY(node.requireAlike({0, 1}));
+  return finished(node, TRY(convolution(node, node.reals(0), node.reals(1))));
 }
 
 /// Reverses the last axis of a matrix. A weight stays a constant.
@@ -77,11 +77,11 @@ Value reversed(Arrays &arrays, Value matrix) {
 }
 
 /// The filter of the plain convolution that a transposed one is, over an input with gaps.
-Value mirroredFilter(Node &node, Value filter) {
+FailureOr<Value> mirroredFilter(Node &node, Value filter) {
   Arrays &arrays = node.arrays;
   Sizes shape(shapeOf(filter));
   const int64_t groups = node.integer("group", 1), taps = countOf(shapeOf(filter).drop_front(2));
-  node.require(groups > 0 && shape[0] % groups == 0, "its filter does not fit its group");
+  TRY(node.require(groups > 0 && shape[0] % groups == 0, "its filter does not fit its group"));
   const int64_t inputs = shape[0] / groups, outputs = shape[1];
   filter = reversed(arrays, arrays.reshape(filter, {shape[0] * outputs, taps}));
   filter = arrays.transpose(arrays.reshape(filter, {groups, inputs, outputs, taps}), {0, 2, 1, 3});
@@ -90,14 +90,15 @@ Value mirroredFilter(Node &node, Value filter) {
   return arrays.reshape(filter, shape);
 }
 
-Results convTranspose(Node &node) {
-  node.requireAlike({0, 1});
-  node.require(countOf(node.shape(0)) > 0, "its input is empty");
+FailureOr<Values> convTranspose(Node &node) {
+  TRY(node.requireAlike({0, 1}));
+  TRY(node.require(countOf(node.shape(0)) > 0, "its input is empty"));
   const Value filter = node.reals(1);
-  SmallVector<Slide> slides = slidesOf(node, windowOf(node, filter));
-  const Sizes extra = spatialAttribute(node, "output_padding", 0, 0);
+  SmallVector<Slide> slides = TRY(slidesOf(node, TRY(windowOf(node, filter))));
+  const Sizes extra = TRY(spatialAttribute(node, "output_padding", 0, 0));
   const Sizes asked = node.integers("output_shape", {});
-  node.require(asked.empty() || asked.size() >= slides.size(), "its output_shape is too short");
+  TRY(node.require(asked.empty() || asked.size() >= slides.size(),
+                   "its output_shape is too short"));
   const StringRef padding = node.text("auto_pad");
   Sizes before(node.rank(0), 0), after = before, gaps = before;
   for (auto [axis, slide] : llvm::enumerate(slides)) {
@@ -109,7 +110,7 @@ Results convTranspose(Node &node) {
       const int64_t cut = std::max<int64_t>(whole - length, 0);
       slide.before = padding == "SAME_UPPER" ? cut / 2 : cut - cut / 2;
     }
-    node.require(length > 0 && length <= INT32_MAX, "its result would have no proper size");
+    TRY(node.require(length > 0 && length <= INT32_MAX, "its result would have no proper size"));
     before[axis + 1] = slide.span() - 1 - slide.before;
     after[axis + 1] = length + slide.before - spread;
     gaps[axis + 1] = slide.stride - 1;
@@ -117,20 +118,21 @@ Results convTranspose(Node &node) {
   }
   const Value input = padOrCrop(node, channelsLast(node.arrays, node.reals(0)), before, after,
                                 node.arrays.number(elementOf(filter), 0), gaps);
-  return finished(node, slideFilter(node, input, mirroredFilter(node, filter), slides));
+  return finished(node, slideFilter(node, input, TRY(mirroredFilter(node, filter)), slides));
 }
 
-Results convInteger(Node &node) {
-  const Value sums = convolution(node, centred(node, 0, 2, 1), centred(node, 1, 3, 0));
-  return {channelsFirst(node.arrays, sums)};
-}
-
-Results quantizedConv(Node &node) {
+FailureOr<Values> convInteger(Node &node) {
   const Value sums =
-      withBias(node, convolution(node, centred(node, 0, 2, 1), centred(node, 3, 5, 0)), 8);
-  const Value scales[]{node.reshape(node.reals(1), {}), perAxis(node, node.reals(4), 0, 1),
+      TRY(convolution(node, TRY(centred(node, 0, 2, 1)), TRY(centred(node, 1, 3, 0))));
+  return Values{channelsFirst(node.arrays, sums)};
+}
+
+FailureOr<Values> quantizedConv(Node &node) {
+  const Value sums = TRY(withBias(
+      node, TRY(convolution(node, TRY(centred(node, 0, 2, 1)), TRY(centred(node, 3, 5, 0)))), 8));
+  const Value scales[]{node.reshape(node.reals(1), {}), TRY(perAxis(node, node.reals(4), 0, 1)),
                        node.reshape(node.reals(6), {})};
-  return {channelsFirst(node.arrays, requantized(node, sums, scales, 7))};
+  return Values{channelsFirst(node.arrays, requantized(node, sums, scales, 7))};
 }
 
 } // namespace

@@ -7,8 +7,8 @@
 namespace stepwell::onnx {
 
 /// For a node with so many operands, of one type, which broadcast.
-Results elementwise(Node &node, unsigned count, Arrays::Body body);
+mlir::FailureOr<Values> elementwise(Node &node, unsigned count, Arrays::Body body);
 /// For a node with one operand, of floats.
-Results onReals(Node &node, llvm::function_ref<Scalar(Scalar)> body);
+mlir::FailureOr<Values> onReals(Node &node, llvm::function_ref<Scalar(Scalar)> body);
 
 } // namespace stepwell::onnx

@@ -18,27 +18,29 @@ Scalar within(Scalar given, int64_t size) {
 
 /// The second operand, which holds positions in the first.
 Value positionsOf(Node &node) {
-  node.require(node.element(1).isSignlessInteger(), "its indices must be signed integers");
+  node.expect(node.element(1).isSignlessInteger(), "its indices must be signed integers");
   return node.stored(1);
 }
 
-Results pick(Node &node, SizesRef shape, function_ref<Indices(Scalars)> source) {
-  node.require(countOf(node.shape(0)) > 0 || countOf(shape) == 0, "it reads from an empty tensor");
+FailureOr<Values> pick(Node &node, SizesRef shape, function_ref<Indices(Scalars)> source) {
+  TRY(node.require(countOf(node.shape(0)) > 0 || countOf(shape) == 0,
+                   "it reads from an empty tensor"));
   const Value input = node.stored(0);
-  return {node.arrays.generate(
+  return Values{node.arrays.generate(
       shape, [&](Scalars index) { return node.arrays.at(input, source(index)); })};
 }
 
-Results gather(Node &node) {
+FailureOr<Values> gather(Node &node) {
   const Value positions = positionsOf(node);
-  const int64_t axis = node.axis(node.integer("axis"), node.rank(0)), size = node.shape(0)[axis];
+  const int64_t axis = TRY(node.axis(node.integer("axis"), node.rank(0))),
+                size = node.shape(0)[axis];
   const SizesRef own = node.shape(1);
   Sizes shape(node.shape(0));
   shape.insert(shape.erase(shape.begin() + axis), own.begin(), own.end());
-  node.checkIndices(positions, -size, size - 1);
+  TRY(node.checkIndices(positions, -size, size - 1));
   if (node.isConstant(1) && countOf(own) == 1) {
-    const int64_t position = (node.integers(1)[0] + size) % size;
-    return {node.reshape(node.arrays.sliceAxis(node.stored(0), axis, position, 1), shape)};
+    const int64_t position = (TRY(node.integers(1))[0] + size) % size;
+    return Values{node.reshape(node.arrays.sliceAxis(node.stored(0), axis, position, 1), shape)};
   }
   return pick(node, shape, [&](Scalars index) {
     Indices from(index.take_front(axis));
@@ -53,58 +55,63 @@ struct Addressing {
   Sizes shape;
   std::function<Indices(Scalars)> place;
 };
+using Addresser = FailureOr<Addressing> (*)(Node &);
 
-Addressing byElements(Node &node) {
+FailureOr<Addressing> byElements(Node &node) {
   const Value positions = positionsOf(node);
-  const int64_t axis = node.axis(node.integer("axis"), node.rank(0));
-  node.require(node.rank(1) == node.rank(0), "its indices must have the rank of its data");
+  const int64_t axis = TRY(node.axis(node.integer("axis"), node.rank(0)));
+  TRY(node.require(node.rank(1) == node.rank(0), "its indices must have the rank of its data"));
   for (int64_t other = 0; other < node.rank(0); ++other)
-    node.require(other == axis || node.shape(1)[other] <= node.shape(0)[other],
-                 "its indices are larger than its data");
-  node.checkIndices(positions, -node.shape(0)[axis], node.shape(0)[axis] - 1);
-  return {Sizes(node.shape(1)), [=, &node](Scalars index) {
-            Indices place(index);
-            place[axis] = within(node.arrays.at(positions, index), node.shape(0)[axis]);
-            return place;
-          }};
+    TRY(node.require(other == axis || node.shape(1)[other] <= node.shape(0)[other],
+                     "its indices are larger than its data"));
+  TRY(node.checkIndices(positions, -node.shape(0)[axis], node.shape(0)[axis] - 1));
+  return Addressing{Sizes(node.shape(1)), [=, &node](Scalars index) {
+                      Indices place(index);
+                      place[axis] = within(node.arrays.at(positions, index), node.shape(0)[axis]);
+                      return place;
+                    }};
 }
 
-Addressing byTuples(Node &node) {
+FailureOr<Addressing> byTuples(Node &node) {
   const Value positions = positionsOf(node);
   const int64_t batches = node.integer("batch_dims"), outer = node.rank(1) - 1;
-  node.require(batches >= 0 && batches <= outer && batches + node.shape(1).back() <= node.rank(0) &&
-                   node.shape(0).take_front(batches) == node.shape(1).take_front(batches),
-               "its indices do not fit its data");
+  TRY(node.require(batches >= 0 && batches <= outer &&
+                       batches + node.shape(1).back() <= node.rank(0) &&
+                       node.shape(0).take_front(batches) == node.shape(1).take_front(batches),
+                   "its indices do not fit its data"));
   const int64_t depth = node.shape(1).back();
-  node.checkTuples(positions, node.shape(0).slice(batches, depth), /*wraps=*/true);
+  TRY(node.checkTuples(positions, node.shape(0).slice(batches, depth), /*wraps=*/true));
   Sizes shape(node.shape(1).drop_back());
   llvm::append_range(shape, node.shape(0).drop_front(batches + depth));
-  return {shape, [=, &node](Scalars index) {
-            Arrays &arrays = node.arrays;
-            Indices place(index.take_front(batches));
-            for (int64_t entry = 0; entry < depth; ++entry) {
-              Indices where(index.take_front(outer));
-              where.push_back(arrays.index(entry));
-              place.push_back(within(arrays.at(positions, where), node.shape(0)[batches + entry]));
-            }
-            llvm::append_range(place, index.drop_front(outer));
-            return place;
-          }};
+  return Addressing{shape, [=, &node](Scalars index) {
+                      Arrays &arrays = node.arrays;
+                      Indices place(index.take_front(batches));
+                      for (int64_t entry = 0; entry < depth; ++entry) {
+                        Indices where(index.take_front(outer));
+                        where.push_back(arrays.index(entry));
+                        place.push_back(
+                            within(arrays.at(positions, where), node.shape(0)[batches + entry]));
+                      }
+                      llvm::append_range(place, index.drop_front(outer));
+                      return place;
+                    }};
 }
 
-Results gatherBy(Node &node, const Addressing &addressing) {
+FailureOr<Values> gatherBy(Node &node, Addresser address) {
+  const Addressing addressing = TRY(address(node));
   return pick(node, addressing.shape, addressing.place);
 }
 
 /// Two updates can hit the same element, so they go one at a time.
-Results scatterBy(Node &node, const Addressing &addressing) {
+FailureOr<Values> scatterBy(Node &node, Addresser address) {
+  const Addressing addressing = TRY(address(node));
   Arrays &arrays = node.arrays;
-  node.requireAlike({0, 2});
-  node.requireShape(2, addressing.shape);
+  TRY(node.requireAlike({0, 2}));
+  TRY(node.requireShape(2, addressing.shape));
   const StringRef mode = node.choice("reduction", {"none", "add", "mul", "max", "min"});
   const Value input = node.stored(0), updates = node.stored(2);
   if (countOf(addressing.shape) == 0 || countOf(node.shape(0)) == 0)
-    return {input};
+    return Values{input};
   auto combined = [&](Scalar old, Scalar update) {
     const Scalar a = widened(old, node.element(0)), b = widened(update, node.element(0));
     if (a.type().isInteger(1) && mode == "add")
@@ -115,7 +122,7 @@ Results scatterBy(Node &node, const Addressing &addressing) {
                             : min(a, b))
         .to(old.type());
   };
-  return {forEachIndex(arrays, addressing.shape, input, [&](ValueRange at, ValueRange whole) {
+  return Values{forEachIndex(arrays, addressing.shape, input, [&](ValueRange at, ValueRange whole) {
     const Indices index = llvm::map_to_vector<6>(at, [&](Value i) { return Scalar(arrays, i); });
     const Indices place = addressing.place(index);
     Scalar update = arrays.at(updates, index);
@@ -126,12 +133,12 @@ Results scatterBy(Node &node, const Addressing &addressing) {
   })[0]};
 }
 
-Results reverseSequence(Node &node) {
+FailureOr<Values> reverseSequence(Node &node) {
   const Sizes axes =
-      node.axes({node.integer("time_axis"), node.integer("batch_axis", 1)}, node.rank(0));
-  node.requireShape(1, node.shape(0)[axes[1]]);
+      TRY(node.axes({node.integer("time_axis"), node.integer("batch_axis", 1)}, node.rank(0)));
+  TRY(node.requireShape(1, node.shape(0)[axes[1]]));
   const Value lengths = positionsOf(node);
-  node.checkIndices(lengths, 0, node.shape(0)[axes[0]]);
+  TRY(node.checkIndices(lengths, 0, node.shape(0)[axes[0]]));
   return pick(node, node.shape(0), [&](Scalars index) {
     const Scalar time = index[axes[0]];
     const Scalar length =
@@ -146,11 +153,11 @@ Results reverseSequence(Node &node) {
 
 void addIndexing(Lowerings &table) {
   table["Gather"] = {gather, {"axis"}};
-  table["GatherElements"] = {[](Node &node) { return gatherBy(node, byElements(node)); }, {"axis"}};
-  table["GatherND"] = {[](Node &node) { return gatherBy(node, byTuples(node)); }, {"batch_dims"}};
+  table["GatherElements"] = {[](Node &node) { return gatherBy(node, byElements); }, {"axis"}};
+  table["GatherND"] = {[](Node &node) { return gatherBy(node, byTuples); }, {"batch_dims"}};
   table["Scatter"] = table["ScatterElements"] = {
-      [](Node &node) { return scatterBy(node, byElements(node)); }, {"axis", "reduction"}};
-  table["ScatterND"] = {[](Node &node) { return scatterBy(node, byTuples(node)); }, {"reduction"}};
+      [](Node &node) { return scatterBy(node, byElements); }, {"axis", "reduction"}};
+  table["ScatterND"] = {[](Node &node) { return scatterBy(node, byTuples); }, {"reduction"}};
   table["ReverseSequence"] = {reverseSequence, {"batch_axis", "time_axis"}};
 }
 

@@ -1,16 +1,9 @@
 // Operands that decide a shape, and only come at run time.
 #include "pipelines/passes/onnx/LateShapes.h"
 
-#include "pipelines/passes/HoldsAny.h"
-
-#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
-
 using namespace mlir;
 
 namespace stepwell::onnx {
-
-/// On an op whose declared shape others may rely on before it is lowered.
-static constexpr StringLiteral checkedAttribute = "onnx.checks_shape";
 
 std::optional<unsigned> firstLate(const Node &node, ArrayRef<unsigned> operands) {
   for (unsigned operand : operands)
@@ -19,34 +12,29 @@ std::optional<unsigned> firstLate(const Node &node, ArrayRef<unsigned> operands)
   return std::nullopt;
 }
 
-Sizes declaredShape(Node &node, unsigned late, function_ref<Scalar(SizesRef)> agrees,
-                    unsigned result) {
+FailureOr<Sizes> declaredShape(Node &node, unsigned late,
+                               function_ref<FailureOr<Scalar>(SizesRef)> agrees, unsigned result) {
   Operation *op = node.op;
   auto type = result < op->getNumResults() ? dyn_cast<ShapedType>(op->getResult(result).getType())
                                            : nullptr;
-  node.require(type && type.hasStaticShape(),
-               "operand " + Twine(late) + " decides a shape, and is not a constant");
-  const Sizes shape = checkedShape(type.getShape());
-  node.check(agrees(shape), "has operands that do not give the shape " + spelled(shape) +
-                                " that the model declares, and for which the program was compiled; "
-                                "declare the right one, or make operand " +
-                                Twine(late) + " a constant");
-  op->setAttr(checkedAttribute, node.arrays.getUnitAttr());
+  TRY(node.require(type && type.hasStaticShape(),
+                   "operand " + Twine(late) + " decides a shape, and is not a constant"));
+  const Sizes shape = node.arrays.checkedShape(type.getShape());
+  TRY(node.check(TRY(agrees(shape)),
+                 "has operands that do not give the shape " + spelled(shape) +
+                     " that the model declares, and for which the program was compiled; "
+                     "declare the right one, or make operand " +
+                     Twine(late) + " a constant"));
+  node.checksShape = true;
   node.remark = "keeps the shape that the model declares; the program stops if operand " +
                 std::to_string(late) + " asks for another";
   return shape;
 }
 
-bool holdsShapeCheck(Operation *op) {
-  return holdsAny(op, [](Operation *inner) {
-    return inner->hasAttr(checkedAttribute) || isa<cf::AssertOp>(inner);
-  });
-}
-
-Indices entriesOf(Node &node, unsigned operand) {
+FailureOr<Indices> entriesOf(Node &node, unsigned operand) {
   const int64_t count = countOf(node.shape(operand));
-  node.require(node.element(operand).isSignlessInteger() && count <= longestShape,
-               "operand " + Twine(operand) + " must be a short list of signed integers");
+  TRY(node.require(node.element(operand).isSignlessInteger() && count <= longestShape,
+                   "operand " + Twine(operand) + " must be a short list of signed integers"));
   const Value list = node.reshape(node.stored(operand), count);
   return llvm::map_to_vector<6>(llvm::seq(count), [&](int64_t entry) {
     return node.arrays.at(list, node.arrays.index(entry)).toIndex();
@@ -54,17 +42,18 @@ Indices entriesOf(Node &node, unsigned operand) {
 }
 
 Scalar areEqual(Node &node, Scalars sizes, SizesRef declared) {
-  node.require(sizes.size() == declared.size(),
-               "the shape that the model declares does not fit its operands");
+  node.expect(sizes.size() == declared.size(),
+              "the shape that the model declares does not fit its operands");
   Scalar all = node.arrays.truth(true);
   for (auto [size, wanted] : llvm::zip(sizes, declared))
     all = all & equal(size, wanted);
   return all;
 }
 
-NamedAxes::NamedAxes(Node &node, unsigned operand, int64_t rank)
-    : named(rank, node.arrays.truth(false)), valid(node.arrays.truth(true)) {
-  for (const Scalar entry : entriesOf(node, operand)) {
+FailureOr<NamedAxes> namedAxes(Node &node, unsigned operand, int64_t rank) {
+  Indices named(rank, node.arrays.truth(false));
+  Scalar valid = node.arrays.truth(true);
+  for (const Scalar entry : TRY(entriesOf(node, operand))) {
     valid = valid & (entry >= -rank) & (entry < rank);
     for (int64_t axis = 0; axis < rank; ++axis) {
       const Scalar hit = equal(entry, axis) | equal(entry, axis - rank);
@@ -72,6 +61,7 @@ NamedAxes::NamedAxes(Node &node, unsigned operand, int64_t rank)
       named[axis] = named[axis] | hit;
     }
   }
+  return NamedAxes{named, valid};
 }
 
 Scalar NamedAxes::leave(SizesRef longer, SizesRef shorter) const {

@@ -9,23 +9,19 @@ namespace stepwell::onnx {
 /// The first of these operands that is there and not a constant.
 std::optional<unsigned> firstLate(const Node &node, llvm::ArrayRef<unsigned> operands);
 
-/// The declared shape of a result, which must be fixed. `agrees` builds the i1 that says at run
+/// The declared shape of a result, which must be static. `agrees` builds the i1 that says at run
 /// time whether the operands ask for that shape. `late` is the one to name in messages.
-Sizes declaredShape(Node &node, unsigned late, llvm::function_ref<Scalar(SizesRef)> agrees,
-                    unsigned result = 0);
-
-/// Whether the op, or one within it, has such a check or will get one. It must then stay, even if
-/// all that was needed of its results is their shape.
-bool holdsShapeCheck(mlir::Operation *op);
+mlir::FailureOr<Sizes> declaredShape(Node &node, unsigned late,
+                                     llvm::function_ref<mlir::FailureOr<Scalar>(SizesRef)> agrees,
+                                     unsigned result = 0);
 
 /// The elements of a short operand of integers, as indices.
-Indices entriesOf(Node &node, unsigned operand);
+mlir::FailureOr<Indices> entriesOf(Node &node, unsigned operand);
 /// Declines if they differ in number.
 Scalar areEqual(Node &node, Scalars sizes, SizesRef declared);
 
 /// The axes that an operand lists.
 struct NamedAxes {
-  NamedAxes(Node &node, unsigned operand, int64_t rank);
   /// Whether they are valid, and `shorter` is `longer` without them.
   Scalar leave(SizesRef longer, SizesRef shorter) const;
 
@@ -34,5 +30,6 @@ struct NamedAxes {
   /// Whether each is in range, and none comes twice.
   Scalar valid;
 };
+mlir::FailureOr<NamedAxes> namedAxes(Node &node, unsigned operand, int64_t rank);
 
 } // namespace stepwell::onnx

@@ -2,10 +2,11 @@
 #include "pipelines/passes/Coverage.h"
 #include "pipelines/passes/PassSupport.h"
 #include "pipelines/passes/Retyping.h"
-#include "pipelines/passes/Rules.h"
 #include "pipelines/passes/bundle/Entry.h"
+#include "pipelines/passes/lowering/Patterns.h"
 #include "pipelines/passes/onnx/Dialect.h"
 #include "pipelines/passes/onnx/Graphs.h"
+#include "pipelines/passes/shared/MessageCodes.h"
 
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 
@@ -31,7 +32,7 @@ constexpr Group shapeOps{addShapeOps, addSources, addSlicing, addIndexing, addRe
 constexpr Group controlFlow{addControlFlow};
 
 void lowerAll(func::FuncOp function, Group group) {
-  lowerEach<Node>(function, "onnx", group);
+  applyPatterns(function, patternsOf<Node>("onnx", tableOf({group})));
   tidy(function);
 }
 
@@ -84,8 +85,7 @@ struct LowerOnnxTypes : impl::LowerOnnxTypesBase<LowerOnnxTypes> {
       const StringRef name = op->getName().getStringRef();
       left |= isOnnx(op);
       if (isOnnx(op) && !findLowering(name) && name != "onnx.Yield" && name != "onnx.NoValue")
-        emitWarning(op->getLoc()) << name << " is not lowered: Stepwell has no rule for "
-                                  << whyNoLowering(op);
+        warnNotLowered(op, "Stepwell has no rule for " + whyNoLowering(op), MessageCode::NoPattern);
     });
     // An operator that is left needs its signs, or it would mean something else.
     if (left)

@@ -28,34 +28,36 @@ bool isSupported(Type element) {
           llvm::is_contained({1U, 8U, 16U, 32U, 64U}, element.getIntOrFloatBitWidth()));
 }
 
-void checkType(const Twine &what, Type type) {
-  if (!isa<TensorType>(type) || !isSupported(getElementTypeOrSelf(type)))
-    decline(what + " has the type " + printed(getElementTypeOrSelf(type)) +
-            ", which is not supported");
+LogicalResult checkType(const Node &node, const Twine &what, Type type) {
+  if (isa<TensorType>(type) && isSupported(getElementTypeOrSelf(type)))
+    return success();
+  return node.decline(what + " has the type " + printed(getElementTypeOrSelf(type)) +
+                      ", which is not supported");
 }
 
-void checkOp(const Node &node) {
-  node.require(!node.hasAttribute(onnxFaultAttribute), node.text(onnxFaultAttribute));
-  node.require(node.op->getNumRegions() == 0 || isNamed(node.op, "onnx.If") ||
-                   isNamed(node.op, "onnx.Loop") || isNamed(node.op, "onnx.Scan"),
-               "it holds a graph");
+LogicalResult checkOp(const Node &node) {
+  TRY(node.require(!node.hasAttribute(onnxFaultAttribute), node.text(onnxFaultAttribute)));
+  TRY(node.require(node.op->getNumRegions() == 0 || isNamed(node.op, "onnx.If") ||
+                       isNamed(node.op, "onnx.Loop") || isNamed(node.op, "onnx.Scan"),
+                   "it holds a graph"));
   for (auto [index, type] : llvm::enumerate(node.op->getOperandTypes()))
     if (node.has(index)) {
-      checkType("operand " + Twine(index), type);
-      node.require(cast<ShapedType>(type).hasStaticShape(),
-                   "the shape of operand " + Twine(index) + " is open");
+      TRY(checkType(node, "operand " + Twine(index), type));
+      TRY(node.require(cast<ShapedType>(type).hasStaticShape(),
+                       "the shape of operand " + Twine(index) + " is dynamic"));
     }
   for (auto [index, type] : llvm::enumerate(node.op->getResultTypes()))
     if (node.wants(index) && !isUnknown(type))
-      checkType("result " + Twine(index), type);
+      TRY(checkType(node, "result " + Twine(index), type));
+  return success();
 }
 
-void typeResults(Node &node, Results &results) {
+FailureOr<Values> withTypes(Node &node, Values results) {
   results.resize(node.op->getNumResults());
   for (auto [index, own, made] : llvm::enumerate(node.op->getResults(), results)) {
     if (!node.wants(index))
       continue;
-    node.require(made != nullptr, "its result " + Twine(index) + " is not supported");
+    TRY(node.require(made != nullptr, "its result " + Twine(index) + " is not supported"));
     Type element = getElementTypeOrSelf(own);
     // A branch or a loop gives what its graph gives, last of all.
     if (isUnknown(element) && node.op->getNumRegions() > 0)
@@ -65,17 +67,20 @@ void typeResults(Node &node, Results &results) {
       element = node.resultElement && withoutSign(node.resultElement) == elementOf(made)
                     ? node.resultElement
                     : elementOf(made);
-    node.require(withoutSign(element) == elementOf(made),
-                 "the type that the model gives its result does not follow from its operands");
-    const auto type = RankedTensorType::get(checkedShape(shapeOf(made)), element);
+    TRY(node.require(withoutSign(element) == elementOf(made),
+                     "the type that the model gives its result does not follow from its operands"));
+    const auto type = RankedTensorType::get(node.arrays.checkedShape(shapeOf(made)), element);
+    TRY(node.status());
     // Exporters leave stale shapes behind, which ONNX Runtime also overrules.
     if (failed(verifyCompatibleShape(type, own.getType())))
       node.remark = "gives " + printed(type) + ", where the model says " + printed(own.getType());
-    own.setType(type);
+    node.resultTypes[index] = type;
     if (type.getNumElements() == 0)
       made = node.arrays.constant(
           DenseElementsAttr::get(cast<ShapedType>(made.getType()), ArrayRef<Attribute>()));
   }
+  TRY(node.status());
+  return results;
 }
 
 } // namespace
@@ -104,30 +109,28 @@ Scalar converted(Scalar number, Type from, Type to) {
   return number.to(target, from.isUnsignedInteger());
 }
 
-Node::Node(Operation *op, int64_t foldLimit) : Draft(op, foldLimit) {
+Node::Node(Operation *op, int64_t foldLimit) : OpLowering(op, foldLimit) {
   if (has(0))
     resultElement = getElementTypeOrSelf(op->getOperand(0));
 }
 
-bool Node::lower(const Rule &rule) {
-  return attempt([&] {
-    checkOp(*this);
-    // Opset 1 has this on many operators, as a hint for reusing memory.
-    requireKnown(rule.attributes + KnownAttributes{"consumed_inputs"});
-    Results made = rule.lowering(*this);
-    typeResults(*this, made);
-    return made;
-  });
+FailureOr<Values> Node::lower(const Rule &rule) {
+  TRY(checkOp(*this));
+  // Opset 1 has this on many operators, as a hint for reusing memory.
+  TRY(requireKnown(rule.attributes + KnownAttributes{"consumed_inputs"}));
+  return withTypes(*this, TRY(rule.lowering(*this)));
 }
 
 bool Node::wants(unsigned result) const {
   return result < op->getNumResults() && !op->getResult(result).use_empty();
 }
 
-void Node::requireAlike(ArrayRef<unsigned> operands) const {
+LogicalResult Node::requireAlike(ArrayRef<unsigned> operands) const {
   for (unsigned operand : operands)
     if (has(operand) && element(operand) != element(operands[0]))
-      decline("it mixes " + printed(element(operands[0])) + " with " + printed(element(operand)));
+      return decline("it mixes " + printed(element(operands[0])) + " with " +
+                     printed(element(operand)));
+  return status();
 }
 
 Value Node::stored(unsigned operand) {
@@ -136,15 +139,15 @@ Value Node::stored(unsigned operand) {
 
 Value Node::numbers(unsigned operand) {
   const Type type = element(operand);
-  require(!type.isUnsignedInteger(64), "it does not compute with ui64");
+  expect(!type.isUnsignedInteger(64), "it does not compute with ui64");
   if (!type.isUnsignedInteger() && !type.isF16() && !type.isBF16())
     return stored(operand);
   return arrays.map(stored(operand), [&](Scalars x) { return widened(x[0], type); });
 }
 
 Value Node::reals(unsigned operand) {
-  require(isa<FloatType>(element(operand)), "operand " + Twine(operand) + " must hold floats");
-  return numbers(operand);
+  expect(isa<FloatType>(element(operand)), "operand " + Twine(operand) + " must hold floats");
+  return arrays.reason ? arrays.poison(shape(operand)) : numbers(operand);
 }
 
 Value Node::narrowed(Value numbers) {
@@ -154,43 +157,32 @@ Value Node::narrowed(Value numbers) {
 }
 
 Scalar Node::single(unsigned operand) {
-  require(countOf(shape(operand)) == 1, "operand " + Twine(operand) + " must be one number");
+  expect(countOf(shape(operand)) == 1, "operand " + Twine(operand) + " must be one number");
   return arrays.only(stored(operand));
 }
 
-std::optional<Sizes> Node::list(StringRef attribute, unsigned operand) const {
-  if (hasAttribute(attribute))
-    return integers(attribute, {});
-  return has(operand) ? std::optional(integers(operand)) : std::nullopt;
-}
-
-StringRef Node::text(StringRef name, StringRef usual) const {
-  const auto value = attribute<StringAttr>(name);
-  return value ? value.getValue() : usual;
+FailureOr<Sizes> Node::list(StringRef attribute, unsigned operand, SizesRef usual) const {
+  return hasAttribute(attribute) || !has(operand) ? integers(attribute, usual) : integers(operand);
 }
 
 StringRef Node::choice(StringRef name, ArrayRef<StringRef> known) const {
   const StringRef value = text(name).empty() ? known[0] : text(name);
-  require(llvm::is_contained(known, value), "its " + name + " '" + value + "' is not supported");
+  expect(llvm::is_contained(known, value), "its " + name + " '" + value + "' is not supported");
   return value;
-}
-
-Sizes Node::integers(StringRef name, SizesRef usual) const {
-  const auto value = attribute<DenseI64ArrayAttr>(name);
-  return Sizes(value ? value.asArrayRef() : usual);
 }
 
 Type Node::typeNamed(StringRef name, Type usual) const {
   const Type type = flag(name) ? onnxElementType(op->getContext(), integer(name)) : usual;
-  require(type != nullptr, "it lacks the attribute " + name);
-  checkType("its attribute " + name, UnrankedTensorType::get(type));
-  return type;
+  expect(type != nullptr, "it lacks the attribute " + name);
+  const bool valid =
+      type && succeeded(checkType(*this, "its attribute " + name, UnrankedTensorType::get(type)));
+  return valid ? type : arrays.getF32Type();
 }
 
 int64_t Node::opset() const {
   auto version = op->getParentOfType<ModuleOp>()->getAttrOfType<IntegerAttr>(onnxOpsetAttribute);
-  require(version != nullptr, "the module lacks the attribute " + onnxOpsetAttribute);
-  return version.getValue().getSExtValue();
+  expect(version != nullptr, "the module lacks the attribute " + onnxOpsetAttribute);
+  return version ? version.getValue().getSExtValue() : 0;
 }
 
 } // namespace stepwell::onnx

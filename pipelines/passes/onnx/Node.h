@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/protocol/Conventions.h"
-#include "pipelines/passes/arrays/Draft.h"
+#include "pipelines/passes/lowering/OpLowering.h"
 
 namespace stepwell::onnx {
 
@@ -10,17 +10,17 @@ class Node;
 using Rule = LoweringRule<Node>;
 using Lowering = Rule::Lowering;
 
-class Node : public Draft {
+class Node : public OpLowering {
 public:
   explicit Node(mlir::Operation *op, int64_t foldLimit = 0);
 
-  /// An attempt that also gives the op's own results their types.
-  bool lower(const Rule &rule);
+  /// Checks what all rules need, applies this one, and finds the types of the results.
+  mlir::FailureOr<Values> lower(const Rule &rule);
 
   bool wants(unsigned result) const;
   bool isUnsigned(unsigned operand) const { return element(operand).isUnsignedInteger(); }
   /// Those of the operands that are there must have one element type.
-  void requireAlike(llvm::ArrayRef<unsigned> operands) const;
+  mlir::LogicalResult requireAlike(llvm::ArrayRef<unsigned> operands) const;
 
   /// The operand as it is stored: signless.
   mlir::Value stored(unsigned operand);
@@ -33,13 +33,11 @@ public:
   /// The one element of an operand, as it is stored.
   Scalar single(unsigned operand);
   /// What early opsets give as an attribute, and later ones as a constant operand.
-  std::optional<Sizes> list(llvm::StringRef attribute, unsigned operand) const;
+  mlir::FailureOr<Sizes> list(llvm::StringRef attribute, unsigned operand,
+                              SizesRef usual = {}) const;
 
-  llvm::StringRef text(llvm::StringRef attribute, llvm::StringRef usual = "") const;
   /// A text that must be one of these, and is the first if the attribute is absent.
   llvm::StringRef choice(llvm::StringRef attribute, llvm::ArrayRef<llvm::StringRef> known) const;
-  using Draft::integers;
-  Sizes integers(llvm::StringRef attribute, SizesRef usual) const;
   /// The element type that an attribute names, with its sign.
   mlir::Type typeNamed(llvm::StringRef attribute, mlir::Type usual) const;
   int64_t opset() const;
@@ -50,6 +48,8 @@ public:
   /// The first result's element type with its sign, where the model does not give it. It is the
   /// first operand's unless the lowering knows better.
   mlir::Type resultElement;
+  /// Whether the lowering relies on a shape that the model declares, and checks it at run time.
+  bool checksShape = false;
 };
 
 /// By the op's name without "onnx.".

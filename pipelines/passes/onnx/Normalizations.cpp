@@ -39,16 +39,16 @@ Value like(Node &node, unsigned operand, Value input) {
   return node.map(own, [&](Scalars x) { return x[0].to(elementOf(input)); });
 }
 
-Value perChannel(Node &node, unsigned operand, Value input) {
-  node.requireShape(operand, node.shape(0)[node.axis(1, node.rank(0))]);
+FailureOr<Value> perChannel(Node &node, unsigned operand, Value input) {
+  TRY(node.requireShape(operand, node.shape(0)[TRY(node.axis(1, node.rank(0)))]));
   return node.arrays.along(like(node, operand, input), 1, node.rank(0));
 }
 
-Results batchNormalization(Node &node) {
+FailureOr<Values> batchNormalization(Node &node) {
   const Value input = node.reals(0);
-  Value mean = perChannel(node, 3, input), variance = perChannel(node, 4, input);
-  Results results(1);
-  node.require(node.opset() >= 7 || node.flag("is_test"), "its is_test is off");
+  Value mean = TRY(perChannel(node, 3, input)), variance = TRY(perChannel(node, 4, input));
+  Values results(1);
+  TRY(node.require(node.opset() >= 7 || node.flag("is_test"), "its is_test is off"));
   // Before opset 14, a node says that it trains by having further outputs, used or not.
   if (node.opset() < 14 ? node.op->getNumResults() > 1 : node.flag("training_mode")) {
     Sizes axes{0};
@@ -64,16 +64,17 @@ Results batchNormalization(Node &node) {
           node.shape(3)));
     std::tie(mean, variance) = std::pair(batch.mean, batch.variance);
   }
-  const Value factor = node.map({perChannel(node, 1, input), variance},
+  const Value factor = node.map({TRY(perChannel(node, 1, input)), variance},
                                 [&](Scalars x) { return x[0] * inverseDeviation(node, x[1]); });
   // With the mean folded into the bias, an input near a large mean would lose its digits.
-  results[0] = node.narrowed(node.map({input, mean, factor, perChannel(node, 2, input)},
+  results[0] = node.narrowed(node.map({input, mean, factor, TRY(perChannel(node, 2, input))},
                                       [](Scalars x) { return (x[0] - x[1]) * x[2] + x[3]; }));
   return results;
 }
 
 /// Gives the result, the mean and the inverse of the deviation. The bias may be null.
-Results standardized(Node &node, Value input, int64_t firstAxis, Value scale, Value bias) {
+FailureOr<Values> standardized(Node &node, Value input, int64_t firstAxis, Value scale,
+                               Value bias) {
   const Moments moments(node, input, llvm::to_vector(llvm::seq(firstAxis, node.rank(0))));
   const Value inverse =
       node.map(moments.variance, [&](Scalars x) { return inverseDeviation(node, x[0]); });
@@ -84,29 +85,30 @@ Results standardized(Node &node, Value input, int64_t firstAxis, Value scale, Va
     const Scalar scaled = (x[0] - x[1]) * x[2] * x[3];
     return bias ? scaled + x[4] : scaled;
   });
-  node.requireShape(0, shapeOf(result));
-  return {node.narrowed(result), moments.mean, inverse};
+  TRY(node.requireShape(0, shapeOf(result)));
+  return Values{node.narrowed(result), moments.mean, inverse};
 }
 
-Results layerNormalization(Node &node) {
+FailureOr<Values> layerNormalization(Node &node) {
   const Value input = node.reals(0);
-  Results results =
-      standardized(node, input, node.axis(node.integer("axis", -1), node.rank(0)),
-                   like(node, 1, input), node.has(2) ? like(node, 2, input) : nullptr);
+  Values results =
+      TRY(standardized(node, input, TRY(node.axis(node.integer("axis", -1), node.rank(0))),
+                       like(node, 1, input), node.has(2) ? like(node, 2, input) : nullptr));
   const Type stash = node.typeNamed("stash_type", node.arrays.getF32Type());
   for (Value &moment : llvm::drop_begin(results))
     moment = node.map(moment, [&](Scalars x) { return x[0].to(stash); });
   return results;
 }
 
-Results instanceNormalization(Node &node) {
-  const Value input = node.reals(0), scale = perChannel(node, 1, input);
-  return standardized(node, input, 2, scale, perChannel(node, 2, input));
+FailureOr<Values> instanceNormalization(Node &node) {
+  const Value input = node.reals(0), scale = TRY(perChannel(node, 1, input));
+  return standardized(node, input, 2, scale, TRY(perChannel(node, 2, input)));
 }
 
-Results localResponse(Node &node) {
-  const int64_t size = node.integer("size"), channels = node.shape(0)[node.axis(1, node.rank(0))];
-  node.require(size > 0 && size <= INT32_MAX, "its size must be positive");
+FailureOr<Values> localResponse(Node &node) {
+  const int64_t size = node.integer("size"),
+                channels = node.shape(0)[TRY(node.axis(1, node.rank(0)))];
+  TRY(node.require(size > 0 && size <= INT32_MAX, "its size must be positive"));
   const Value input = node.reals(0);
   const Value squares =
       node.reshape(node.map(input, [](Scalars x) { return x[0] * x[0]; }),
@@ -114,36 +116,36 @@ Results localResponse(Node &node) {
   const Scalar zero = node.arrays.number(elementOf(input), 0);
   const Slide slide{.size = size, .before = (size - 1) / 2, .after = size / 2};
   const Value sums = pool(node.arrays, squares, slide, zero, {zero, plus});
-  return {node.narrowed(node.map({input, node.reshape(sums, node.shape(0))}, [&](Scalars x) {
+  return Values{node.narrowed(node.map({input, node.reshape(sums, node.shape(0))}, [&](Scalars x) {
     const Scalar base =
         x[1] * (node.number("alpha", 1e-4) / static_cast<double>(size)) + node.number("bias", 1);
     return x[0] / base.math("powf", base.like(node.number("beta", 0.75)));
   }))};
 }
 
-Results normNormalization(Node &node) {
+FailureOr<Values> normNormalization(Node &node) {
   const int64_t p = node.integer("p", 2);
-  node.require(p == 1 || p == 2, "its p must be 1 or 2");
+  TRY(node.require(p == 1 || p == 2, "its p must be 1 or 2"));
   const Value input = node.reals(0);
   const Value sums =
       sumOver(node, node.map(input, [&](Scalars x) { return p == 1 ? abs(x[0]) : x[0] * x[0]; }),
-              node.axis(node.integer("axis", -1), node.rank(0)));
-  return {node.narrowed(node.map(
+              TRY(node.axis(node.integer("axis", -1), node.rank(0))));
+  return Values{node.narrowed(node.map(
       {input, sums}, [&](Scalars x) { return x[0] / (p == 1 ? x[1] : x[1].math("sqrt")); }))};
 }
 
 /// Before opset 13 these operators took all axes from theirs on as one.
 Rule alongAxis(Value (*build)(Node &, Value, int64_t)) {
-  auto lowering = [=](Node &node) -> Results {
+  auto lowering = [=](Node &node) -> FailureOr<Values> {
     const bool flattens = node.opset() < 13;
-    const int64_t axis = node.axis(node.integer("axis", flattens ? 1 : -1), node.rank(0));
+    const int64_t axis = TRY(node.axis(node.integer("axis", flattens ? 1 : -1), node.rank(0)));
     Sizes shape(node.shape(0));
     if (flattens) {
       shape.resize(axis);
       shape.push_back(countOf(node.shape(0).drop_front(axis)));
     }
     const Value result = build(node, node.reshape(node.reals(0), shape), axis);
-    return {node.reshape(node.narrowed(result), node.shape(0))};
+    return Values{node.reshape(node.narrowed(result), node.shape(0))};
   };
   return {lowering, {"axis"}};
 }

@@ -10,25 +10,6 @@ namespace {
 
 /// The windows of a pooling. With ceil_mode the last may reach beyond the padding.
 struct Pooling {
-  Pooling(Node &node, bool global) : node(node) {
-    node.require(node.rank(0) > 2, "its input has no spatial axis");
-    const SizesRef sizes = node.shape(0).drop_front(2);
-    slides = slidesOf(node, global ? Sizes(sizes) : spatialAttribute(node, "kernel_shape", 0, 1));
-    for (auto [slide, size] : llvm::zip(slides, sizes)) {
-      const int64_t room = size + slide.before + slide.after - slide.span();
-      int64_t last = llvm::divideFloorSigned(room, slide.stride);
-      if (node.flag("ceil_mode")) {
-        last = llvm::divideCeilSigned(room, slide.stride);
-        last -= last * slide.stride >= size + slide.before ? 1 : 0;
-      }
-      node.require(last >= 0, "its input is smaller than its window");
-      const int64_t needed =
-          std::max<int64_t>(last * slide.stride + slide.span() - size - slide.before, 0);
-      paddedSizes.push_back(size + slide.before + std::min(slide.after, needed));
-      slide.after = needed;
-    }
-  }
-
   /// The result is channels-last. `next` gets an element and the sum so far.
   Value over(Value input, Scalar start, Arrays::Body next) const {
     return pool(node.arrays, channelsLast(node.arrays, input), slides, start, {start, next});
@@ -53,12 +34,35 @@ struct Pooling {
   Sizes paddedSizes;
 };
 
+FailureOr<Pooling> poolingOf(Node &node, bool global) {
+  TRY(node.require(node.rank(0) > 2, "its input has no spatial axis"));
+  const SizesRef sizes = node.shape(0).drop_front(2);
+  SmallVector<Slide> slides = TRY(
+      slidesOf(node, global ? Sizes(sizes) : TRY(spatialAttribute(node, "kernel_shape", 0, 1))));
+  Sizes paddedSizes;
+  for (auto [slide, size] : llvm::zip(slides, sizes)) {
+    const int64_t room = size + slide.before + slide.after - slide.span();
+    int64_t last = llvm::divideFloorSigned(room, slide.stride);
+    if (node.flag("ceil_mode")) {
+      last = llvm::divideCeilSigned(room, slide.stride);
+      last -= last * slide.stride >= size + slide.before ? 1 : 0;
+    }
+    TRY(node.require(last >= 0, "its input is smaller than its window"));
+    const int64_t needed =
+        std::max<int64_t>(last * slide.stride + slide.span() - size - slide.before, 0);
+    paddedSizes.push_back(size + slide.before + std::min(slide.after, needed));
+    slide.after = needed;
+  }
+  return Pooling{node, slides, paddedSizes};
+}
+
 /// Where in the flattened input each window has its first greatest element.
-Value positionsOf(const Pooling &pooling, Value input, Value greatest) {
+FailureOr<Value> positionsOf(const Pooling &pooling, Value input, Value greatest) {
   Node &node = pooling.node;
   Arrays &arrays = node.arrays;
   const Sizes window = llvm::map_to_vector<6>(pooling.slides, [](Slide s) { return s.size; });
-  node.require(countOf(window) <= 1024, "it gives the indices of more than 1024 elements a window");
+  TRY(node.require(countOf(window) <= 1024,
+                   "it gives the indices of more than 1024 elements a window"));
   const SizesRef sizes = node.shape(0).drop_front(2);
   SmallVector<int64_t> strides = computeSuffixProduct(sizes);
   if (node.flag("storage_order"))
@@ -84,37 +88,38 @@ Value positionsOf(const Pooling &pooling, Value input, Value greatest) {
   });
 }
 
-Results maxPool(Node &node, bool global) {
-  const Pooling pooling(node, global);
+FailureOr<Values> maxPool(Node &node, bool global) {
+  const Pooling pooling = TRY(poolingOf(node, global));
   const Value input = node.numbers(0);
   const Value greatest = channelsFirst(
       node.arrays, pooling.over(input, Scalar::extreme(node.arrays, elementOf(input), false),
                                 [](Scalars x) { return max(x[0], x[1]); }));
-  return {node.narrowed(greatest), node.wants(1) ? positionsOf(pooling, input, greatest) : nullptr};
+  return Values{node.narrowed(greatest),
+                node.wants(1) ? TRY(positionsOf(pooling, input, greatest)) : nullptr};
 }
 
-Results averagePool(Node &node, bool global) {
-  const Pooling pooling(node, global);
+FailureOr<Values> averagePool(Node &node, bool global) {
+  const Pooling pooling = TRY(poolingOf(node, global));
   const Value input = node.reals(0);
   const Value sums = pooling.over(input, node.arrays.number(elementOf(input), 0), plus);
   const Value counts = pooling.counts();
   const DenseElementsAttr all = constantOf(counts);
   const Value means =
-      all.isSplat()
+      all && all.isSplat()
           ? node.map(sums, [&](Scalars x) { return x[0] / all.getSplatValue<int32_t>(); })
           : node.map({sums, counts}, [](Scalars x) { return x[0] / x[1].to(x[0].type()); });
-  return {channelsFirst(node.arrays, node.narrowed(means))};
+  return Values{channelsFirst(node.arrays, node.narrowed(means))};
 }
 
-Results normPool(Node &node, bool global) {
-  const Pooling pooling(node, global);
+FailureOr<Values> normPool(Node &node, bool global) {
+  const Pooling pooling = TRY(poolingOf(node, global));
   const auto p = static_cast<double>(node.integer("p", 2));
   const Value powers =
       node.map(node.reals(0), [&](Scalars x) { return abs(x[0]).math("powf", x[0].like(p)); });
   const Value sums = pooling.over(powers, node.arrays.number(elementOf(powers), 0), plus);
   const Value norms =
       node.map(sums, [&](Scalars x) { return x[0].math("powf", x[0].like(1 / p)); });
-  return {channelsFirst(node.arrays, node.narrowed(norms))};
+  return Values{channelsFirst(node.arrays, node.narrowed(norms))};
 }
 
 } // namespace

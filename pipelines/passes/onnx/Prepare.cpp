@@ -1,9 +1,9 @@
 // The passes before the lowerings: one expands the operators that are functions, one finds shapes.
+#include "pipelines/passes/HoldsAny.h"
 #include "pipelines/passes/PassSupport.h"
 #include "pipelines/passes/Retyping.h"
 #include "pipelines/passes/onnx/Dialect.h"
 #include "pipelines/passes/onnx/Graphs.h"
-#include "pipelines/passes/onnx/LateShapes.h"
 
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/IR/IRMapping.h"
@@ -18,6 +18,17 @@ namespace stepwell {
 
 namespace onnx {
 namespace {
+
+/// On an op whose declared shape others may rely on before it is lowered.
+constexpr StringLiteral checkedAttribute = "onnx.checks_shape";
+
+/// Whether the op, or one within it, checks a shape at run time or will do so. It must then stay,
+/// even if all that was needed of its results is their shape.
+bool holdsShapeCheck(Operation *op) {
+  return holdsAny(op, [](Operation *inner) {
+    return inner->hasAttr(checkedAttribute) || isa<cf::AssertOp>(inner);
+  });
+}
 
 /// A definition has an argument for each operand and a result for each result.
 void inlineDefinition(Operation *op, func::FuncOp definition) {
@@ -62,12 +73,16 @@ void findShape(Operation *op, const Rule &rule) {
       op->getNumRegions() == 0 && (isNamed(op, "onnx.Shape") || isNamed(op, "onnx.Size") ||
                                    llvm::all_of(op->getOperands(), isKnown));
   Node node(op, known ? longestShape : 0);
-  if (!node.lower(rule))
-    return;
-  if (known && node.gaveConstants())
-    node.adopt();
-  else
-    node.report();
+  const FailureOr<Values> results = node.lower(rule);
+  if (IRRewriter rewriter(op); known && areConstants(results)) {
+    node.remark.clear();
+    return (void)node.finish(results, rewriter);
+  }
+  node.refineTypes();
+  if (node.checksShape)
+    op->setAttr(checkedAttribute, UnitAttr::get(op->getContext()));
+  if (succeeded(results))
+    node.emitRemark();
 }
 
 /// The branch that an If always takes, or null.

@@ -16,7 +16,7 @@ Value product(Node &node, Value left, bool transposeLeft, Value right, bool tran
 
 /// As NumPy's matmul, in which a vector is a row on the left and a column on the right.
 Value matmul(Node &node, Value left, Value right) {
-  node.require(rankOf(left) > 0 && rankOf(right) > 0, "it multiplies a scalar");
+  node.expect(rankOf(left) > 0 && rankOf(right) > 0, "it multiplies a scalar");
   const bool row = rankOf(left) == 1, column = rankOf(right) == 1;
   const Value result = product(node, row ? node.reshape(left, {1, shapeOf(left)[0]}) : left, false,
                                column ? node.reshape(right, {shapeOf(right)[0], 1}) : right, false);
@@ -28,13 +28,13 @@ Value matmul(Node &node, Value left, Value right) {
   return node.reshape(result, shape);
 }
 
-Results gemm(Node &node) {
-  node.requireAlike({0, 1, 2});
-  node.require(node.rank(0) == 2 && node.rank(1) == 2, "its operands must be matrices");
+FailureOr<Values> gemm(Node &node) {
+  TRY(node.requireAlike({0, 1, 2}));
+  TRY(node.require(node.rank(0) == 2 && node.rank(1) == 2, "its operands must be matrices"));
   const double alpha = node.number("alpha", 1), beta = node.number("beta", 1);
-  node.require(!node.element(0).isInteger() ||
-                   (alpha == std::trunc(alpha) && beta == std::trunc(beta)),
-               "its alpha or beta scales integers by a fraction");
+  TRY(node.require(!node.element(0).isInteger() ||
+                       (alpha == std::trunc(alpha) && beta == std::trunc(beta)),
+                   "its alpha or beta scales integers by a fraction"));
   Value result =
       product(node, node.numbers(0), node.flag("transA"), node.numbers(1), node.flag("transB"));
   const Sizes shape(shapeOf(result));
@@ -43,16 +43,16 @@ Results gemm(Node &node) {
         node.map({result, node.numbers(2)}, [&](Scalars x) { return x[0] * alpha + x[1] * beta; });
   else if (alpha != 1)
     result = node.map(result, [&](Scalars x) { return x[0] * alpha; });
-  node.require(shapeOf(result) == SizesRef(shape), "its bias is larger than its product");
-  return {node.narrowed(result)};
+  TRY(node.require(shapeOf(result) == SizesRef(shape), "its bias is larger than its product"));
+  return Values{node.narrowed(result)};
 }
 
-Results quantizedMatmul(Node &node) {
-  const Value sums = matmul(node, centred(node, 0, 2, -2), centred(node, 3, 5, -1));
-  const Value scales[]{perAxis(node, node.reals(1), -2, rankOf(sums)),
-                       perAxis(node, node.reals(4), -1, rankOf(sums)),
+FailureOr<Values> quantizedMatmul(Node &node) {
+  const Value sums = matmul(node, TRY(centred(node, 0, 2, -2)), TRY(centred(node, 3, 5, -1)));
+  const Value scales[]{TRY(perAxis(node, node.reals(1), -2, rankOf(sums))),
+                       TRY(perAxis(node, node.reals(4), -1, rankOf(sums))),
                        node.reshape(node.reals(6), {})};
-  return {requantized(node, sums, scales, 7)};
+  return Values{requantized(node, sums, scales, 7)};
 }
 
 /// A label for each axis: its letter, or -1, -2, ... for those of the ellipsis, from its end.
@@ -60,40 +60,40 @@ Sizes labelsOf(const Node &node, StringRef term, int64_t hidden) {
   Sizes labels;
   for (bool ellipsis = false; !term.empty();)
     if (term.consume_front("...")) {
-      node.require(!std::exchange(ellipsis, true), "a term of its equation has two ellipses");
+      node.expect(!std::exchange(ellipsis, true), "a term of its equation has two ellipses");
       llvm::append_range(labels, llvm::seq<int64_t>(-hidden, 0));
     } else {
-      node.require(llvm::isAlpha(term[0]), "its equation has a sign that is not a letter");
+      node.expect(llvm::isAlpha(term[0]), "its equation has a sign that is not a letter");
       labels.push_back(static_cast<unsigned char>(term[0]));
       term = term.drop_front();
     }
   return labels;
 }
 
-Results einsum(Node &node) {
+FailureOr<Values> einsum(Node &node) {
   Arrays &arrays = node.arrays;
   std::string equation = node.text("equation").str();
   std::erase(equation, ' ');
   const auto [given, wanted] = StringRef(equation).split("->");
   SmallVector<StringRef> terms;
   given.split(terms, ',');
-  node.require(terms.size() == node.count(), "its equation needs a term for each operand");
+  TRY(node.require(terms.size() == node.count(), "its equation needs a term for each operand"));
 
   SmallVector<Sizes> labels;
   SmallVector<Value> inputs;
   std::map<int64_t, int64_t> sizes, uses;
   int64_t hidden = 0;
   for (auto [operand, term] : llvm::enumerate(terms)) {
-    node.requireAlike({0, static_cast<unsigned>(operand)});
+    TRY(node.requireAlike({0, static_cast<unsigned>(operand)}));
     inputs.push_back(node.numbers(operand));
     const int64_t own =
         std::max<int64_t>(node.rank(operand) - llvm::count_if(term, llvm::isAlpha), 0);
     hidden = std::max(hidden, own);
     labels.push_back(labelsOf(node, term, own));
-    node.require(std::ssize(labels.back()) == node.rank(operand),
-                 "its equation does not fit the rank of operand " + Twine(operand));
+    TRY(node.require(std::ssize(labels.back()) == node.rank(operand),
+                     "its equation does not fit the rank of operand " + Twine(operand)));
     for (auto [label, size] : llvm::zip(labels.back(), node.shape(operand)))
-      sizes[label] = uses[label]++ == 0 ? size : commonShape({sizes[label], size})[0];
+      sizes[label] = uses[label]++ == 0 ? size : node.arrays.commonShape({sizes[label], size})[0];
   }
   Sizes loops = labelsOf(node, wanted, hidden), shape;
   if (!StringRef(equation).contains("->"))
@@ -102,8 +102,8 @@ Results einsum(Node &node) {
         loops.push_back(label);
   SmallVector<AffineExpr> written;
   for (int64_t label : loops) {
-    node.require(sizes.contains(label) && llvm::count(loops, label) == 1,
-                 "the result of its equation has a letter twice, or a new one");
+    TRY(node.require(sizes.contains(label) && llvm::count(loops, label) == 1,
+                     "the result of its equation has a letter twice, or a new one"));
     written.push_back(arrays.getAffineDimExpr(shape.size()));
     shape.push_back(sizes[label]);
   }
@@ -117,7 +117,7 @@ Results einsum(Node &node) {
                         : arrays.getAffineConstantExpr(0));
     }
   maps.push_back(written);
-  return {node.narrowed(
+  return Values{node.narrowed(
       arrays.contract(inputs, maps, shape, arrays.number(elementOf(inputs[0]), 0), [](Scalars x) {
         Scalar term = x[0];
         for (Scalar factor : x.drop_front().drop_back())
@@ -129,12 +129,12 @@ Results einsum(Node &node) {
 } // namespace
 
 void addProducts(Lowerings &table) {
-  table["MatMul"] = [](Node &node) -> Results {
-    node.requireAlike({0, 1});
-    return {node.narrowed(matmul(node, node.numbers(0), node.numbers(1)))};
+  table["MatMul"] = [](Node &node) -> FailureOr<Values> {
+    TRY(node.requireAlike({0, 1}));
+    return Values{node.narrowed(matmul(node, node.numbers(0), node.numbers(1)))};
   };
-  table["MatMulInteger"] = [](Node &node) -> Results {
-    return {matmul(node, centred(node, 0, 2, -2), centred(node, 1, 3, -1))};
+  table["MatMulInteger"] = [](Node &node) -> FailureOr<Values> {
+    return Values{matmul(node, TRY(centred(node, 0, 2, -2)), TRY(centred(node, 1, 3, -1)))};
   };
   table["QLinearMatMul"] = quantizedMatmul;
   table["Gemm"] = {gemm, {"alpha", "beta", "broadcast", "transA", "transB"}};

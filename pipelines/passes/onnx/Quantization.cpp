@@ -27,28 +27,28 @@ Scalar dequantized(Scalar stored, Scalar scale, Scalar zeroPoint, Type type) {
 
 /// The zero point as it is stored, which is 0 if the operand is absent.
 Value zeroPointOf(Node &node, unsigned operand, Type type) {
-  node.require(type.isInteger() && !type.isInteger(1) && !type.isInteger(64),
-               "its quantized type must be an integer of 8 to 32 bits");
+  node.expect(type.isInteger() && !type.isInteger(1) && !type.isInteger(64),
+              "its quantized type must be an integer of 8 to 32 bits");
   if (!node.has(operand))
     return node.arrays.constant(DenseElementsAttr::get(RankedTensorType::get({}, withoutSign(type)),
                                                        node.arrays.getZeroAttr(withoutSign(type))));
-  node.require(node.element(operand) == type, "its zero point is not of its quantized type");
+  node.expect(node.element(operand) == type, "its zero point is not of its quantized type");
   return node.stored(operand);
 }
 
 /// A parameter for the whole of the first operand, for each index of an axis, or for each block.
-Value spread(Node &node, Value parameter) {
+FailureOr<Value> spread(Node &node, Value parameter) {
   if (countOf(shapeOf(parameter)) == 1)
     return node.reshape(parameter, {});
-  const int64_t axis = node.axis(node.integer("axis", 1), node.rank(0));
+  const int64_t axis = TRY(node.axis(node.integer("axis", 1), node.rank(0)));
   const int64_t block = node.integer("block_size"), length = node.shape(0)[axis];
   if (block <= 0) {
-    node.require(shapeOf(parameter) == SizesRef(length), "its scales do not fit its axis");
+    TRY(node.require(shapeOf(parameter) == SizesRef(length), "its scales do not fit its axis"));
     return perAxis(node, parameter, axis, node.rank(0));
   }
   Sizes shape(node.shape(0));
   shape[axis] = llvm::divideCeilSigned(length, block);
-  node.require(shapeOf(parameter) == SizesRef(shape), "its scales do not fit its blocks");
+  TRY(node.require(shapeOf(parameter) == SizesRef(shape), "its scales do not fit its blocks"));
   Sizes split = shape;
   split.insert(split.begin() + axis + 1, 1);
   parameter = node.reshape(parameter, split);
@@ -58,38 +58,38 @@ Value spread(Node &node, Value parameter) {
                                0, length);
 }
 
-Results quantize(Node &node) {
+FailureOr<Values> quantize(Node &node) {
   const Type type = node.resultElement =
       node.has(2) ? node.element(2)
                   : node.typeNamed("output_dtype", node.arrays.getIntegerType(8, false));
-  node.require(!type.isInteger(32), "it quantizes to 32 bits");
+  TRY(node.require(!type.isInteger(32), "it quantizes to 32 bits"));
   const Type precision = node.typeNamed("precision", node.element(1));
-  node.require(isa<FloatType>(precision), "its precision must be a float");
-  return {node.map(
-      {node.numbers(0), spread(node, node.reals(1)), spread(node, zeroPointOf(node, 2, type))},
-      [&](Scalars x) {
-        const Scalar steps = x[0].to(x[1].type()) / x[1];
-        return quantized(widened(steps.to(precision), precision), x[2], type);
-      })};
+  TRY(node.require(isa<FloatType>(precision), "its precision must be a float"));
+  return Values{node.map({node.numbers(0), TRY(spread(node, node.reals(1))),
+                          TRY(spread(node, zeroPointOf(node, 2, type)))},
+                         [&](Scalars x) {
+                           const Scalar steps = x[0].to(x[1].type()) / x[1];
+                           return quantized(widened(steps.to(precision), precision), x[2], type);
+                         })};
 }
 
-Results dequantize(Node &node) {
+FailureOr<Values> dequantize(Node &node) {
   const Type type = node.element(0), real = node.typeNamed("output_dtype", node.element(1));
-  return {node.map(
-      {node.stored(0), spread(node, node.reals(1)), spread(node, zeroPointOf(node, 2, type))},
-      [&](Scalars x) { return dequantized(x[0], x[1], x[2], type).to(real); })};
+  return Values{node.map({node.stored(0), TRY(spread(node, node.reals(1))),
+                          TRY(spread(node, zeroPointOf(node, 2, type)))},
+                         [&](Scalars x) { return dequantized(x[0], x[1], x[2], type).to(real); })};
 }
 
 /// The operands are two tensors, each with its scale and zero point, then those of the result.
 Lowering quantizedBinary(Scalar (*combine)(Scalar, Term)) {
-  return [=](Node &node) -> Results {
-    node.requireAlike({0, 3});
+  return [=](Node &node) -> FailureOr<Values> {
+    TRY(node.requireAlike({0, 3}));
     const Type type = node.element(0);
     auto scale = [&](unsigned operand) { return node.reshape(node.reals(operand), {}); };
     auto zero = [&](unsigned operand) {
       return node.reshape(zeroPointOf(node, operand, type), {});
     };
-    return {node.map(
+    return Values{node.map(
         {node.stored(0), scale(1), zero(2), node.stored(3), scale(4), zero(5), scale(6), zero(7)},
         [&](Scalars x) {
           const Scalar left = dequantized(x[0], x[1], x[2], type);
@@ -100,20 +100,21 @@ Lowering quantizedBinary(Scalar (*combine)(Scalar, Term)) {
 
 } // namespace
 
-Value perAxis(Node &node, Value parameter, int64_t axis, int64_t rank) {
+FailureOr<Value> perAxis(Node &node, Value parameter, int64_t axis, int64_t rank) {
   if (countOf(shapeOf(parameter)) == 1)
     return node.reshape(parameter, {});
-  return rankOf(parameter) == 1 ? node.arrays.along(parameter, node.axis(axis, rank), rank)
+  return rankOf(parameter) == 1 ? node.arrays.along(parameter, TRY(node.axis(axis, rank)), rank)
                                 : parameter;
 }
 
-Value centred(Node &node, unsigned operand, unsigned zeroPoint, int64_t axis) {
+FailureOr<Value> centred(Node &node, unsigned operand, unsigned zeroPoint, int64_t axis) {
   const Type type = node.element(operand);
-  const Value zero = perAxis(node, zeroPointOf(node, zeroPoint, type), axis, node.rank(operand));
+  const Value zero =
+      TRY(perAxis(node, zeroPointOf(node, zeroPoint, type), axis, node.rank(operand)));
   const Value result = node.map({node.stored(operand), zero}, [&](Scalars x) {
     return asInt32(x[0], type) - asInt32(x[1], type);
   });
-  node.requireShape(operand, shapeOf(result));
+  TRY(node.requireShape(operand, shapeOf(result)));
   return result;
 }
 

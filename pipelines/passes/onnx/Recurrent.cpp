@@ -37,7 +37,7 @@ struct Cell {
       return logistic(x);
     if (name.equals_insensitive("Relu"))
       return max(x, 0);
-    node.require(name.equals_insensitive("Tanh"), "its activation " + name + " is not supported");
+    node.expect(name.equals_insensitive("Tanh"), "its activation " + name + " is not supported");
     return x.math("tanh");
   }
   Scalar activate(size_t which, Scalar x) const {
@@ -49,8 +49,8 @@ struct Cell {
 };
 
 Values plainStep(const Cell &cell, Value input, ValueRange states) {
-  return {cell.node.map({input, cell.times(states[0], cell.recurrence, cell.bias)},
-                        [&](Scalars x) { return cell.activate(0, plus(x)); })};
+  return Values{cell.node.map({input, cell.times(states[0], cell.recurrence, cell.bias)},
+                              [&](Scalars x) { return cell.activate(0, plus(x)); })};
 }
 
 Values gruStep(const Cell &cell, Value input, ValueRange states) {
@@ -69,7 +69,7 @@ Values gruStep(const Cell &cell, Value input, ValueRange states) {
   };
   const Value memory =
       node.flag("linear_before_reset") ? reset(recur(states[0], 2)) : recur(reset(states[0]), 2);
-  return {node.map({cell.gate(input, 2), memory, opening(0), states[0]}, [&](Scalars x) {
+  return Values{node.map({cell.gate(input, 2), memory, opening(0), states[0]}, [&](Scalars x) {
     return (x[2].like(1) - x[2]) * cell.activate(1, plus(x)) + x[2] * x[3];
   })};
 }
@@ -92,9 +92,10 @@ Values lstmStep(const Cell &cell, Value input, ValueRange states) {
                      node.flag("input_forget") ? in.like(1) - in : cell.activate(0, x[1]);
                  return keep * x[3] + in * cell.activate(1, x[2]);
                });
-  return {node.map({peeping(1, memory), memory},
-                   [&](Scalars x) { return cell.activate(0, x[0]) * cell.unclipped(2, x[1]); }),
-          memory};
+  return Values{
+      node.map({peeping(1, memory), memory},
+               [&](Scalars x) { return cell.activate(0, x[0]) * cell.unclipped(2, x[1]); }),
+      memory};
 }
 
 struct Kind {
@@ -109,22 +110,23 @@ Value swapped(Node &node, Value tensor) {
   return node.flag("layout") ? node.arrays.transpose(tensor, {1, 0, 2}) : tensor;
 }
 
-void checkOperands(Node &node, const Kind &kind, int64_t directions, SizesRef input) {
-  node.requireAlike({Input, Weights, Recurrence, Bias, FirstState, FirstState + 1, Peepholes});
+LogicalResult checkOperands(Node &node, const Kind &kind, int64_t directions, SizesRef input) {
+  TRY(node.requireAlike({Input, Weights, Recurrence, Bias, FirstState, FirstState + 1, Peepholes}));
   const int64_t hidden = node.shape(Recurrence)[2], width = kind.gates * hidden;
-  node.require(node.integer("hidden_size", hidden) == hidden,
-               "its hidden_size is not that of its weights");
-  node.requireShape(Weights, {directions, width, input[2]});
-  node.requireShape(Recurrence, {directions, width, hidden});
+  TRY(node.require(node.integer("hidden_size", hidden) == hidden,
+                   "its hidden_size is not that of its weights"));
+  TRY(node.requireShape(Weights, {directions, width, input[2]}));
+  TRY(node.requireShape(Recurrence, {directions, width, hidden}));
   const Sizes state = node.flag("layout") ? Sizes{input[1], directions, hidden}
                                           : Sizes{directions, input[1], hidden};
   const Sizes optional[]{
       {directions, 2 * width}, {input[1]}, state, state, {directions, 3 * hidden}};
   for (auto [index, shape] : llvm::enumerate(optional))
     if (node.has(Bias + index))
-      node.requireShape(Bias + index, shape);
+      TRY(node.requireShape(Bias + index, shape));
   if (node.has(Lengths))
-    node.checkIndices(node.stored(Lengths), 0, input[0]);
+    TRY(node.checkIndices(node.stored(Lengths), 0, input[0]));
+  return success();
 }
 
 /// Gives the last states, then the outputs of all steps.
@@ -172,13 +174,13 @@ Values runDirection(Cell cell, const Kind &kind, Value input, bool backwards) {
   });
 }
 
-Results recurrent(Node &node, const Kind &kind) {
-  node.require(node.rank(Input) == 3 && node.rank(Recurrence) == 3,
-               "its input and its weights must have three axes");
+FailureOr<Values> recurrent(Node &node, const Kind &kind) {
+  TRY(node.require(node.rank(Input) == 3 && node.rank(Recurrence) == 3,
+                   "its input and its weights must have three axes"));
   const StringRef way = node.choice("direction", {"forward", "reverse", "bidirectional"});
   const int64_t directions = way == "bidirectional" ? 2 : 1, hidden = node.shape(Recurrence)[2];
   const Value input = swapped(node, node.reals(Input));
-  checkOperands(node, kind, directions, shapeOf(input));
+  TRY(checkOperands(node, kind, directions, shapeOf(input)));
   const int64_t steps = shapeOf(input)[0], batch = shapeOf(input)[1];
 
   SmallVector<Values> parts(kind.states + 1);
@@ -187,7 +189,8 @@ Results recurrent(Node &node, const Kind &kind) {
     if (auto names = node.op->getAttrOfType<ArrayAttr>("activations"))
       for (auto [index, name] : llvm::enumerate(cell.activations)) {
         const size_t at = direction * kind.activations.size() + index;
-        node.require(at < names.size() && isa<StringAttr>(names[at]), "it has too few activations");
+        TRY(node.require(at < names.size() && isa<StringAttr>(names[at]),
+                         "it has too few activations"));
         name = cast<StringAttr>(names[at]).getValue();
       }
     const Values ends = runDirection(cell, kind, input, way == "reverse" || direction == 1);
@@ -196,7 +199,7 @@ Results recurrent(Node &node, const Kind &kind) {
       parts[state + 1].push_back(node.reshape(ends[state], {1, batch, hidden}));
   }
   const Value outputs = node.arrays.concatenate(parts[0], 1);
-  Results results{
+  Values results{
       node.narrowed(node.flag("layout") ? node.arrays.transpose(outputs, {2, 0, 1, 3}) : outputs)};
   for (const Values &state : llvm::drop_begin(parts))
     results.push_back(node.narrowed(swapped(node, node.arrays.concatenate(state, 0))));

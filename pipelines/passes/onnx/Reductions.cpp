@@ -27,7 +27,7 @@ Sizes reducedShape(const Node &node, SizesRef axes) {
 
 /// The axes of an operand that is not a constant, if only one choice gives the declared shape.
 /// Those of size 1 make no difference to the numbers.
-Sizes impliedAxes(const Node &node, SizesRef declared) {
+FailureOr<Sizes> impliedAxes(const Node &node, SizesRef declared) {
   SmallVector<Sizes> choices;
   Sizes found;
   for (uint64_t set = 0; node.rank(0) <= 16 && set < uint64_t{1} << node.rank(0); ++set) {
@@ -42,30 +42,30 @@ Sizes impliedAxes(const Node &node, SizesRef declared) {
     llvm::erase_if(axes, [&](int64_t axis) { return node.shape(0)[axis] == 1; });
     choices.push_back(axes);
   }
-  node.require(!choices.empty() && llvm::all_equal(choices),
-               "its axes are not a constant, and the declared shape does not tell them");
+  TRY(node.require(!choices.empty() && llvm::all_equal(choices),
+                   "its axes are not a constant, and the declared shape does not tell them"));
   return found;
 }
 
-Sizes lateAxes(Node &node) {
+FailureOr<Sizes> lateAxes(Node &node) {
   Sizes implied;
-  declaredShape(node, 1, [&](SizesRef declared) {
-    implied = impliedAxes(node, declared);
-    const NamedAxes axes(node, 1, node.rank(0));
+  TRY(declaredShape(node, 1, [&](SizesRef declared) -> FailureOr<Scalar> {
+    implied = TRY(impliedAxes(node, declared));
+    const NamedAxes axes = TRY(namedAxes(node, 1, node.rank(0)));
     if (node.integer("keepdims", 1) == 0)
       return axes.leave(node.shape(0), declared);
     Indices sizes;
     for (auto [named, size] : llvm::zip(axes.named, node.shape(0)))
       sizes.push_back(select(named, node.arrays.index(1), size));
     return axes.valid & areEqual(node, sizes, declared);
-  });
+  }));
   return implied;
 }
 
-Sizes axesOf(Node &node) {
+FailureOr<Sizes> axesOf(Node &node) {
   if (firstLate(node, 1))
     return lateAxes(node);
-  const Sizes given = node.list("axes", 1).value_or(Sizes());
+  const Sizes given = TRY(node.list("axes", 1));
   if (given.empty() && !node.flag("noop_with_empty_axes"))
     return llvm::to_vector<6>(llvm::seq(node.rank(0)));
   return node.axes(given, node.rank(0));
@@ -148,10 +148,10 @@ Value keysOf(Node &node, double nan) {
   return node.map(input, [&](Scalars x) { return select(equal(x[0], x[0]), x[0], nan); });
 }
 
-Results position(Node &node, bool greatest) {
-  const int64_t axis = node.axis(node.integer("axis"), node.rank(0));
+FailureOr<Values> position(Node &node, bool greatest) {
+  const int64_t axis = TRY(node.axis(node.integer("axis"), node.rank(0)));
   const int64_t last = node.shape(0)[axis] - 1;
-  node.require(last >= 0, "its axis is empty");
+  TRY(node.require(last >= 0, "its axis is empty"));
   const bool backwards = node.flag("select_last_index");
   Value keys = keysOf(node, greatest ? INFINITY : -INFINITY);
   if (backwards) {
@@ -163,35 +163,37 @@ Results position(Node &node, bool greatest) {
   Value found = positionOfExtreme(node.arrays, keys, axis, greatest);
   if (backwards)
     found = node.map(found, [&](Scalars x) { return -x[0] + last; });
-  return {node.reshape(found, reducedShape(node, axis))};
+  return Values{node.reshape(found, reducedShape(node, axis))};
 }
 
-Results cumulativeSum(Node &node) {
-  node.require(countOf(node.shape(1)) == 1, "its axis must be one number");
-  node.require(node.rank(0) == 1 || node.isConstant(1), "its axis must be a constant");
-  const int64_t axis = node.rank(0) == 1 ? 0 : node.axis(node.integers(1)[0], node.rank(0));
-  return {node.narrowed(runningSum(node.arrays, node.numbers(0), axis, node.flag("exclusive"),
-                                   node.flag("reverse")))};
+FailureOr<Values> cumulativeSum(Node &node) {
+  TRY(node.require(countOf(node.shape(1)) == 1, "its axis must be one number"));
+  TRY(node.require(node.rank(0) == 1 || node.isConstant(1), "its axis must be a constant"));
+  const int64_t axis =
+      node.rank(0) == 1 ? 0 : TRY(node.axis(TRY(node.integers(1))[0], node.rank(0)));
+  return Values{node.narrowed(runningSum(node.arrays, node.numbers(0), axis, node.flag("exclusive"),
+                                         node.flag("reverse")))};
 }
 
 /// Each round finds the best element that no earlier one has taken.
-Results topK(Node &node) {
+FailureOr<Values> topK(Node &node) {
   Arrays &arrays = node.arrays;
-  const int64_t axis = node.axis(node.integer("axis", -1), node.rank(0));
+  const int64_t axis = TRY(node.axis(node.integer("axis", -1), node.rank(0)));
   const int64_t length = node.shape(0)[axis];
   const bool greatest = node.integer("largest", 1) != 0;
   Sizes shape(node.shape(0));
   if (node.hasAttribute("k"))
     shape[axis] = node.integer("k");
-  else if (node.requireShape(1, 1); node.isConstant(1))
-    shape[axis] = node.integers(1)[0];
+  else if (TRY(node.requireShape(1, 1)); node.isConstant(1))
+    shape[axis] = TRY(node.integers(1))[0];
   else
-    shape = declaredShape(node, 1, [&](SizesRef declared) {
-      return equal(entriesOf(node, 1)[0], declared[node.axis(axis, std::ssize(declared))]);
-    });
-  node.require(std::ssize(shape) == node.rank(0) && shape[axis] >= 0 && shape[axis] <= length &&
-                   withoutAxes(shape, axis) == withoutAxes(node.shape(0), axis),
-               "its k does not fit its input");
+    shape = TRY(declaredShape(node, 1, [&](SizesRef declared) -> FailureOr<Scalar> {
+      return equal(TRY(entriesOf(node, 1))[0],
+                   declared[TRY(node.axis(axis, std::ssize(declared)))]);
+    }));
+  TRY(node.require(std::ssize(shape) == node.rank(0) && shape[axis] >= 0 && shape[axis] <= length &&
+                       withoutAxes(shape, axis) == withoutAxes(node.shape(0), axis),
+                   "its k does not fit its input"));
   const Value keys = keysOf(node, INFINITY), input = node.stored(0);
   const Value positions = arrays.positionsAlong(input, axis);
   const Values starts{arrays.zeros(shape, arrays.getI64Type()),
@@ -208,7 +210,7 @@ Results topK(Node &node) {
         const Value first = arrays.reduce(
             matches, axis, arrays.number(arrays.getI64Type(), static_cast<double>(length)),
             [](Scalars x) { return min(x[0], x[1]); });
-        return {
+        return Values{
             putStep(arrays, v[0], axis, round, first),
             node.map({v[1], first, positions}, [](Scalars x) { return x[0] | equal(x[1], x[2]); })};
       });
@@ -217,16 +219,16 @@ Results topK(Node &node) {
     from[axis] = arrays.at(ends[0], index);
     return arrays.at(input, from);
   });
-  return {values, ends[0]};
+  return Values{values, ends[0]};
 }
 
 } // namespace
 
 void addReductions(Lowerings &table) {
   for (const Reduction &reduction : reductions) {
-    auto lowering = [&reduction](Node &node) -> Results {
-      const Reducer reducer{node, axesOf(node)};
-      return {
+    auto lowering = [&reduction](Node &node) -> FailureOr<Values> {
+      const Reducer reducer{node, TRY(axesOf(node))};
+      return Values{
           node.reshape(node.narrowed(reduction.build(reducer)), reducedShape(node, reducer.axes))};
     };
     table[reduction.op] = {lowering, {"axes", "keepdims", "noop_with_empty_axes"}};

@@ -28,30 +28,32 @@ void keepAspectRatio(const Node &node, MutableArrayRef<Stretch> stretches) {
   }
 }
 
-SmallVector<Stretch> stretchesOf(Node &node) {
+FailureOr<SmallVector<Stretch>> stretchesOf(Node &node) {
   const Sizes axes =
-      node.axes(node.integers("axes", llvm::to_vector(llvm::seq(node.rank(0)))), node.rank(0));
+      TRY(node.axes(node.integers("axes", llvm::to_vector(llvm::seq(node.rank(0)))), node.rank(0)));
   const bool sized = node.has(3) && countOf(node.shape(3)) > 0;
   SmallVector<double> numbers;
   if (auto scales = node.op->getAttrOfType<DenseF32ArrayAttr>("scales")) {
     llvm::append_range(numbers, scales.asArrayRef());
   } else if (sized && !node.isConstant(3) &&
              node.text("keep_aspect_ratio_policy", "stretch") == "stretch") {
-    declaredShape(node, 3, [&](SizesRef declared) {
-      const Sizes sizes = llvm::map_to_vector(
-          axes, [&](int64_t axis) { return declared[node.axis(axis, std::ssize(declared))]; });
+    TRY(declaredShape(node, 3, [&](SizesRef declared) -> FailureOr<Scalar> {
+      Sizes sizes;
+      for (int64_t axis : axes)
+        sizes.push_back(declared[TRY(node.axis(axis, std::ssize(declared)))]);
       numbers.assign(sizes.begin(), sizes.end());
-      return areEqual(node, entriesOf(node, 3), sizes);
-    });
+      return areEqual(node, TRY(entriesOf(node, 3)), sizes);
+    }));
   } else {
-    numbers = node.floats(sized ? 3 : isEarly(node) ? 1 : 2);
+    numbers = TRY(node.floats(sized ? 3 : isEarly(node) ? 1 : 2));
   }
-  node.require(numbers.size() == axes.size(), "it needs a scale or a size for each axis");
+  TRY(node.require(numbers.size() == axes.size(), "it needs a scale or a size for each axis"));
   SmallVector<Stretch> stretches;
   for (auto [axis, number] : llvm::zip(axes, numbers)) {
     const auto from = static_cast<float>(node.shape(0)[axis]), given = static_cast<float>(number);
     const float to = sized ? given : from * given;
-    node.require(from > 0 && to >= 1 && to < 1e7, "an axis is or becomes empty, or is too long");
+    TRY(node.require(from > 0 && to >= 1 && to < 1e7,
+                     "an axis is or becomes empty, or is too long"));
     stretches.push_back(
         {axis, node.shape(0)[axis], static_cast<int64_t>(to), sized ? to / from : given});
   }
@@ -161,15 +163,15 @@ Value resizeAxis(Node &node, Value input, const Stretch &stretch, StringRef mode
   });
 }
 
-Results resize(Node &node) {
+FailureOr<Values> resize(Node &node) {
   const StringRef mode = node.choice("mode", {"nearest", "linear", "bilinear", "cubic"});
   // An axis of scale 1 is left alone, which would be wrong for coordinates that crop.
   coordinatesOf(node);
   Value result = mode == "nearest" ? node.stored(0) : node.reals(0);
-  for (const Stretch &stretch : stretchesOf(node))
+  for (const Stretch &stretch : TRY(stretchesOf(node)))
     if (stretch.scale != 1)
       result = resizeAxis(node, result, stretch, mode);
-  return {node.narrowed(result)};
+  return Values{node.narrowed(result)};
 }
 
 } // namespace

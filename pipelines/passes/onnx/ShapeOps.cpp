@@ -6,108 +6,113 @@ using namespace mlir;
 namespace stepwell::onnx {
 namespace {
 
-Results lateReshape(Node &node) {
-  const Sizes shape = declaredShape(node, 1, [&](SizesRef declared) {
-    Indices sizes = entriesOf(node, 1);
-    Scalar open = node.arrays.index(0);
+FailureOr<Values> lateReshape(Node &node) {
+  const Sizes shape = TRY(declaredShape(node, 1, [&](SizesRef declared) -> FailureOr<Scalar> {
+    Indices sizes = TRY(entriesOf(node, 1));
+    Scalar inferred = node.arrays.index(0);
     for (auto [size, own] : llvm::zip(sizes, node.shape(0)))
       size = node.flag("allowzero") ? size : select(equal(size, 0), size.like(own), size);
-    // The number of elements is right, so one open size is too if the others are.
+    // The number of elements is right, so one inferred size is too if the others are.
     for (auto [size, wanted] : llvm::zip(sizes, declared)) {
-      open = open + equal(size, -1).toIndex();
+      inferred = inferred + equal(size, -1).toIndex();
       size = select(equal(size, -1), size.like(wanted), size);
     }
-    return areEqual(node, sizes, declared) & (open <= 1);
-  });
-  return {node.reshape(node.stored(0), shape)};
+    return areEqual(node, sizes, declared) & (inferred <= 1);
+  }));
+  return Values{node.reshape(node.stored(0), shape)};
 }
 
-Results lateAxesOfOne(Node &node, bool adds) {
-  const Sizes shape = declaredShape(node, 1, [&](SizesRef declared) {
+FailureOr<Values> lateAxesOfOne(Node &node, bool adds) {
+  const Sizes shape = TRY(declaredShape(node, 1, [&](SizesRef declared) -> FailureOr<Scalar> {
     const SizesRef longer = adds ? declared : node.shape(0);
-    const NamedAxes axes(node, 1, std::ssize(longer));
+    const NamedAxes axes = TRY(namedAxes(node, 1, std::ssize(longer)));
     Scalar agrees = axes.leave(longer, adds ? node.shape(0) : declared);
     for (auto [named, size] : llvm::zip(axes.named, longer))
       agrees = size == 1 ? agrees : agrees & !named;
     return agrees;
-  });
-  return {node.reshape(node.stored(0), shape)};
+  }));
+  return Values{node.reshape(node.stored(0), shape)};
 }
 
-Results reshape(Node &node) {
+FailureOr<Values> reshape(Node &node) {
   if (firstLate(node, 1))
     return lateReshape(node);
-  Sizes shape = node.hasAttribute("shape") ? node.integers("shape", {}) : node.integers(1);
+  Sizes shape = node.hasAttribute("shape") ? node.integers("shape", {}) : TRY(node.integers(1));
   for (auto [axis, size] : llvm::enumerate(shape))
     if (size == 0 && !node.flag("allowzero"))
-      size = node.shape(0)[node.axis(static_cast<int64_t>(axis), node.rank(0))];
-  if (auto *open = llvm::find(shape, -1); open != shape.end()) {
-    *open = 1;
-    *open = countOf(node.shape(0)) / std::max<int64_t>(countOf(checkedShape(shape)), 1);
+      size = node.shape(0)[TRY(node.axis(static_cast<int64_t>(axis), node.rank(0)))];
+  if (auto *inferred = llvm::find(shape, -1); inferred != shape.end()) {
+    *inferred = 1;
+    *inferred =
+        countOf(node.shape(0)) / std::max<int64_t>(countOf(node.arrays.checkedShape(shape)), 1);
   }
-  return {node.reshape(node.stored(0), shape)};
+  return Values{node.reshape(node.stored(0), shape)};
 }
 
-Results squeeze(Node &node) {
+FailureOr<Values> squeeze(Node &node) {
   if (firstLate(node, 1))
     return lateAxesOfOne(node, false);
-  const Sizes axes = node.axes(node.list("axes", 1).value_or(Sizes()), node.rank(0));
+  const Sizes axes = TRY(node.axes(TRY(node.list("axes", 1)), node.rank(0)));
   Sizes shape;
   for (auto [axis, size] : llvm::enumerate(node.shape(0)))
     if (axes.empty() ? size != 1 : !llvm::is_contained(axes, static_cast<int64_t>(axis)))
       shape.push_back(size);
-  return {node.reshape(node.stored(0), shape)};
+  return Values{node.reshape(node.stored(0), shape)};
 }
 
-Results unsqueeze(Node &node) {
+FailureOr<Values> unsqueeze(Node &node) {
   if (firstLate(node, 1))
     return lateAxesOfOne(node, true);
-  Sizes axes = node.list("axes", 1).value_or(Sizes()), shape(node.shape(0));
-  axes = node.axes(axes, node.rank(0) + std::ssize(axes));
+  Sizes axes = TRY(node.list("axes", 1)), shape(node.shape(0));
+  axes = TRY(node.axes(axes, node.rank(0) + std::ssize(axes)));
   llvm::sort(axes);
   for (int64_t axis : axes)
     shape.insert(shape.begin() + axis, 1);
-  return {node.reshape(node.stored(0), shape)};
+  return Values{node.reshape(node.stored(0), shape)};
 }
 
-Results flatten(Node &node) {
+FailureOr<Values> flatten(Node &node) {
   const int64_t given = node.integer("axis", 1);
-  const int64_t axis = given == node.rank(0) ? given : node.axis(given, node.rank(0));
-  return {node.reshape(node.stored(0), {countOf(node.shape(0).take_front(axis)),
-                                        countOf(node.shape(0).drop_front(axis))})};
+  const int64_t axis = given == node.rank(0) ? given : TRY(node.axis(given, node.rank(0)));
+  return Values{node.reshape(node.stored(0), {countOf(node.shape(0).take_front(axis)),
+                                              countOf(node.shape(0).drop_front(axis))})};
 }
 
-Results transpose(Node &node) {
-  const Sizes order = node.axes(
-      node.integers("perm", llvm::to_vector(llvm::reverse(llvm::seq(node.rank(0))))), node.rank(0));
-  node.require(std::ssize(order) == node.rank(0), "its perm must name every axis");
-  return {llvm::is_sorted(order) ? node.stored(0) : node.arrays.transpose(node.stored(0), order)};
+FailureOr<Values> transpose(Node &node) {
+  const Sizes order =
+      TRY(node.axes(node.integers("perm", llvm::to_vector(llvm::reverse(llvm::seq(node.rank(0))))),
+                    node.rank(0)));
+  TRY(node.require(std::ssize(order) == node.rank(0), "its perm must name every axis"));
+  return Values{llvm::is_sorted(order) ? node.stored(0)
+                                       : node.arrays.transpose(node.stored(0), order)};
 }
 
-Results expand(Node &node) {
-  auto agrees = [&](SizesRef declared) {
-    Indices sizes = entriesOf(node, 1);
+FailureOr<Values> expand(Node &node) {
+  auto agrees = [&](SizesRef declared) -> FailureOr<Scalar> {
+    Indices sizes = TRY(entriesOf(node, 1));
     sizes.insert(sizes.begin(), std::max<int64_t>(node.rank(0) - std::ssize(sizes), 0),
                  node.arrays.index(1));
     for (auto [size, own] : llvm::zip(llvm::reverse(sizes), llvm::reverse(node.shape(0))))
       size = select(equal(size, 1), size.like(own), size);
     return areEqual(node, sizes, declared);
   };
-  const Sizes shape = firstLate(node, 1) ? declaredShape(node, 1, agrees)
-                                         : commonShape({node.shape(0), node.integers(1)});
-  return {node.arrays.broadcast(node.stored(0), shape)};
+  const Sizes shape = firstLate(node, 1)
+                          ? TRY(declaredShape(node, 1, agrees))
+                          : node.arrays.commonShape({node.shape(0), TRY(node.integers(1))});
+  return Values{node.arrays.broadcast(node.stored(0), shape)};
 }
 
-Results tile(Node &node) {
-  node.requireShape(1, node.rank(0));
-  auto agrees = [&](SizesRef declared) {
-    Indices sizes = entriesOf(node, 1);
+FailureOr<Values> tile(Node &node) {
+  TRY(node.requireShape(1, node.rank(0)));
+  auto agrees = [&](SizesRef declared) -> FailureOr<Scalar> {
+    Indices sizes = TRY(entriesOf(node, 1));
     for (auto [times, own] : llvm::zip(sizes, node.shape(0)))
       times = clamp(times, -1, INT32_MAX) * own;
     return areEqual(node, sizes, declared);
   };
   const bool late = firstLate(node, 1).has_value();
-  Sizes repeats = late ? declaredShape(node, 1, agrees) : checkedShape(node.integers(1));
+  Sizes repeats =
+      late ? TRY(declaredShape(node, 1, agrees)) : node.arrays.checkedShape(TRY(node.integers(1)));
   Sizes single, repeated, shape;
   for (auto [times, size] : llvm::zip(repeats, node.shape(0))) {
     times /= late && size > 0 ? size : 1;
@@ -115,28 +120,29 @@ Results tile(Node &node) {
     repeated.append({times, size});
     shape.push_back(times * size);
   }
-  return {
+  return Values{
       node.reshape(node.arrays.broadcast(node.reshape(node.stored(0), single), repeated), shape)};
 }
 
-Results concat(Node &node) {
-  const int64_t axis = node.axis(node.integer("axis", 1), node.rank(0));
+FailureOr<Values> concat(Node &node) {
+  const int64_t axis = TRY(node.axis(node.integer("axis", 1), node.rank(0)));
   SmallVector<Value> parts;
   for (unsigned operand = 0; operand < node.count(); ++operand) {
-    node.requireAlike({0, operand});
+    TRY(node.requireAlike({0, operand}));
     parts.push_back(node.stored(operand));
   }
-  return {parts.size() == 1 ? parts[0] : node.arrays.concatenate(parts, axis)};
+  return Values{parts.size() == 1 ? parts[0] : node.arrays.concatenate(parts, axis)};
 }
 
-Results moveBlocks(Node &node, bool toSpace) {
+FailureOr<Values> moveBlocks(Node &node, bool toSpace) {
   const int64_t block = node.integer("blocksize");
-  node.require(node.rank(0) == 4 && block > 0 && block <= INT16_MAX,
-               "it needs four axes and a positive blocksize");
+  TRY(node.require(node.rank(0) == 4 && block > 0 && block <= INT16_MAX,
+                   "it needs four axes and a positive blocksize"));
   const auto [n, c, h, w] =
       std::tuple(node.shape(0)[0], node.shape(0)[1], node.shape(0)[2], node.shape(0)[3]);
-  auto move = [&](SizesRef split, SizesRef order, SizesRef shape) -> Results {
-    return {node.reshape(node.arrays.transpose(node.reshape(node.stored(0), split), order), shape)};
+  auto move = [&](SizesRef split, SizesRef order, SizesRef shape) -> FailureOr<Values> {
+    return Values{
+        node.reshape(node.arrays.transpose(node.reshape(node.stored(0), split), order), shape)};
   };
   if (!toSpace)
     return move({n, c, h / block, block, w / block, block}, {0, 3, 5, 1, 2, 4},
@@ -151,7 +157,7 @@ Results moveBlocks(Node &node, bool toSpace) {
 } // namespace
 
 void addShapeOps(Lowerings &table) {
-  table["Identity"] = [](Node &node) { return Results{node.stored(0)}; };
+  table["Identity"] = [](Node &node) { return Values{node.stored(0)}; };
   table["Reshape"] = {reshape, {"allowzero", "shape"}};
   table["Squeeze"] = {squeeze, {"axes"}};
   table["Unsqueeze"] = {unsqueeze, {"axes"}};

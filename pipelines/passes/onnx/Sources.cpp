@@ -7,86 +7,89 @@ using namespace mlir;
 namespace stepwell::onnx {
 namespace {
 
-Results constant(Node &node) {
-  node.require(node.op->getNumResults() == 1 && constantOf(node.op->getResult(0)),
-               "its value is not a dense tensor of numbers");
-  return {node.arrays.constant(constantOf(node.op->getResult(0)))};
+FailureOr<Values> constant(Node &node) {
+  TRY(node.require(node.op->getNumResults() == 1 && constantOf(node.op->getResult(0)),
+                   "its value is not a dense tensor of numbers"));
+  return Values{node.arrays.constant(constantOf(node.op->getResult(0)))};
 }
 
-Results constantOfShape(Node &node) {
+FailureOr<Values> constantOfShape(Node &node) {
   Arrays &arrays = node.arrays;
-  auto agrees = [&](SizesRef declared) { return areEqual(node, entriesOf(node, 0), declared); };
-  const Sizes shape =
-      node.isConstant(0) ? checkedShape(node.integers(0)) : declaredShape(node, 0, agrees);
+  auto agrees = [&](SizesRef declared) -> FailureOr<Scalar> {
+    return areEqual(node, TRY(entriesOf(node, 0)), declared);
+  };
+  const Sizes shape = node.isConstant(0) ? node.arrays.checkedShape(TRY(node.integers(0)))
+                                         : TRY(declaredShape(node, 0, agrees));
   if (!node.hasAttribute("value"))
-    return {arrays.filled(shape, arrays.number(arrays.getF32Type(), 0))};
+    return Values{arrays.filled(shape, arrays.number(arrays.getF32Type(), 0))};
   auto value = node.op->getAttrOfType<DenseIntOrFPElementsAttr>("value");
-  node.require(value && value.size() == 1 && value.getElementType().isIntOrFloat(),
-               "its value must be one number");
+  TRY(node.require(value && value.size() == 1 && value.getElementType().isIntOrFloat(),
+                   "its value must be one number"));
   node.resultElement = value.getElementType();
   const Value one = arrays.constant(value.bitcast(withoutSign(value.getElementType())));
-  return {arrays.filled(shape, arrays.only(one))};
+  return Values{arrays.filled(shape, arrays.only(one))};
 }
 
-Results shape(Node &node) {
+FailureOr<Values> shape(Node &node) {
   auto bound = [&](int64_t axis) {
     return std::clamp<int64_t>(axis < 0 ? axis + node.rank(0) : axis, 0, node.rank(0));
   };
   const int64_t end = bound(node.integer("end", node.rank(0)));
   const int64_t start = std::min(bound(node.integer("start")), end);
   node.resultElement = nullptr;
-  return {node.arrays.table(node.shape(0).slice(start, end - start).vec())};
+  return Values{node.arrays.table(node.shape(0).slice(start, end - start).vec())};
 }
 
-Results size(Node &node) {
+FailureOr<Values> size(Node &node) {
   node.resultElement = nullptr;
-  return {node.reshape(node.arrays.table(std::vector{countOf(node.shape(0))}), {})};
+  return Values{node.reshape(node.arrays.table(std::vector{countOf(node.shape(0))}), {})};
 }
 
-Results range(Node &node) {
-  node.requireAlike({0, 1, 2});
+FailureOr<Values> range(Node &node) {
+  TRY(node.requireAlike({0, 1, 2}));
   const Scalar start = node.single(0), limit = node.single(1), step = node.single(2);
   Sizes shape;
   if (const std::optional<unsigned> late = firstLate(node, {0, 1, 2})) {
     const Type f64 = node.arrays.getF64Type();
     const Scalar steps = ((limit.to(f64) - start.to(f64)) / step.to(f64)).math("ceil");
-    shape = declaredShape(
-        node, *late, [&](SizesRef declared) { return areEqual(node, max(steps, 0), declared); });
+    shape = TRY(declaredShape(
+        node, *late, [&](SizesRef declared) { return areEqual(node, max(steps, 0), declared); }));
   } else {
-    const double steps = std::ceil((node.floats(1)[0] - node.floats(0)[0]) / node.floats(2)[0]);
-    node.require(steps < 1e15, "it never ends");
+    const double steps =
+        std::ceil((TRY(node.floats(1))[0] - TRY(node.floats(0))[0]) / TRY(node.floats(2))[0]);
+    TRY(node.require(steps < 1e15, "it never ends"));
     shape = {static_cast<int64_t>(std::max(steps, 0.0))};
   }
-  return {
+  return Values{
       node.arrays.generate(shape, [&](Scalars i) { return start + i[0].to(limit.type()) * step; })};
 }
 
-Results eyeLike(Node &node) {
-  node.require(node.rank(0) == 2, "its input must be a matrix");
+FailureOr<Values> eyeLike(Node &node) {
+  TRY(node.require(node.rank(0) == 2, "its input must be a matrix"));
   node.resultElement = node.typeNamed("dtype", node.element(0));
-  return {node.arrays.generate(node.shape(0), [&](Scalars i) {
+  return Values{node.arrays.generate(node.shape(0), [&](Scalars i) {
     return equal(i[1] - i[0], node.integer("k")).to(withoutSign(node.resultElement));
   })};
 }
 
-Results oneHot(Node &node) {
+FailureOr<Values> oneHot(Node &node) {
   Arrays &arrays = node.arrays;
-  const int64_t rank = node.rank(0) + 1, axis = node.axis(node.integer("axis", -1), rank);
-  node.requireShape(2, 2);
-  node.require(countOf(node.shape(1)) == 1, "its depth must be one number");
+  const int64_t rank = node.rank(0) + 1, axis = TRY(node.axis(node.integer("axis", -1), rank));
+  TRY(node.requireShape(2, 2));
+  TRY(node.require(countOf(node.shape(1)) == 1, "its depth must be one number"));
   Sizes shape(node.shape(0));
   shape.insert(shape.begin() + axis, 1);
-  auto agrees = [&](SizesRef declared) {
+  auto agrees = [&](SizesRef declared) -> FailureOr<Scalar> {
     return equal(converted(node.single(1), node.element(1), arrays.getI64Type()),
-                 declared[node.axis(axis, std::ssize(declared))]);
+                 declared[TRY(node.axis(axis, std::ssize(declared)))]);
   };
-  const int64_t depth = node.isConstant(1) ? static_cast<int64_t>(node.floats(1)[0])
-                                           : declaredShape(node, 1, agrees)[axis];
-  node.require(depth > 0, "its depth must be positive");
+  const int64_t depth = node.isConstant(1) ? static_cast<int64_t>(TRY(node.floats(1))[0])
+                                           : TRY(declaredShape(node, 1, agrees))[axis];
+  TRY(node.require(depth > 0, "its depth must be positive"));
   node.resultElement = node.element(2);
   const Value classes = arrays.generate(depth, [](Scalars i) { return i[0].toInt(64); });
   auto value = [&](int64_t which) { return arrays.sliceAxis(node.stored(2), 0, which, 1); };
-  return {node.map(
+  return Values{node.map(
       {node.reshape(node.stored(0), shape), arrays.along(classes, axis, rank), value(1), value(0)},
       [&](Scalars x) {
         const Scalar given = converted(x[0], node.element(0), arrays.getI64Type());

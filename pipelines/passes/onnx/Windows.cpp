@@ -5,17 +5,18 @@ using namespace mlir;
 
 namespace stepwell::onnx {
 
-Sizes spatialAttribute(const Node &node, StringRef name, int64_t usual, int64_t least,
-                       size_t each) {
-  node.require(node.rank(0) > 2, "its input has no spatial axis");
+FailureOr<Sizes> spatialAttribute(const Node &node, StringRef name, int64_t usual, int64_t least,
+                                  size_t each) {
+  TRY(node.require(node.rank(0) > 2, "its input has no spatial axis"));
   const size_t count = each * (node.rank(0) - 2);
   Sizes values = node.integers(name, {});
   if (values.empty())
     values.assign(count, usual);
-  node.require(values.size() == count, "its " + name + " must be " + Twine(count) + " numbers");
+  TRY(node.require(values.size() == count,
+                   "its " + name + " must be " + Twine(count) + " numbers"));
   for (int64_t value : values)
-    node.require(value >= least && value <= INT32_MAX,
-                 "its " + name + " cannot hold " + Twine(value));
+    TRY(node.require(value >= least && value <= INT32_MAX,
+                     "its " + name + " cannot hold " + Twine(value)));
   return values;
 }
 
@@ -23,15 +24,15 @@ KnownAttributes windowAttributes() {
   return {"auto_pad", "dilations", "kernel_shape", "pads", "strides"};
 }
 
-SmallVector<Slide> slidesOf(const Node &node, SizesRef window) {
-  const Sizes strides = spatialAttribute(node, "strides", 1, 1),
-              dilations = spatialAttribute(node, "dilations", 1, 1),
-              pads = spatialAttribute(node, "pads", 0, 0, 2);
+FailureOr<SmallVector<Slide>> slidesOf(const Node &node, SizesRef window) {
+  const Sizes strides = TRY(spatialAttribute(node, "strides", 1, 1)),
+              dilations = TRY(spatialAttribute(node, "dilations", 1, 1)),
+              pads = TRY(spatialAttribute(node, "pads", 0, 0, 2));
   const StringRef padding =
       node.choice("auto_pad", {"NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER"});
   SmallVector<Slide> slides;
   for (auto [axis, size] : llvm::enumerate(window)) {
-    node.require(size > 0, "its window is empty");
+    TRY(node.require(size > 0, "its window is empty"));
     Slide slide{.size = size, .stride = strides[axis], .dilation = dilations[axis]};
     if (padding == "NOTSET")
       std::tie(slide.before, slide.after) = std::pair(pads[axis], pads[axis + window.size()]);

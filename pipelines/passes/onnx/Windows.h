@@ -7,13 +7,13 @@
 namespace stepwell::onnx {
 
 /// An attribute with a number for each spatial axis of the first operand, or with `each` of them.
-Sizes spatialAttribute(const Node &node, llvm::StringRef name, int64_t usual, int64_t least,
-                       size_t each = 1);
+mlir::FailureOr<Sizes> spatialAttribute(const Node &node, llvm::StringRef name, int64_t usual,
+                                        int64_t least, size_t each = 1);
 /// Those that all windows have.
 KnownAttributes windowAttributes();
 /// How a window of this size moves over the first operand, by the node's strides, dilations, pads
 /// and auto_pad.
-llvm::SmallVector<Slide> slidesOf(const Node &node, SizesRef window);
+mlir::FailureOr<llvm::SmallVector<Slide>> slidesOf(const Node &node, SizesRef window);
 
 mlir::Value channelsLast(Arrays &arrays, mlir::Value tensor);
 mlir::Value channelsFirst(Arrays &arrays, mlir::Value tensor);

@@ -1,7 +1,9 @@
 // A TFLite model's loops and branches: their subgraphs go where they are used, and once the
 // operators within are lowered, they become the scf dialect.
+#include "core/protocol/Conventions.h"
 #include "pipelines/passes/PassSupport.h"
-#include "pipelines/passes/tfl/Operator.h"
+#include "pipelines/passes/arrays/Arrays.h"
+#include "pipelines/passes/lowering/Patterns.h"
 
 using namespace mlir;
 
@@ -74,50 +76,40 @@ bool isOneTruth(Value condition) {
   return type.hasStaticShape() && type.getNumElements() == 1;
 }
 
-template <typename Terminator, typename... Arguments>
-void terminate(Region &region, Arguments... arguments) {
-  Operation *yield = &region.front().back();
-  OpBuilder(yield).create<Terminator>(yield->getLoc(), arguments...);
-  yield->erase();
-}
-
-/// Returns the reason if it declines.
-StringRef lowerControlFlow(Operation *op, bool loop) {
+LogicalResult lowerControlFlow(Operation *op, PatternRewriter &rewriter) {
+  const bool loop = isNamed(op, "tfl.while");
   Operation *first = &op->getRegion(0).front().back(), *second = &op->getRegion(1).front().back();
   if (!llvm::equal(second->getOperandTypes(), op->getResultTypes()) ||
       !llvm::equal(loop ? op->getOperandTypes() : first->getOperandTypes(), op->getResultTypes()))
-    return loop ? "a shape changes from one iteration to the next"
-                : "its branches give different shapes";
+    return rewriter.notifyMatchFailure(op, loop ? "a shape changes from one iteration to the next"
+                                                : "its branches give different shapes");
   if (!isOneTruth(loop ? first->getOperand(0) : op->getOperand(0)))
-    return "its condition is not one value";
-  Arrays arrays(op->getLoc(), op);
-  Operation *lowered = nullptr;
-  terminate<scf::YieldOp>(op->getRegion(1), second->getOperands());
-  if (loop) {
-    lowered = arrays.create<scf::WhileOp>(op->getResultTypes(), op->getOperands());
-    arrays.setInsertionPoint(first);
-    terminate<scf::ConditionOp>(op->getRegion(0), arrays.only(first->getOperand(0)).value,
-                                ValueRange(op->getRegion(0).getArguments()));
-  } else {
-    lowered = arrays.create<scf::IfOp>(op->getResultTypes(), arrays.only(op->getOperand(0)).value,
-                                       false, false);
-    terminate<scf::YieldOp>(op->getRegion(0), first->getOperands());
+    return rewriter.notifyMatchFailure(op, "its condition is not one value");
+  Arrays arrays(op->getLoc(), rewriter);
+  Operation *lowered =
+      loop ? arrays.create<scf::WhileOp>(op->getResultTypes(), op->getOperands())
+           : arrays
+                 .create<scf::IfOp>(op->getResultTypes(), arrays.only(op->getOperand(0)).value,
+                                    false, false)
+                 .getOperation();
+  for (auto [to, from, yield] :
+       llvm::zip(lowered->getRegions(), op->getRegions(), std::array{first, second})) {
+    rewriter.inlineRegionBefore(from, to, to.end());
+    rewriter.setInsertionPoint(yield);
+    arrays.setInsertionPoint(yield);
+    if (loop && yield == first)
+      rewriter.replaceOpWithNewOp<scf::ConditionOp>(yield, arrays.only(yield->getOperand(0)).value,
+                                                    to.getArguments());
+    else
+      rewriter.replaceOpWithNewOp<scf::YieldOp>(yield, yield->getOperands());
   }
-  for (auto [to, from] : llvm::zip(lowered->getRegions(), op->getRegions()))
-    to.takeBody(from);
-  op->replaceAllUsesWith(lowered);
-  op->erase();
-  return "";
+  rewriter.replaceOp(op, lowered);
+  return success();
 }
 
 struct LowerTflControlFlow : impl::LowerTflControlFlowBase<LowerTflControlFlow> {
   void runOnOperation() override {
-    getOperation()->walk([](Operation *op) {
-      const StringRef name = op->getName().getStringRef();
-      if (name == "tfl.while" || name == "tfl.if")
-        if (const StringRef reason = lowerControlFlow(op, name == "tfl.while"); !reason.empty())
-          emitWarning(op->getLoc()) << name << " is not lowered: " << reason;
-    });
+    applyPatterns(getOperation(), {{"tfl.while", lowerControlFlow}, {"tfl.if", lowerControlFlow}});
   }
 };
 

@@ -8,61 +8,64 @@ using namespace mlir;
 namespace stepwell::tfl {
 namespace {
 
-using Formula = Scalar (*)(Scalars x, const Operator &op);
-
-#define STEPWELL_FORMULA(expression)                                                               \
-  [](Scalars x, [[maybe_unused]] const Operator &op) { return expression; }
-const llvm::StringMap<Formula> formulas{
-    {"abs", STEPWELL_FORMULA(abs(x[0]))},
-    {"neg", STEPWELL_FORMULA(-x[0])},
-    {"square", STEPWELL_FORMULA(x[0] * x[0])},
-    {"sign", STEPWELL_FORMULA(select(x[0] > 0, x[0].like(1), select(x[0] < 0, x[0].like(-1), 0)))},
-    {"sqrt", STEPWELL_FORMULA(x[0].math("sqrt"))},
-    {"rsqrt", STEPWELL_FORMULA(x[0].math("rsqrt"))},
-    {"exp", STEPWELL_FORMULA(x[0].math("exp"))},
-    {"log", STEPWELL_FORMULA((op.output().quantized() ? max(x[0], 0) : x[0]).math("log"))},
-    {"sin", STEPWELL_FORMULA(x[0].math("sin"))},
-    {"cos", STEPWELL_FORMULA(x[0].math("cos"))},
-    {"tanh", STEPWELL_FORMULA(x[0].math("tanh"))},
-    {"floor", STEPWELL_FORMULA(x[0].math("floor"))},
-    {"ceil", STEPWELL_FORMULA(x[0].math("ceil"))},
-    {"round", STEPWELL_FORMULA(x[0].math("roundeven"))},
-    {"logistic", STEPWELL_FORMULA(logistic(x[0]))},
-    {"elu", STEPWELL_FORMULA(select(x[0] < 0, x[0].math("expm1"), x[0]))},
-    {"gelu", STEPWELL_FORMULA(gelu(x[0], op.flag("approximate")))},
-    {"hard_swish", STEPWELL_FORMULA(x[0] * clamp(x[0] + 3, 0, 6) / 6)},
-    {"leaky_relu", STEPWELL_FORMULA(select(x[0] > 0, x[0], x[0] * op.number("alpha")))},
-    {"relu", STEPWELL_FORMULA(activate(x[0], "RELU"))},
-    {"relu6", STEPWELL_FORMULA(activate(x[0], "RELU6"))},
-    {"relu_n1_to_1", STEPWELL_FORMULA(activate(x[0], "RELU_N1_TO_1"))},
-    {"relu_0_to_1", STEPWELL_FORMULA(activate(x[0], "RELU_0_TO_1"))},
-    {"prelu", STEPWELL_FORMULA(select(x[0] >= 0, x[0], x[0] * x[1]))},
-    {"add", STEPWELL_FORMULA(x[0] + x[1])},
-    {"sub", STEPWELL_FORMULA(x[0] - x[1])},
-    {"mul", STEPWELL_FORMULA(x[0] * x[1])},
-    {"div", STEPWELL_FORMULA(x[0] / x[1])},
-    {"maximum", STEPWELL_FORMULA(max(x[0], x[1]))},
-    {"minimum", STEPWELL_FORMULA(min(x[0], x[1]))},
-    {"squared_difference", STEPWELL_FORMULA((x[0] - x[1]) * (x[0] - x[1]))},
-    {"pow", STEPWELL_FORMULA(x[0].math(x[0].isFloat() ? "powf" : "ipowi", x[1]))},
-    {"atan2", STEPWELL_FORMULA(x[0].math("atan2", x[1]))},
-    {"floor_mod", STEPWELL_FORMULA(floorMod(x[0], x[1]))},
-    {"floor_div", STEPWELL_FORMULA(floorDiv(x[0], x[1]))},
-    {"equal", STEPWELL_FORMULA(equal(x[0], x[1]))},
-    {"not_equal", STEPWELL_FORMULA(!equal(x[0], x[1]))},
-    {"less", STEPWELL_FORMULA(x[0] < x[1])},
-    {"less_equal", STEPWELL_FORMULA(x[0] <= x[1])},
-    {"greater", STEPWELL_FORMULA(x[0] > x[1])},
-    {"greater_equal", STEPWELL_FORMULA(x[0] >= x[1])},
-    {"logical_and", STEPWELL_FORMULA(x[0] & x[1])},
-    {"logical_or", STEPWELL_FORMULA(x[0] | x[1])},
-    {"logical_not", STEPWELL_FORMULA(!x[0])},
-    {"select_v2", STEPWELL_FORMULA(select(x[0], x[1], x[2]))},
-    {"add_n", STEPWELL_FORMULA(std::accumulate(x.begin() + 1, x.end(), x[0]))},
-    {"zeros_like", STEPWELL_FORMULA(x[0].like(0))},
-    {"quantize", STEPWELL_FORMULA(x[0])},
+struct Formula {
+  unsigned operands;
+  Scalar (*of)(Scalars x, const Operator &op);
 };
-#undef STEPWELL_FORMULA
+
+#define FORMULA(operands, expression)                                                              \
+  {operands, [](Scalars x, [[maybe_unused]] const Operator &op) { return expression; }}
+const llvm::StringMap<Formula> formulas{
+    {"abs", FORMULA(1, abs(x[0]))},
+    {"neg", FORMULA(1, -x[0])},
+    {"square", FORMULA(1, x[0] * x[0])},
+    {"sign", FORMULA(1, select(x[0] > 0, x[0].like(1), select(x[0] < 0, x[0].like(-1), 0)))},
+    {"sqrt", FORMULA(1, x[0].math("sqrt"))},
+    {"rsqrt", FORMULA(1, x[0].math("rsqrt"))},
+    {"exp", FORMULA(1, x[0].math("exp"))},
+    {"log", FORMULA(1, (op.output().quantized() ? max(x[0], 0) : x[0]).math("log"))},
+    {"sin", FORMULA(1, x[0].math("sin"))},
+    {"cos", FORMULA(1, x[0].math("cos"))},
+    {"tanh", FORMULA(1, x[0].math("tanh"))},
+    {"floor", FORMULA(1, x[0].math("floor"))},
+    {"ceil", FORMULA(1, x[0].math("ceil"))},
+    {"round", FORMULA(1, x[0].math("roundeven"))},
+    {"logistic", FORMULA(1, logistic(x[0]))},
+    {"elu", FORMULA(1, select(x[0] < 0, x[0].math("expm1"), x[0]))},
+    {"gelu", FORMULA(1, gelu(x[0], op.flag("approximate")))},
+    {"hard_swish", FORMULA(1, x[0] * clamp(x[0] + 3, 0, 6) / 6)},
+    {"leaky_relu", FORMULA(1, select(x[0] > 0, x[0], x[0] * op.number("alpha")))},
+    {"relu", FORMULA(1, activate(x[0], "RELU"))},
+    {"relu6", FORMULA(1, activate(x[0], "RELU6"))},
+    {"relu_n1_to_1", FORMULA(1, activate(x[0], "RELU_N1_TO_1"))},
+    {"relu_0_to_1", FORMULA(1, activate(x[0], "RELU_0_TO_1"))},
+    {"prelu", FORMULA(2, select(x[0] >= 0, x[0], x[0] * x[1]))},
+    {"add", FORMULA(2, x[0] + x[1])},
+    {"sub", FORMULA(2, x[0] - x[1])},
+    {"mul", FORMULA(2, x[0] * x[1])},
+    {"div", FORMULA(2, x[0] / x[1])},
+    {"maximum", FORMULA(2, max(x[0], x[1]))},
+    {"minimum", FORMULA(2, min(x[0], x[1]))},
+    {"squared_difference", FORMULA(2, (x[0] - x[1]) * (x[0] - x[1]))},
+    {"pow", FORMULA(2, x[0].math(x[0].isFloat() ? "powf" : "ipowi", x[1]))},
+    {"atan2", FORMULA(2, x[0].math("atan2", x[1]))},
+    {"floor_mod", FORMULA(2, floorMod(x[0], x[1]))},
+    {"floor_div", FORMULA(2, floorDiv(x[0], x[1]))},
+    {"equal", FORMULA(2, equal(x[0], x[1]))},
+    {"not_equal", FORMULA(2, !equal(x[0], x[1]))},
+    {"less", FORMULA(2, x[0] < x[1])},
+    {"less_equal", FORMULA(2, x[0] <= x[1])},
+    {"greater", FORMULA(2, x[0] > x[1])},
+    {"greater_equal", FORMULA(2, x[0] >= x[1])},
+    {"logical_and", FORMULA(2, x[0] & x[1])},
+    {"logical_or", FORMULA(2, x[0] | x[1])},
+    {"logical_not", FORMULA(1, !x[0])},
+    {"select_v2", FORMULA(3, select(x[0], x[1], x[2]))},
+    {"add_n", FORMULA(1, std::accumulate(x.begin() + 1, x.end(), x[0]))},
+    {"zeros_like", FORMULA(1, x[0].like(0))},
+    {"quantize", FORMULA(1, x[0])},
+};
+#undef FORMULA
 
 /// The centred result from centred operands, as the reference kernel computes it; nothing if it has
 /// no such form here.
@@ -97,8 +100,8 @@ std::optional<Scalar> inIntegers(const Operator &op, StringRef name, Scalars x) 
 
 /// Two quantized operands in steps of 1/256, to which the kernels round them for a comparison.
 Indices comparable(const Operator &op, Scalars centred) {
-  op.require(op.encoding(0).is8Bit(),
-             "its operands differ in scale, which the interpreter's kernel ignores at this width");
+  op.expect(op.encoding(0).is8Bit(),
+            "its operands differ in scale, which the interpreter's kernel ignores at this width");
   return llvm::map_to_vector<6>(llvm::seq(2U), [&](unsigned operand) {
     return rescale(centred[operand] << 8, Multiplier(op.encoding(operand).scale()));
   });
@@ -118,22 +121,25 @@ Value lookUp(Operator &op, Arrays::Body function) {
 }
 
 /// The operands for which a kernel stops with an error.
-void checkOperands(Operator &op, StringRef name) {
+LogicalResult checkOperands(Operator &op, StringRef name) {
   auto checkEach = [&](unsigned operand, Scalar (*holds)(Scalar), StringRef fault) {
-    op.checkEach(
+    return op.checkEach(
         op.stored(operand), [&](Scalars x) { return holds(op.encoding(operand).decode(x[0])); },
         fault);
   };
   if (name == "floor_div" ||
       ((name == "div" || name == "floor_mod") && op.encoding(1).storage.isInteger()))
-    checkEach(1, [](Scalar x) { return !equal(x, 0); }, "divides by zero");
-  else if (name == "pow" && op.encoding(1).storage.isInteger())
-    checkEach(1, [](Scalar x) { return x >= 0; }, "raises an integer to a negative power");
-  else if ((name == "rsqrt" || name == "sqrt") && op.encoding(0).quantized())
-    checkEach(0, [](Scalar x) { return x >= 0; }, "takes the root of a negative quantized number");
+    return checkEach(1, [](Scalar x) { return !equal(x, 0); }, "divides by zero");
+  if (name == "pow" && op.encoding(1).storage.isInteger())
+    return checkEach(1, [](Scalar x) { return x >= 0; }, "raises an integer to a negative power");
+  if ((name == "rsqrt" || name == "sqrt") && op.encoding(0).quantized())
+    return checkEach(
+        0, [](Scalar x) { return x >= 0; }, "takes the root of a negative quantized number");
+  return success();
 }
 
-Results lowerFormula(Operator &op, StringRef name, Formula formula) {
+FailureOr<Values> lowerFormula(Operator &op, StringRef name, Formula formula) {
+  TRY(op.require(op.count() >= formula.operands, "it lacks operand " + Twine(op.count())));
   SmallVector<Value> inputs;
   auto isNarrow = [](const Encoding &encoding) {
     return encoding.quantized() && encoding.storage.getIntOrFloatBitWidth() <= 16;
@@ -143,11 +149,11 @@ Results lowerFormula(Operator &op, StringRef name, Formula formula) {
     inputs.push_back(op.stored(operand));
     allNarrow &= isNarrow(op.encoding(operand));
     if (op.encoding(operand).scales.size() > 1 || op.output().scales.size() > 1)
-      decline("it has a scale for each channel");
+      return op.decline("it has a scale for each channel");
   }
-  op.require(!name.starts_with("floor_") || !op.encoding(0).quantized(),
-             "it is quantized, and the interpreter's kernel ignores its scales");
-  checkOperands(op, name);
+  TRY(op.require(!name.starts_with("floor_") || !op.encoding(0).quantized(),
+                 "it is quantized, and the interpreter's kernel ignores its scales"));
+  TRY(checkOperands(op, name));
   auto each = [&](Scalars x, Scalar (Encoding::*read)(Scalar) const) {
     SmallVector<Scalar> numbers;
     for (auto [operand, element] : llvm::enumerate(x))
@@ -158,27 +164,28 @@ Results lowerFormula(Operator &op, StringRef name, Formula formula) {
                         op.encoding(0).quantized() && op.encoding(1).quantized();
   auto element = [&](Scalars x) {
     if (compares && (op.encoding(0).is8Bit() || op.encoding(0) != op.encoding(1)))
-      return formula(comparable(op, each(x, &Encoding::centred)), op);
+      return formula.of(comparable(op, each(x, &Encoding::centred)), op);
     if (auto exact = allNarrow ? inIntegers(op, name, each(x, &Encoding::centred)) : std::nullopt)
       return op.output().finish(*exact, name.starts_with("relu") ? name.upper() : op.activation());
-    return op.output().encode(activate(formula(each(x, &Encoding::decode), op), op.activation()));
+    return op.output().encode(
+        activate(formula.of(each(x, &Encoding::decode), op), op.activation()));
   };
   const bool cheap = name.contains("relu") || name == "quantize";
-  return {allNarrow && op.encoding(0).is8Bit() && inputs.size() == 1 && !cheap
-              ? lookUp(op, element)
-              : op.arrays.map(inputs, element)};
+  return Values{allNarrow && op.encoding(0).is8Bit() && inputs.size() == 1 && !cheap
+                    ? lookUp(op, element)
+                    : op.arrays.map(inputs, element)};
 }
 
 /// Weights are converted here, once, and not at every run.
-Results dequantize(Operator &op) {
+FailureOr<Values> dequantize(Operator &op) {
   const Encoding encoding = op.encoding(0);
-  const DenseElementsAttr weight = constantOf(op.op->getOperand(0));
+  const DenseElementsAttr weight = constantOf(op.own(0));
   if (!weight || !op.output().storage.isF32())
-    return {op.encoded(op.real(0))};
+    return Values{op.encoded(op.real(0))};
   std::vector<float> values;
   if (!encoding.quantized()) {
     if (!isa<FloatType>(encoding.storage))
-      decline("its operand has no scale");
+      return op.decline("its operand has no scale");
     for (const APFloat &value : weight.getValues<APFloat>())
       values.push_back(value.convertToFloat());
   } else {
@@ -192,23 +199,23 @@ Results dequantize(Operator &op) {
                        encoding.scales[channel]);
     }
   }
-  return {op.arrays.constant(DenseElementsAttr::get(
+  return Values{op.arrays.constant(DenseElementsAttr::get(
       RankedTensorType::get(op.shape(0), op.output().storage), ArrayRef(values)))};
 }
 
 /// The condition may be a vector, which then chooses whole rows.
-Results selectRows(Operator &op) {
+FailureOr<Values> selectRows(Operator &op) {
   Value condition = op.stored(0);
   if (op.rank(0) == 1 && op.rank(1) > 1)
     condition = op.arrays.along(condition, 0, op.rank(1));
-  return {op.arrays.map({condition, op.stored(1), op.stored(2)},
-                        [](Scalars x) { return select(x[0], x[1], x[2]); })};
+  return Values{op.arrays.map({condition, op.stored(1), op.stored(2)},
+                              [](Scalars x) { return select(x[0], x[1], x[2]); })};
 }
 
 /// It ignores any scale, and converts the stored numbers.
-Results convert(Operator &op) {
+FailureOr<Values> convert(Operator &op) {
   const Type target = op.output().storage;
-  return {op.arrays.map(op.stored(0), [&](Scalars x) {
+  return Values{op.arrays.map(op.stored(0), [&](Scalars x) {
     // The kernel saturates from f32 to i32, i16 and ui8. For other types, C leaves that undefined.
     if (x[0].isFloat() && target.isInteger() && !target.isInteger(1))
       return x[0].saturated(target, op.output().isUnsigned);

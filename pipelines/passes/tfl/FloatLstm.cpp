@@ -44,8 +44,8 @@ private:
   Value times(Value x, unsigned weights) {
     if (op.encoding(weights).quantized())
       return multiplyHybrid(op, x, false, weights, true);
-    return multiplyMatrices(arrays, x, false, operands[weights], true,
-                            {arrays.number(elementOf(x), 0), multiplyAdd});
+    return multiplyMatrices(arrays, x, false, op.has(weights) ? operands[weights] : op.own(weights),
+                            true, {arrays.number(elementOf(x), 0), multiplyAdd});
   }
   Value plus(Value x, Value other) { return other ? arrays.map({x, other}, stepwell::plus) : x; }
   Value scaled(Value x, Value factors) {

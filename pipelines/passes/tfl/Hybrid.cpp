@@ -36,7 +36,7 @@ RoundedInput::RoundedInput(Arrays &arrays, Value input, SizesRef axes, bool asym
 
 Encoding hybridEncoding(const Operator &op, unsigned operand) {
   Encoding weights = op.encoding(operand);
-  op.require(weights.is8Bit(), "its weights are not of 8 bits");
+  op.expect(weights.is8Bit(), "its weights are not of 8 bits");
   weights.isUnsigned = false;
   std::ranges::fill(weights.zeroPoints, 0);
   return weights;
@@ -46,8 +46,10 @@ Value multiplyHybrid(Operator &op, Value input, bool transposeInput, unsigned we
                      bool transposeWeights) {
   Arrays &arrays = op.arrays;
   const Encoding encoding = hybridEncoding(op, weights);
-  op.require(encoding.scales.size() == 1, "its weights have a scale for each channel");
-  op.require(rankOf(input) >= 2 && elementOf(input).isF32(), "its input must be matrices of f32");
+  op.expect(encoding.scales.size() == 1, "its weights have a scale for each channel");
+  op.expect(rankOf(input) >= 2 && elementOf(input).isF32(), "its input must be matrices of f32");
+  if (arrays.reason)
+    return input;
   const RoundedInput rounded(arrays, input, rankOf(input) - (transposeInput ? 2 : 1),
                              op.flag("asymmetric_quantize_inputs"));
   const Value sums =

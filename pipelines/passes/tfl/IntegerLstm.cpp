@@ -76,18 +76,19 @@ private:
 
 } // namespace
 
-Step integerStep(Operator &op) {
+FailureOr<Step> integerStep(Operator &op) {
   const Encoding cell = op.encoding(firstCell);
   auto hidden = op.op->getAttrOfType<TypeAttr>("effective_hidden_scale_intermediate");
   const int cellPower =
       cell.quantized() ? static_cast<int>(std::lround(std::log2(cell.scale()))) : 0;
   if (op.has(projection) || op.has(peepholes + ForgetGate) || op.has(norms + ForgetGate))
-    decline("it is fully quantized, and has a projection, peepholes or layer normalization");
+    return op.decline(
+        "it is fully quantized, and has a projection, peepholes or layer normalization");
   if (!op.encoding(0).is8Bit() || !op.encoding(firstOutput).is8Bit() ||
       !cell.storage.isInteger(16) || !hidden || !Encoding(hidden.getValue()).is8Bit() ||
       cellPower < -15 || cellPower > -9)
-    decline("it is quantized, but not to 8 bits with a cell of 16");
-  return Cell(op, Encoding(hidden.getValue()), cellPower);
+    return op.decline("it is quantized, but not to 8 bits with a cell of 16");
+  return Step(Cell(op, Encoding(hidden.getValue()), cellPower));
 }
 
 } // namespace stepwell::tfl::lstm

@@ -15,13 +15,16 @@ class Product {
 public:
   Product(Operator &op, unsigned inputAt, unsigned filterAt)
       : op(op), arrays(op.arrays), in(op.encoding(inputAt)), weights(op.encoding(filterAt)),
-        input(op.stored(inputAt)), filter(op.stored(filterAt)) {
-    op.require(!in.quantized() || (in.is8Bit() && weights.is8Bit() && op.output().is8Bit()),
-               "it is quantized to other widths than 8 bits");
-    op.require(!hybrid() || weights.is8Bit(), "its weights are not of 8 bits");
-    op.require(llvm::all_equal(weights.zeroPoints),
-               "its weights have a zero point for each channel");
-    op.require(weights.quantized() || in.storage == weights.storage, "its operands differ in type");
+        input(op.stored(inputAt)), filter(op.stored(filterAt)) {}
+
+  LogicalResult checkEncodings() const {
+    TRY(op.require(!in.quantized() || (in.is8Bit() && weights.is8Bit() && op.output().is8Bit()),
+                   "it is quantized to other widths than 8 bits"));
+    TRY(op.require(!hybrid() || weights.is8Bit(), "its weights are not of 8 bits"));
+    TRY(op.require(llvm::all_equal(weights.zeroPoints),
+                   "its weights have a zero point for each channel"));
+    return op.require(weights.quantized() || in.storage == weights.storage,
+                      "its operands differ in type");
   }
 
   bool hybrid() const { return !in.quantized() && weights.quantized(); }
@@ -92,28 +95,29 @@ private:
   Value steps; ///< Of a hybrid kernel's input, for each item of the batch.
 };
 
-SmallVector<Slide> slidesOf(const Operator &op, SizesRef input, SizesRef filter) {
-  op.require(input.size() == 4 && filter.size() == 4, "its tensors must have four axes");
+FailureOr<SmallVector<Slide>> slidesOf(const Operator &op, SizesRef input, SizesRef filter) {
+  TRY(op.require(input.size() == 4 && filter.size() == 4, "its tensors must have four axes"));
   SmallVector<Slide> slides;
   for (auto [axis, letter] : llvm::enumerate(std::array<std::string, 2>{"h", "w"})) {
     Slide &slide =
         slides.emplace_back(Slide{.size = filter[axis + 1],
                                   .stride = op.integer("stride_" + letter, 1),
                                   .dilation = op.integer("dilation_" + letter + "_factor", 1)});
-    op.require(slide.stride > 0 && slide.dilation > 0,
-               "its strides and dilations must be positive");
+    TRY(op.require(slide.stride > 0 && slide.dilation > 0,
+                   "its strides and dilations must be positive"));
     if (op.text("padding") == "SAME")
       slide.padSame(input[axis + 1]);
   }
   return slides;
 }
 
-Results convolution(Operator &op, bool depthwise) {
+FailureOr<Values> convolution(Operator &op, bool depthwise) {
   Product product(op, 0, 1);
-  const SmallVector<Slide> slides = slidesOf(op, op.shape(0), op.shape(1));
+  TRY(product.checkEncodings());
+  const SmallVector<Slide> slides = TRY(slidesOf(op, op.shape(0), op.shape(1)));
   if (product.hybrid())
     product.quantizeInput(depthwise || product.perChannel());
-  return {product.build(2, [&](const Summation &sum) {
+  return Values{product.build(2, [&](const Summation &sum) {
     if (depthwise)
       return convolveDepthwise(op.arrays, product.input,
                                op.arrays.reshape(product.filter, op.shape(1).drop_front()), slides,
@@ -123,16 +127,17 @@ Results convolution(Operator &op, bool depthwise) {
 }
 
 /// An ordinary convolution, of the input spread out by the stride, with the filter turned round.
-Results transposedConvolution(Operator &op) {
+FailureOr<Values> transposedConvolution(Operator &op) {
   Product product(op, 2, 1);
+  TRY(product.checkEncodings());
   if (product.hybrid())
     product.quantizeInput(/*asymmetric=*/true);
-  op.requireRank(2, 4);
-  const Sizes wanted = op.integers(0);
+  TRY(op.requireRank(2, 4));
+  const Sizes wanted = TRY(op.integers(0));
   const SizesRef input = op.shape(2), filter = op.shape(1);
   Sizes before(4, 0), after(4, 0), gaps(4, 0), starts(4, 0);
   SmallVector<Slide> slides;
-  for (auto [index, forward] : llvm::enumerate(slidesOf(op, wanted, filter))) {
+  for (auto [index, forward] : llvm::enumerate(TRY(slidesOf(op, wanted, filter)))) {
     const size_t axis = index + 1;
     const int64_t spread = (input[axis] - 1) * forward.stride + 1;
     gaps[axis] = forward.stride - 1;
@@ -141,18 +146,19 @@ Results transposedConvolution(Operator &op) {
     starts[axis] = forward.size - 1;
     slides.push_back({.size = forward.size});
     if (after[axis] < 0)
-      decline("its output is too small for its input");
+      return op.decline("its output is too small for its input");
   }
-  return {product.build(3, [&](const Summation &sum) {
+  return Values{product.build(3, [&](const Summation &sum) {
     const Value spread = op.arrays.pad(product.input, before, after, product.padding(), gaps);
     const Value turned = op.arrays.slice(product.filter, starts, filter, {1, -1, -1, 1});
     return convolve(op.arrays, spread, turned, slides, product.padding(), sum);
   })};
 }
 
-Results fullyConnected(Operator &op) {
+FailureOr<Values> fullyConnected(Operator &op) {
   Product product(op, 0, 1);
-  op.require(op.rank(1) == 2 && op.shape(1).back() > 0, "its weights must be a matrix");
+  TRY(product.checkEncodings());
+  TRY(op.require(op.rank(1) == 2 && op.shape(1).back() > 0, "its weights must be a matrix"));
   const int64_t depth = op.shape(1).back();
   product.input = op.arrays.reshape(product.input, {countOf(op.shape(0)) / depth, depth});
   if (product.hybrid())
@@ -162,14 +168,15 @@ Results fullyConnected(Operator &op) {
   });
   Sizes shape(op.flag("keep_num_dims") ? op.shape(0) : shapeOf(rows));
   shape.back() = shapeOf(rows).back();
-  return {op.arrays.reshape(rows, shape)};
+  return Values{op.arrays.reshape(rows, shape)};
 }
 
-Results batchMatrixProduct(Operator &op) {
+FailureOr<Values> batchMatrixProduct(Operator &op) {
   Product product(op, 0, 1);
+  TRY(product.checkEncodings());
   if (product.hybrid())
-    return {multiplyHybrid(op, product.input, op.flag("adj_x"), 1, op.flag("adj_y"))};
-  return {product.build(2, [&](const Summation &sum) {
+    return Values{multiplyHybrid(op, product.input, op.flag("adj_x"), 1, op.flag("adj_y"))};
+  return Values{product.build(2, [&](const Summation &sum) {
     return multiplyMatrices(op.arrays, product.input, op.flag("adj_x"), product.filter,
                             op.flag("adj_y"), sum);
   })};

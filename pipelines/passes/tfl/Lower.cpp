@@ -2,7 +2,7 @@
 #include "pipelines/passes/Coverage.h"
 #include "pipelines/passes/PassSupport.h"
 #include "pipelines/passes/Retyping.h"
-#include "pipelines/passes/Rules.h"
+#include "pipelines/passes/lowering/Patterns.h"
 #include "pipelines/passes/tfl/Operator.h"
 
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
@@ -34,7 +34,7 @@ void eraseUnusedConstants(Operation *root) {
 }
 
 void lowerAll(Operation *root, Group group) {
-  lowerEach<Operator>(root, "tfl", group);
+  applyPatterns(root, patternsOf<Operator>("tfl", tableOf({group})));
   eraseUnusedConstants(root);
 }
 
@@ -58,11 +58,11 @@ private:
   void visitOperator(Operation *op, const Rule &rule) {
     const bool known = isNamed(op, "tfl.shape") || isNamed(op, "tfl.rank") ||
                        llvm::all_of(op->getOperands(), constantOf);
-    Operator attempt(op, known ? longestShape : 0);
-    if (attempt.lower(rule) && known && attempt.gaveConstants())
-      return attempt.adopt();
-    for (auto [own, made] : llvm::zip(op->getResults(), attempt.results))
-      own.setType(cast<TensorType>(own.getType()).clone(shapeOf(made)));
+    Operator lowering(op, known ? longestShape : 0);
+    const FailureOr<Values> results = lowering.lower(rule);
+    if (IRRewriter rewriter(op); known && areConstants(results))
+      return (void)lowering.finish(results, rewriter);
+    lowering.refineTypes();
   }
 
   void visitRegions(Operation *op) {

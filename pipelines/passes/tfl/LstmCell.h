@@ -17,6 +17,6 @@ using Step =
 
 /// Each builds what all steps share at once, and the rest when it is called.
 Step floatStep(Operator &op);
-Step integerStep(Operator &op);
+mlir::FailureOr<Step> integerStep(Operator &op);
 
 } // namespace stepwell::tfl::lstm

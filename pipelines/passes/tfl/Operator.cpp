@@ -7,39 +7,39 @@ using namespace mlir;
 
 namespace stepwell::tfl {
 
-static void checkOp(const Operator &op) {
+static LogicalResult checkOp(const Operator &op) {
   for (auto [index, type] : llvm::enumerate(op.op->getOperandTypes())) {
     if (!op.has(index))
       continue;
-    op.require(isa<TensorType>(type) && Encoding(type).storage,
-               "operand " + Twine(index) + " holds neither integers nor real numbers");
-    op.require(cast<ShapedType>(type).hasStaticShape(),
-               "the shape of operand " + Twine(index) + " is open");
+    TRY(op.require(isa<TensorType>(type) && Encoding(type).storage,
+                   "operand " + Twine(index) + " holds neither integers nor real numbers"));
+    TRY(op.require(cast<ShapedType>(type).hasStaticShape(),
+                   "the shape of operand " + Twine(index) + " is dynamic"));
   }
-  op.require(op.op->getNumResults() > 0, "it has no result");
+  TRY(op.require(op.op->getNumResults() > 0, "it has no result"));
   for (Type type : op.op->getResultTypes())
-    op.require(isa<TensorType>(type) && Encoding(type).storage,
-               "its result holds neither integers nor real numbers");
+    TRY(op.require(isa<TensorType>(type) && Encoding(type).storage,
+                   "its result holds neither integers nor real numbers"));
   // Of the quantized operators, only the LSTM has a tanh of its own.
   const bool hasTanh =
       !op.output().quantized() || isNamed(op.op, "tfl.unidirectional_sequence_lstm");
-  op.require(llvm::is_contained({"", "RELU", "RELU6", "RELU_N1_TO_1"}, op.activation()) ||
-                 (hasTanh && op.activation() == "TANH"),
-             "it has the fused activation " + op.activation());
+  return op.require(llvm::is_contained({"", "RELU", "RELU6", "RELU_N1_TO_1"}, op.activation()) ||
+                        (hasTanh && op.activation() == "TANH"),
+                    "it has the fused activation " + op.activation());
 }
 
-bool Operator::lower(const Rule &rule) {
-  return attempt([&] {
-    checkOp(*this);
-    requireKnown(rule.attributes);
-    Results made = rule.lowering(*this);
-    require(made.size() == op->getNumResults(), "it has the wrong number of results");
-    for (auto [value, type] : llvm::zip(made, op->getResultTypes()))
-      require(succeeded(verifyCompatibleShape(value.getType(), type)) &&
-                  elementOf(value) == Encoding(type).storage,
-              "the type that the file gives its result does not follow from its operands");
-    return made;
-  });
+FailureOr<Values> Operator::lower(const Rule &rule) {
+  TRY(checkOp(*this));
+  TRY(requireKnown(rule.attributes));
+  const Values made = TRY(rule.lowering(*this));
+  TRY(require(made.size() == op->getNumResults(), "it has the wrong number of results"));
+  for (auto [value, type] : llvm::zip(made, resultTypes))
+    TRY(require(succeeded(verifyCompatibleShape(value.getType(), type)) &&
+                    elementOf(value) == Encoding(type).storage,
+                "the type that the file gives its result does not follow from its operands"));
+  for (auto [value, type] : llvm::zip(made, resultTypes))
+    type = cast<TensorType>(type).clone(shapeOf(value));
+  return made;
 }
 
 Value Operator::stored(unsigned operand) {
@@ -55,9 +55,9 @@ Value Operator::encoded(Value real) {
   return arrays.map(real, [&](Scalars x) { return result.encode(x[0]); });
 }
 
-int64_t Operator::single(unsigned operand) const {
-  require(countOf(shape(operand)) == 1, "operand " + Twine(operand) + " must be one number");
-  return integers(operand)[0];
+FailureOr<int64_t> Operator::single(unsigned operand) const {
+  TRY(require(countOf(shape(operand)) == 1, "operand " + Twine(operand) + " must be one number"));
+  return TRY(integers(operand))[0];
 }
 
 StringRef Operator::text(StringRef name) const {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/protocol/Conventions.h"
-#include "pipelines/passes/arrays/Draft.h"
+#include "pipelines/passes/lowering/OpLowering.h"
 #include "pipelines/passes/tfl/Encoding.h"
 
 namespace stepwell::tfl {
@@ -10,12 +10,12 @@ namespace stepwell::tfl {
 class Operator;
 using Rule = LoweringRule<Operator>;
 
-class Operator : public Draft {
+class Operator : public OpLowering {
 public:
-  using Draft::Draft;
+  using OpLowering::OpLowering;
 
-  /// An attempt that checks what all lowerings need, and that the results fit the op's own types.
-  bool lower(const Rule &rule);
+  /// Checks what all rules need, applies this one, and checks that the results fit the op's types.
+  mlir::FailureOr<Values> lower(const Rule &rule);
 
   /// The operand as it is stored: signless numbers.
   mlir::Value stored(unsigned operand);
@@ -26,7 +26,7 @@ public:
   Encoding encoding(unsigned operand) const { return Encoding(own(operand).getType()); }
   Encoding output() const { return Encoding(op->getResult(0).getType()); }
   /// The value of an operand that must be one constant integer.
-  int64_t single(unsigned operand) const;
+  mlir::FailureOr<int64_t> single(unsigned operand) const;
 
   /// A string, or the case of an enumeration.
   llvm::StringRef text(llvm::StringRef attribute) const;

@@ -11,10 +11,10 @@ namespace stepwell::tfl {
 namespace {
 
 /// The kernels let an axis come twice.
-Sizes axesOf(const Operator &op) {
-  Sizes axes = op.integers(1);
+FailureOr<Sizes> axesOf(const Operator &op) {
+  Sizes axes = TRY(op.integers(1));
   for (int64_t &axis : axes)
-    axis = op.axis(axis, op.rank(0));
+    axis = TRY(op.axis(axis, op.rank(0)));
   return axes;
 }
 
@@ -43,16 +43,16 @@ Value quantizedSum(Operator &op, SizesRef axes, bool mean) {
   return arrays.map(sums, [&](Scalars x) { return out.finish(rescale(x[0], factor), ""); });
 }
 
-Results reduction(Operator &op, StringRef kind) {
+FailureOr<Values> reduction(Operator &op, StringRef kind) {
   Arrays &arrays = op.arrays;
-  const Sizes axes = axesOf(op);
+  const Sizes axes = TRY(axesOf(op));
   const bool adds = kind == "sum" || kind == "mean";
   if (adds && op.encoding(0).is8Bit() && op.output().is8Bit())
-    return {withoutAxes(op, quantizedSum(op, axes, kind == "mean"), axes)};
+    return Values{withoutAxes(op, quantizedSum(op, axes, kind == "mean"), axes)};
   const Value input = op.real(0);
   const Type type = elementOf(input);
   if (kind == "mean" && type.isInteger())
-    return {withoutAxes(op, op.encoded(integerMean(arrays, input, axes)), axes)};
+    return Values{withoutAxes(op, op.encoded(integerMean(arrays, input, axes)), axes)};
   const bool extreme = kind == "reduce_max" || kind == "reduce_min";
   const Scalar start =
       extreme ? Scalar::extreme(arrays, type, kind == "reduce_min")
@@ -65,12 +65,12 @@ Results reduction(Operator &op, StringRef kind) {
   const int64_t count = countOf(op.shape(0)) / std::max<int64_t>(countOf(shapeOf(reduced)), 1);
   if (kind == "mean")
     reduced = arrays.map(reduced, [&](Scalars x) { return x[0] / count; });
-  return {withoutAxes(op, op.encoded(reduced), axes)};
+  return Values{withoutAxes(op, op.encoded(reduced), axes)};
 }
 
-Results position(Operator &op, bool greatest) {
-  const int64_t axis = op.axis(op.single(1), op.rank(0));
-  return {
+FailureOr<Values> position(Operator &op, bool greatest) {
+  const int64_t axis = TRY(op.axis(TRY(op.single(1)), op.rank(0)));
+  return Values{
       withoutAxes(op, op.encoded(positionOfExtreme(op.arrays, op.real(0), axis, greatest)), axis)};
 }
 
@@ -110,27 +110,27 @@ Value quantizedSoftmax(Operator &op) {
   });
 }
 
-Results normalizeExponentials(Operator &op, bool logarithm) {
-  const int64_t axis = op.axis(-1, op.rank(0));
+FailureOr<Values> normalizeExponentials(Operator &op, bool logarithm) {
+  const int64_t axis = TRY(op.axis(-1, op.rank(0)));
   // The kernel's sum has no room for 4096 elements.
   if (!logarithm && op.encoding(0).is8Bit() && op.output().is8Bit() &&
       op.output().scale() == 1.0F / 256 && op.shape(0)[axis] < 4096)
-    return {quantizedSoftmax(op)};
-  return {op.encoded(softmax(op.arrays, op.real(0), axis, op.number("beta", 1), logarithm))};
+    return Values{quantizedSoftmax(op)};
+  return Values{op.encoded(softmax(op.arrays, op.real(0), axis, op.number("beta", 1), logarithm))};
 }
 
-Results normalizeLength(Operator &op) {
+FailureOr<Values> normalizeLength(Operator &op) {
   Arrays &arrays = op.arrays;
   const Value input = op.real(0);
   const Value squares = arrays.reduce(input, op.rank(0) - 1, arrays.number(elementOf(input), 0),
                                       [](Scalars x) { return x[1] + x[0] * x[0]; });
-  return {op.encoded(
+  return Values{op.encoded(
       arrays.map({input, squares}, [](Scalars x) { return x[0] / max(x[1].math("sqrt"), 1e-6); }))};
 }
 
-Results cumulativeSum(Operator &op) {
-  return {runningSum(op.arrays, op.stored(0), op.axis(op.single(1), op.rank(0)),
-                     op.flag("exclusive"), op.flag("reverse"))};
+FailureOr<Values> cumulativeSum(Operator &op) {
+  return Values{runningSum(op.arrays, op.stored(0), TRY(op.axis(TRY(op.single(1)), op.rank(0))),
+                           op.flag("exclusive"), op.flag("reverse"))};
 }
 
 } // namespace

@@ -8,80 +8,81 @@ using namespace mlir;
 namespace stepwell::tfl {
 namespace {
 
-Results sizesAsTensor(Operator &op, SizesRef sizes, SizesRef shape) {
+FailureOr<Values> sizesAsTensor(Operator &op, SizesRef sizes, SizesRef shape) {
   const Type type = op.output().storage;
   const auto elements = llvm::map_to_vector(
       sizes, [&](int64_t size) -> Attribute { return op.arrays.getIntegerAttr(type, size); });
-  return {op.arrays.constant(DenseElementsAttr::get(RankedTensorType::get(shape, type), elements))};
+  return Values{
+      op.arrays.constant(DenseElementsAttr::get(RankedTensorType::get(shape, type), elements))};
 }
 
-Results reshape(Operator &op) {
-  Sizes shape = op.integers(1);
+FailureOr<Values> reshape(Operator &op) {
+  Sizes shape = TRY(op.integers(1));
   const int64_t count = countOf(op.shape(0));
-  if (auto *open = llvm::find(shape, -1); open != shape.end()) {
-    *open = 1;
-    *open = count / std::max<int64_t>(countOf(shape), 1);
+  if (auto *inferred = llvm::find(shape, -1); inferred != shape.end()) {
+    *inferred = 1;
+    *inferred = count / std::max<int64_t>(countOf(shape), 1);
   }
-  return {op.arrays.reshape(op.stored(0), shape)};
+  return Values{op.arrays.reshape(op.stored(0), shape)};
 }
 
-Results squeeze(Operator &op) {
+FailureOr<Values> squeeze(Operator &op) {
   Sizes axes, shape;
   if (auto listed = op.op->getAttrOfType<ArrayAttr>("squeeze_dims"))
     for (auto axis : listed.getAsRange<IntegerAttr>())
-      axes.push_back(op.axis(axis.getInt(), op.rank(0)));
+      axes.push_back(TRY(op.axis(axis.getInt(), op.rank(0))));
   for (int64_t axis = 0; axis < op.rank(0); ++axis)
     if (axes.empty() ? op.shape(0)[axis] != 1 : !llvm::is_contained(axes, axis))
       shape.push_back(op.shape(0)[axis]);
-  return {op.arrays.reshape(op.stored(0), shape)};
+  return Values{op.arrays.reshape(op.stored(0), shape)};
 }
 
-Value withNewAxis(Operator &op, Value input, int64_t axis) {
+FailureOr<Value> withNewAxis(Operator &op, Value input, int64_t axis) {
   Sizes shape(shapeOf(input));
-  shape.insert(shape.begin() + op.axis(axis, rankOf(input) + 1), 1);
+  shape.insert(shape.begin() + TRY(op.axis(axis, rankOf(input) + 1)), 1);
   return op.arrays.reshape(input, shape);
 }
 
-Results join(Operator &op, bool newAxis) {
-  const int64_t axis = op.axis(op.integer("axis"), op.rank(0) + (newAxis ? 1 : 0));
+FailureOr<Values> join(Operator &op, bool newAxis) {
+  const int64_t axis = TRY(op.axis(op.integer("axis"), op.rank(0) + (newAxis ? 1 : 0)));
   SmallVector<Value> parts;
   for (unsigned operand = 0; operand < op.count(); ++operand) {
     const Value part =
         op.encoding(operand) == op.output() ? op.stored(operand) : op.encoded(op.real(operand));
-    parts.push_back(newAxis ? withNewAxis(op, part, axis) : part);
+    parts.push_back(newAxis ? TRY(withNewAxis(op, part, axis)) : part);
   }
-  return {op.arrays.concatenate(parts, axis)};
+  return Values{op.arrays.concatenate(parts, axis)};
 }
 
-Results split(Operator &op, unsigned operand, int64_t axis, Sizes sizes) {
-  axis = op.axis(axis, op.rank(operand));
+FailureOr<Values> split(Operator &op, unsigned operand, int64_t axis, Sizes sizes) {
+  axis = TRY(op.axis(axis, op.rank(operand)));
   const int64_t length = op.shape(operand)[axis], count = op.op->getNumResults();
   if (sizes.empty())
     sizes.assign(count, length / count);
-  if (auto *open = llvm::find(sizes, -1); open != sizes.end())
-    *open = length - 1 - std::accumulate(sizes.begin(), sizes.end(), int64_t{0});
+  if (auto *inferred = llvm::find(sizes, -1); inferred != sizes.end())
+    *inferred = length - 1 - std::accumulate(sizes.begin(), sizes.end(), int64_t{0});
   if (std::accumulate(sizes.begin(), sizes.end(), int64_t{0}) != length)
-    decline("its parts do not add up to its input");
-  Results parts;
+    return op.decline("its parts do not add up to its input");
+  Values parts;
   const Value input = op.stored(operand);
   for (int64_t start = 0; int64_t size : sizes)
     parts.push_back(op.arrays.sliceAxis(input, axis, std::exchange(start, start + size), size));
   return parts;
 }
 
-Results unpack(Operator &op) {
+FailureOr<Values> unpack(Operator &op) {
   Sizes shape(op.shape(0));
-  shape.erase(shape.begin() + op.axis(op.integer("axis"), op.rank(0)));
-  Results parts = split(op, 0, op.integer("axis"), {});
+  shape.erase(shape.begin() + TRY(op.axis(op.integer("axis"), op.rank(0))));
+  Values parts = TRY(split(op, 0, op.integer("axis"), {}));
   for (Value &part : parts)
     part = op.arrays.reshape(part, shape);
   return parts;
 }
 
-Value padded(Operator &op, SizesRef pairs, int64_t firstAxis, bool takesValue) {
+FailureOr<Value> padded(Operator &op, SizesRef pairs, int64_t firstAxis, bool takesValue) {
   Arrays &arrays = op.arrays;
-  op.require(firstAxis + std::ssize(pairs) / 2 <= op.rank(0),
-             "it pads more axes than its input has");
+  TRY(op.require(firstAxis + std::ssize(pairs) / 2 <= op.rank(0),
+                 "it pads more axes than its input has"));
   Sizes before(op.rank(0), 0), after = before;
   for (size_t pair = 0; pair < pairs.size() / 2; ++pair) {
     before[firstAxis + pair] = pairs[2 * pair];
@@ -94,33 +95,33 @@ Value padded(Operator &op, SizesRef pairs, int64_t firstAxis, bool takesValue) {
   return arrays.pad(op.stored(0), before, after, value);
 }
 
-Results depthAndSpace(Operator &op, bool toDepth) {
+FailureOr<Values> depthAndSpace(Operator &op, bool toDepth) {
   Arrays &arrays = op.arrays;
   const int64_t block = op.integer("block_size"), area = block * block;
-  op.require(op.rank(0) == 4 && block > 0, "it needs four axes and a positive block_size");
+  TRY(op.require(op.rank(0) == 4 && block > 0, "it needs four axes and a positive block_size"));
   const SizesRef in = op.shape(0);
   const Sizes apart = toDepth ? Sizes{in[0], in[1] / block, block, in[2] / block, block, in[3]}
                               : Sizes{in[0], in[1], in[2], block, block, in[3] / area};
   const Sizes out = toDepth ? Sizes{in[0], in[1] / block, in[2] / block, in[3] * area}
                             : Sizes{in[0], in[1] * block, in[2] * block, in[3] / area};
-  return {arrays.reshape(arrays.transpose(arrays.reshape(op.stored(0), apart), {0, 1, 3, 2, 4, 5}),
-                         out)};
+  return Values{arrays.reshape(
+      arrays.transpose(arrays.reshape(op.stored(0), apart), {0, 1, 3, 2, 4, 5}), out)};
 }
 
 /// A tensor of rank 3 is one of rank 4 whose second spatial axis has size 1.
-Results batchAndSpace(Operator &op, bool toBatch) {
+FailureOr<Values> batchAndSpace(Operator &op, bool toBatch) {
   Arrays &arrays = op.arrays;
-  Sizes block = op.integers(1);
-  const Sizes margins = op.integers(2);
+  Sizes block = TRY(op.integers(1));
+  const Sizes margins = TRY(op.integers(2));
   if (op.rank(0) != static_cast<int64_t>(block.size()) + 2 || block.size() > 2)
-    decline("its block does not cover one or two spatial axes");
-  op.require(margins.size() == 2 * block.size() &&
-                 llvm::all_of(block, [](int64_t size) { return size > 0; }),
-             "it needs a positive size and two margins for each axis of its block");
+    return op.decline("its block does not cover one or two spatial axes");
+  TRY(op.require(margins.size() == 2 * block.size() &&
+                     llvm::all_of(block, [](int64_t size) { return size > 0; }),
+                 "it needs a positive size and two margins for each axis of its block"));
   const bool flat = block.size() == 1;
   block.resize(2, 1);
-  Value value = toBatch ? padded(op, margins, 1, false) : op.stored(0);
-  const SizesRef in = shapeOf(flat ? withNewAxis(op, value, 2) : value);
+  Value value = toBatch ? TRY(padded(op, margins, 1, false)) : op.stored(0);
+  const SizesRef in = shapeOf(flat ? TRY(withNewAxis(op, value, 2)) : value);
   Sizes out;
   if (toBatch) {
     value = arrays.reshape(value,
@@ -139,30 +140,30 @@ Results batchAndSpace(Operator &op, bool toBatch) {
   for (size_t axis = 1; !toBatch && axis <= margins.size() / 2; ++axis)
     value = arrays.sliceAxis(value, static_cast<int64_t>(axis), margins[2 * axis - 2],
                              out[axis] - margins[2 * axis - 2] - margins[2 * axis - 1]);
-  return {value};
+  return Values{value};
 }
 
-Results transpose(Operator &op) {
-  const Sizes permutation = op.axes(op.integers(1), op.rank(0));
-  op.require(std::ssize(permutation) == op.rank(0), "its permutation must name every axis");
-  return {op.arrays.transpose(op.stored(0), permutation)};
+FailureOr<Values> transpose(Operator &op) {
+  const Sizes permutation = TRY(op.axes(TRY(op.integers(1)), op.rank(0)));
+  TRY(op.require(std::ssize(permutation) == op.rank(0), "its permutation must name every axis"));
+  return Values{op.arrays.transpose(op.stored(0), permutation)};
 }
 
-Results broadcast(Operator &op, unsigned operand, SizesRef shape) {
-  return {op.arrays.broadcast(op.stored(operand), shape)};
+FailureOr<Values> broadcast(Operator &op, unsigned operand, SizesRef shape) {
+  return Values{op.arrays.broadcast(op.stored(operand), shape)};
 }
 
-Results range(Operator &op) {
-  auto number = [&](unsigned operand) {
-    op.require(countOf(op.shape(operand)) == 1,
-               "operand " + Twine(operand) + " must be one number");
-    return op.floats(operand)[0];
+FailureOr<Values> range(Operator &op) {
+  auto number = [&](unsigned operand) -> FailureOr<double> {
+    TRY(op.require(countOf(op.shape(operand)) == 1,
+                   "operand " + Twine(operand) + " must be one number"));
+    return TRY(op.floats(operand))[0];
   };
-  const double start = number(0), limit = number(1), step = number(2);
+  const double start = TRY(number(0)), limit = TRY(number(1)), step = TRY(number(2));
   const double steps = (limit - start) / step;
-  op.require(steps >= 0 && steps < 1e15, "its step does not lead to its limit");
+  TRY(op.require(steps >= 0 && steps < 1e15, "its step does not lead to its limit"));
   const auto count = static_cast<int64_t>(std::ceil(steps));
-  return {op.arrays.generate(
+  return Values{op.arrays.generate(
       count, [&](Scalars i) { return i[0].to(op.output().storage) * step + start; })};
 }
 
@@ -171,32 +172,40 @@ Results range(Operator &op) {
 void addShapeOps(Lowerings &table) {
   table["reshape"] = reshape;
   table["squeeze"] = {squeeze, {"squeeze_dims"}};
-  table["expand_dims"] = [](Operator &op) {
-    return Results{withNewAxis(op, op.stored(0), op.single(1))};
+  table["expand_dims"] = [](Operator &op) -> FailureOr<Values> {
+    return Values{TRY(withNewAxis(op, op.stored(0), TRY(op.single(1))))};
   };
   table["transpose"] = transpose;
   table["concatenation"] = {[](Operator &op) { return join(op, false); },
                             {"axis", atDefault("fused_activation_function", "NONE")}};
   // The counts repeat the number of operands or results.
   table["pack"] = {[](Operator &op) { return join(op, true); }, {"axis", "values_count"}};
-  table["split"] = {[](Operator &op) { return split(op, 1, op.single(0), {}); }, {"num_splits"}};
-  table["split_v"] = {[](Operator &op) { return split(op, 0, op.single(2), op.integers(1)); },
+  table["split"] = {
+      [](Operator &op) -> FailureOr<Values> { return split(op, 1, TRY(op.single(0)), {}); },
+      {"num_splits"}};
+  table["split_v"] = {[](Operator &op) -> FailureOr<Values> {
+                        return split(op, 0, TRY(op.single(2)), TRY(op.integers(1)));
+                      },
                       {"num_splits"}};
   table["unpack"] = {unpack, {"axis", "num"}};
-  table["pad"] = table["padv2"] = [](Operator &op) {
-    return Results{padded(op, op.integers(1), 0, op.has(2))};
+  table["pad"] = table["padv2"] = [](Operator &op) -> FailureOr<Values> {
+    return Values{TRY(padded(op, TRY(op.integers(1)), 0, op.has(2)))};
   };
   table["space_to_depth"] = {[](Operator &op) { return depthAndSpace(op, true); }, {"block_size"}};
   table["depth_to_space"] = {[](Operator &op) { return depthAndSpace(op, false); }, {"block_size"}};
   table["space_to_batch_nd"] = [](Operator &op) { return batchAndSpace(op, true); };
   table["batch_to_space_nd"] = [](Operator &op) { return batchAndSpace(op, false); };
-  table["broadcast_to"] = [](Operator &op) { return broadcast(op, 0, op.integers(1)); };
-  table["fill"] = [](Operator &op) { return broadcast(op, 1, op.integers(0)); };
+  table["broadcast_to"] = [](Operator &op) -> FailureOr<Values> {
+    return broadcast(op, 0, TRY(op.integers(1)));
+  };
+  table["fill"] = [](Operator &op) -> FailureOr<Values> {
+    return broadcast(op, 1, TRY(op.integers(0)));
+  };
   table["range"] = range;
   table["shape"] = [](Operator &op) { return sizesAsTensor(op, op.shape(0), op.rank(0)); };
   table["rank"] = [](Operator &op) { return sizesAsTensor(op, op.rank(0), {}); };
-  table["broadcast_args"] = [](Operator &op) {
-    const Sizes shape = commonShape({op.integers(0), op.integers(1)});
+  table["broadcast_args"] = [](Operator &op) -> FailureOr<Values> {
+    const Sizes shape = op.arrays.commonShape({TRY(op.integers(0)), TRY(op.integers(1))});
     return sizesAsTensor(op, shape, std::ssize(shape));
   };
 }

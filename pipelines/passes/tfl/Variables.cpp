@@ -24,7 +24,7 @@ struct Variable {
   auto operator<=>(const Variable &) const = default;
 };
 /// The value that each variable has at some point.
-using Values = std::map<Variable, Value>;
+using VariableValues = std::map<Variable, Value>;
 
 Variable variableOf(Value handle) {
   if (auto argument = dyn_cast<BlockArgument>(handle)) {
@@ -51,10 +51,10 @@ std::set<Variable> writtenWithin(Operation *root) {
   return variables;
 }
 
-LogicalResult forwardValues(Block &block, Values &values);
+LogicalResult forwardValues(Block &block, VariableValues &values);
 
 /// A loop or a branch gives the variables that it writes as further results.
-LogicalResult forwardThroughRegions(Operation *op, Values &values) {
+LogicalResult forwardThroughRegions(Operation *op, VariableValues &values) {
   const bool loop = isNamed(op, "tfl.while");
   const std::set<Variable> written = writtenWithin(op);
   OperationState state(op->getLoc(), op->getName(), op->getOperands(), op->getResultTypes());
@@ -67,7 +67,7 @@ LogicalResult forwardThroughRegions(Operation *op, Values &values) {
       state.addOperands(values[variable]);
   }
   for (Region &region : op->getRegions()) {
-    Values inside = values;
+    VariableValues inside = values;
     for (const Variable &variable : loop ? written : std::set<Variable>())
       inside[variable] = region.addArgument(values[variable].getType(), op->getLoc());
     if (failed(forwardValues(region.front(), inside)))
@@ -88,7 +88,7 @@ LogicalResult forwardThroughRegions(Operation *op, Values &values) {
   return success();
 }
 
-LogicalResult forwardValues(Block &block, Values &values) {
+LogicalResult forwardValues(Block &block, VariableValues &values) {
   for (Operation &op : llvm::make_early_inc_range(block)) {
     if (isNamed(&op, "tfl.assign_variable")) {
       values[variableOf(op.getOperand(0))] = op.getOperand(1);
@@ -120,7 +120,7 @@ void dropHandles(func::FuncOp entry) {
 
 struct HoistTflVariables : impl::HoistTflVariablesBase<HoistTflVariables> {
   /// Runs the subgraphs that CALL_ONCE names, which may only assign constants.
-  LogicalResult findInitialValues(func::FuncOp entry, Values &initial,
+  LogicalResult findInitialValues(func::FuncOp entry, VariableValues &initial,
                                   SmallVector<Operation *> &spent) {
     for (Operation &op : entry.front()) {
       if (!isNamed(&op, "tfl.call_once"))
@@ -149,7 +149,7 @@ struct HoistTflVariables : impl::HoistTflVariablesBase<HoistTflVariables> {
 
   void runOnOperation() override {
     auto entry = getOperation().lookupSymbol<func::FuncOp>("main");
-    Values values;
+    VariableValues values;
     SmallVector<Operation *> spent;
     if (!entry)
       return;

@@ -9,19 +9,20 @@ using namespace mlir;
 namespace stepwell::tfl {
 namespace {
 
-Results pooling(Operator &op, bool average) {
+FailureOr<Values> pooling(Operator &op, bool average) {
   Arrays &arrays = op.arrays;
-  op.requireRank(0, 4);
+  TRY(op.requireRank(0, 4));
   SmallVector<Slide> slides{{.size = op.integer("filter_height"), .stride = op.integer("stride_h")},
                             {.size = op.integer("filter_width"), .stride = op.integer("stride_w")}};
   for (auto [slide, size] : llvm::zip(slides, op.shape(0).drop_front())) {
-    op.require(slide.size > 0 && slide.stride > 0, "its window and its strides must be positive");
+    TRY(op.require(slide.size > 0 && slide.stride > 0,
+                   "its window and its strides must be positive"));
     if (op.text("padding") == "SAME")
       slide.padSame(size);
   }
   // The kernels pool the stored numbers, zero point and all.
   const Encoding out = op.output();
-  op.require(out.quantized() || !out.storage.isInteger(), "its integers have no scale");
+  TRY(op.require(out.quantized() || !out.storage.isInteger(), "its integers have no scale"));
   Value input = op.stored(0);
   if (out.quantized())
     input =
@@ -31,7 +32,7 @@ Results pooling(Operator &op, bool average) {
   const Value pooled =
       pool(arrays, input, slides, start,
            {start, [&](Scalars x) { return average ? x[0] + x[1] : max(x[0], x[1]); }});
-  return {arrays.map({pooled, windowCounts(arrays, op.shape(0), slides)}, [&](Scalars x) {
+  return Values{arrays.map({pooled, windowCounts(arrays, op.shape(0), slides)}, [&](Scalars x) {
     if (!out.quantized())
       return activate(average ? x[0] / x[1].to(x[0].type()) : x[0], op.activation());
     const Scalar half = x[1] / 2;
@@ -41,11 +42,11 @@ Results pooling(Operator &op, bool average) {
 }
 
 /// The height and the width of a resized image.
-Sizes newSizeOf(const Operator &op) {
-  op.requireRank(0, 4);
-  op.require(countOf(op.shape(0)) > 0, "its input is empty");
-  const Sizes size = op.integers(1);
-  op.require(size.size() == 2 && size[0] > 0 && size[1] > 0, "it needs two positive sizes");
+FailureOr<Sizes> newSizeOf(const Operator &op) {
+  TRY(op.requireRank(0, 4));
+  TRY(op.require(countOf(op.shape(0)) > 0, "its input is empty"));
+  const Sizes size = TRY(op.integers(1));
+  TRY(op.require(size.size() == 2 && size[0] > 0 && size[1] > 0, "it needs two positive sizes"));
   return size;
 }
 
@@ -54,9 +55,9 @@ float stepOf(const Operator &op, int64_t from, int64_t to) {
   return static_cast<float>(from - corner) / static_cast<float>(to - corner);
 }
 
-Results resizeNearest(Operator &op) {
+FailureOr<Values> resizeNearest(Operator &op) {
   Arrays &arrays = op.arrays;
-  const Sizes size = newSizeOf(op);
+  const Sizes size = TRY(newSizeOf(op));
   auto sources = [&](int64_t from, int64_t to) {
     std::vector<int32_t> positions;
     for (int64_t i = 0; i < to; ++i) {
@@ -71,7 +72,7 @@ Results resizeNearest(Operator &op) {
   const SizesRef shape = op.shape(0);
   const Value input = op.stored(0), rows = sources(shape[1], size[0]),
               columns = sources(shape[2], size[1]);
-  return {arrays.generate({shape[0], size[0], size[1], shape[3]}, [&](Scalars i) {
+  return Values{arrays.generate({shape[0], size[0], size[1], shape[3]}, [&](Scalars i) {
     return arrays.at(input, {i[0], arrays.at(rows, i[1]), arrays.at(columns, i[2]), i[3]});
   })};
 }
@@ -107,18 +108,18 @@ Neighbours neighboursOf(Operator &op, int64_t from, int64_t to, bool fixedPoint)
           fixedPoint ? op.arrays.table(fixed) : op.arrays.table(fractions)};
 }
 
-Results resizeBilinear(Operator &op) {
+FailureOr<Values> resizeBilinear(Operator &op) {
   Arrays &arrays = op.arrays;
   const Encoding encoding = op.encoding(0);
   const bool integer = isa<IntegerType>(encoding.storage),
              fixedPoint = integer && !encoding.isUnsigned;
-  const Sizes size = newSizeOf(op);
+  const Sizes size = TRY(newSizeOf(op));
   const SizesRef shape = op.shape(0);
   const Value input = op.stored(0);
   const Neighbours rows = neighboursOf(op, shape[1], size[0], fixedPoint);
   const Neighbours columns = neighboursOf(op, shape[2], size[1], fixedPoint);
   const Type type = fixedPoint ? Type(arrays.getI64Type()) : arrays.getF32Type();
-  return {arrays.generate({shape[0], size[0], size[1], shape[3]}, [&](Scalars i) {
+  return Values{arrays.generate({shape[0], size[0], size[1], shape[3]}, [&](Scalars i) {
     auto corner = [&](Value row, Value column) {
       return arrays.at(input, {i[0], arrays.at(row, i[1]), arrays.at(column, i[2]), i[3]})
           .to(type, encoding.isUnsigned);

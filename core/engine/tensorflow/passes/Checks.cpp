@@ -5,6 +5,7 @@
 #include "core/engine/tensorflow/TfOps.h"
 #include "core/engine/tensorflow/passes/Passes.h"
 #include "core/engine/tensorflow/passes/stablehlo/Splice.h"
+#include "pipelines/passes/shared/MessageCodes.h"
 
 #include "mlir/IR/Matchers.h"
 #include "llvm/ADT/StringExtras.h"
@@ -97,7 +98,7 @@ struct LowerChecksPass : impl::LowerChecksBase<LowerChecksPass> {
       const Type flag = builder.getI1Type();
       if (check->getNumResults() > 0 || check->getNumOperands() != 1 ||
           check->getOperand(0).getType() != RankedTensorType::get({}, flag)) {
-        check->emitWarning("not lowered: a check needs one tensor<i1>, and has no result");
+        warnNotLowered(check, "a check needs one tensor<i1>, and has no result");
         continue;
       }
       const Location location = check->getLoc();

@@ -4,6 +4,7 @@
 #include "core/engine/tensorflow/passes/ListLengths.h"
 #include "core/engine/tensorflow/passes/Passes.h"
 #include "core/engine/tensorflow/passes/stablehlo/Splice.h"
+#include "pipelines/passes/shared/StaticShapes.h"
 
 using namespace mlir;
 
@@ -48,8 +49,8 @@ LogicalResult size(Operation *maker, const ListLength &list) {
   return success();
 }
 
-bool stacksToOpenShape(Operation *op) {
-  return isNamed(op, "tf.TensorListStack") && !hasFixedShapes(op->getResultTypes());
+bool stacksToDynamicShape(Operation *op) {
+  return isNamed(op, "tf.TensorListStack") && !hasStaticShapes(op->getResultTypes());
 }
 
 /// The decomposition puts a tensor of fixed shape in place of the result, which a return would not
@@ -70,7 +71,7 @@ struct SizeListsPass : impl::SizeListsBase<SizeListsPass> {
     for (const auto &[maker, list] : listLengths(getOperation()))
       if (list.grower && failed(size(maker, list)))
         signalPassFailure();
-    llvm::for_each(opsWhere(getOperation(), stacksToOpenShape), shieldUsers);
+    llvm::for_each(opsWhere(getOperation(), stacksToDynamicShape), shieldUsers);
   }
 };
 

@@ -1,6 +1,7 @@
 // Says what each TensorFlow op that the converter has left would need in a TFLite file.
 #include "core/engine/tensorflow/passes/Passes.h"
 #include "core/engine/tensorflow/tflite/Converter.h"
+#include "pipelines/passes/shared/MessageCodes.h"
 
 using namespace mlir;
 
@@ -28,9 +29,10 @@ struct CheckTfliteOpsPass : impl::CheckTfliteOpsBase<CheckTfliteOpsPass> {
           tflite::flex::IsAllowlistedFlexOp(op->getName().stripDialect().str());
       if (hasFlexKernel ? flex : custom)
         return;
-      // core/explain/causes/Converter.cpp tells the two apart by these words.
-      emitError(op->getLoc()) << "'" << op->getName() << "' needs "
-                              << (hasFlexKernel ? "the Flex delegate" : "a custom kernel");
+      withCode(emitError(op->getLoc()),
+               hasFlexKernel ? MessageCode::NeedsFlex : MessageCode::NeedsCustomKernel)
+          << "'" << op->getName() << "' needs "
+          << (hasFlexKernel ? "the Flex delegate" : "a custom kernel");
       signalPassFailure();
     });
     if (flex)

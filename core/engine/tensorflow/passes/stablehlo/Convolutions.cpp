@@ -2,7 +2,7 @@
 #include "core/engine/tensorflow/passes/stablehlo/Convolutions.h"
 
 #include "core/engine/tensorflow/passes/stablehlo/HloBuilder.h"
-#include "core/engine/tensorflow/passes/stablehlo/Splice.h"
+#include "pipelines/passes/shared/StaticShapes.h"
 
 using namespace mlir;
 
@@ -69,7 +69,7 @@ void reverseWindow(Operation *convolution) {
 // NOLINTNEXTLINE(misc-no-recursion)
 void splitDilatedWindow(Operation *convolution) {
   const Value kernel = convolution->getOperand(1);
-  if (becomesNamedOp(convolution) || !hasFixedShapes(kernel.getType()))
+  if (becomesNamedOp(convolution) || !hasStaticShapes(kernel.getType()))
     return;
   const ArrayRef<int64_t> axes = numbersOf(convolution).getKernelSpatialDimensions();
   auto type = cast<ShapedType>(kernel.getType());

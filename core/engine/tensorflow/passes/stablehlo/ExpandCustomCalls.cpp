@@ -3,6 +3,8 @@
 #include "core/engine/tensorflow/TfOps.h"
 #include "core/engine/tensorflow/passes/Passes.h"
 #include "core/engine/tensorflow/passes/stablehlo/Splice.h"
+#include "pipelines/passes/shared/MessageCodes.h"
+#include "pipelines/passes/shared/StaticShapes.h"
 
 #include "mlir/IR/IRMapping.h"
 
@@ -36,7 +38,7 @@ void expandTopK(Operation *op) {
   const TypeRange types = tuple ? TypeRange(tuple.getTypes()) : TypeRange(op->getResultTypes());
   auto values = types.size() == 2 ? dyn_cast<RankedTensorType>(types[0]) : nullptr;
   if (op->getNumOperands() != 1 || !values || !values.hasStaticShape() || values.getRank() == 0) {
-    op->emitWarning("not lowered: TopK needs one operand, and two results of fixed shape");
+    warnNotLowered(op, "TopK needs one operand, and two results of static shape");
     return;
   }
   OpBuilder builder(op);
@@ -60,10 +62,10 @@ void expandApproxTopK(Operation *op) {
           ? SymbolTable::lookupNearestSymbolFrom<func::FuncOp>(op, cast<SymbolRefAttr>(called[0]))
           : nullptr;
   if (!axis || !comparator || comparator.isExternal() ||
-      op->getNumOperands() != 2 * op->getNumResults() || !hasFixedShapes(op->getResultTypes()) ||
+      op->getNumOperands() != 2 * op->getNumResults() || !hasStaticShapes(op->getResultTypes()) ||
       !llvm::all_of(op->getResultTypes(), llvm::IsaPred<RankedTensorType>)) {
-    op->emitWarning("not lowered: ApproxTopK needs a comparator, a reduction_dim, and a result of "
-                    "fixed shape for each array");
+    warnNotLowered(op, "ApproxTopK needs a comparator, a reduction_dim, and a result of "
+                       "static shape for each array");
     return;
   }
 

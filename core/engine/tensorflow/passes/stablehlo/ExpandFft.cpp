@@ -5,6 +5,8 @@
 #include "core/engine/tensorflow/passes/Passes.h"
 #include "core/engine/tensorflow/passes/stablehlo/HloBuilder.h"
 #include "core/engine/tensorflow/passes/stablehlo/Splice.h"
+#include "pipelines/passes/shared/MessageCodes.h"
+#include "pipelines/passes/shared/StaticShapes.h"
 
 #include "mlir/IR/TypeUtilities.h"
 
@@ -162,9 +164,9 @@ private:
 
 void expand(Operation *fft) {
   const Value input = fft->getOperand(0), output = fft->getResult(0);
-  if (!hasFixedShapes({input.getType(), output.getType()}) ||
+  if (!hasStaticShapes({input.getType(), output.getType()}) ||
       ShapedType::getNumElements(shapeOf(input)) == 0) {
-    fft->emitWarning("not lowered: mhlo.fft needs fixed shapes, and an input that is not empty");
+    warnNotLowered(fft, "it needs static shapes, and an input that is not empty");
     return;
   }
   const Shape lengths(fft->getAttrOfType<DenseIntElementsAttr>("fft_length").getValues<int64_t>());
@@ -174,8 +176,8 @@ void expand(Operation *fft) {
   Shape shape = shapeOf(toComplex ? input : output);
   const int64_t last = std::ssize(shape) - 1, first = std::ssize(shape) - std::ssize(lengths);
   if (!llvm::all_of(ArrayRef(shape).drop_front(first), isFeasible)) {
-    fft->emitWarning() << "not lowered: a length of mhlo.fft has a prime factor above "
-                       << longestPrime << "; pad the signal";
+    warnNotLowered(fft, "one of its lengths has a prime factor above " + Twine(longestPrime) +
+                            "; pad the signal");
     return;
   }
 

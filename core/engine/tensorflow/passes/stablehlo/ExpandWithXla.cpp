@@ -4,6 +4,8 @@
 #include "core/engine/tensorflow/passes/Passes.h"
 #include "core/engine/tensorflow/passes/stablehlo/Splice.h"
 #include "core/engine/tensorflow/passes/stablehlo/XlaExpanders.h"
+#include "pipelines/passes/shared/MessageCodes.h"
+#include "pipelines/passes/shared/StaticShapes.h"
 
 using namespace mlir;
 
@@ -35,8 +37,8 @@ OwningOpRef<ModuleOp> alone(Operation *op) {
 }
 
 Status expand(Operation *op) {
-  if (!hasFixedShapes(op->getOperandTypes()) || !hasFixedShapes(op->getResultTypes()))
-    return Error{"XLA expands it only with fixed shapes"};
+  if (!hasStaticShapes(op->getOperandTypes()) || !hasStaticShapes(op->getResultTypes()))
+    return Error{"XLA expands it only with static shapes"};
   DiagnosticCollector collector(*op->getContext());
   STEPWELL_TRY(expanded, runXlaExpanders(*alone(op)));
   if (failed(runPasses(*expanded, "inline,stablehlo-legalize-to-hlo,canonicalize")))
@@ -50,7 +52,7 @@ struct ExpandWithXlaPass : impl::ExpandWithXlaBase<ExpandWithXlaPass> {
   void runOnOperation() override {
     for (Operation *op : opsWhere(getOperation(), hasExpander))
       if (const Status done = expand(op); !done)
-        op->emitWarning("not lowered: ") << done.error().message;
+        warnNotLowered(op, done.error().message);
 
     const auto seedless = opsWhere(getOperation(), [](Operation *op) { return isHlo(op, "rng"); });
     if (!seedless.empty())

@@ -6,6 +6,7 @@
 #include "core/engine/tensorflow/passes/Passes.h"
 #include "core/engine/tensorflow/passes/stablehlo/Refine.h"
 #include "core/engine/tensorflow/passes/stablehlo/Splice.h"
+#include "pipelines/passes/shared/StaticShapes.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -95,8 +96,8 @@ Status expand(Operation *call) {
     return Error{std::format("It has {} operands and {} results, but its program has {} and {}.",
                              call->getNumOperands(), call->getNumResults(), main.getNumArguments(),
                              main.getNumResults())};
-  if (!hasFixedShapes(call->getOperandTypes()))
-    return Error{"The shapes of its operands are open. Give the model's with --input."};
+  if (!hasStaticShapes(call->getOperandTypes()))
+    return Error{"The shapes of its operands are dynamic. Give the model's with --input."};
 
   if (llvm::is_contained(stringsOf(call, "disabled_checks"), "shape_assertions"))
     for (Operation *check : callsOf(main, "shape_assertion"))

@@ -8,6 +8,7 @@
 #include "core/engine/tensorflow/TfOps.h"
 #include "core/engine/tensorflow/passes/Passes.h"
 #include "core/engine/tensorflow/passes/stablehlo/Splice.h"
+#include "pipelines/passes/shared/StaticShapes.h"
 
 #include "absl/status/status.h"
 #include "mlir/IR/Matchers.h"
@@ -32,7 +33,7 @@ namespace stepwell {
 
 namespace {
 
-/// The cast behind which stepwell-pin-shapes has left an argument's users their open type.
+/// The cast behind which stepwell-pin-shapes has left an argument's users their dynamic type.
 bool isPin(Operation *op) {
   auto argument = isNamed(op, "tensor.cast") ? dyn_cast<BlockArgument>(op->getOperand(0)) : nullptr;
   return argument && argument.hasOneUse() && isa<func::FuncOp>(argument.getOwner()->getParentOp());
@@ -102,7 +103,7 @@ Status checkAssertions(ModuleOp module, bool strict) {
 struct RefineShapesPass : impl::RefineShapesBase<RefineShapesPass> {
   void runOnOperation() override {
     func::FuncOp entry = findEntry(getOperation(), "");
-    if (!entry || !hasFixedShapes(entry.getArgumentTypes()) || !isPureStablehlo(entry) ||
+    if (!entry || !hasStaticShapes(entry.getArgumentTypes()) || !isPureStablehlo(entry) ||
         !isPolymorphic(entry))
       return;
     const SmallVector<Type> pinned(entry.getArgumentTypes());
@@ -123,9 +124,9 @@ struct RefineShapesPass : impl::RefineShapesBase<RefineShapesPass> {
 } // namespace
 
 bool isPolymorphic(func::FuncOp function) {
-  return !hasFixedShapes(function.getArgumentTypes()) ||
+  return !hasStaticShapes(function.getArgumentTypes()) ||
          !opsWhere(function, [](Operation *op) {
-            return !hasFixedShapes(op->getResultTypes()) || callTarget(op) == "shape_assertion";
+            return !hasStaticShapes(op->getResultTypes()) || callTarget(op) == "shape_assertion";
           }).empty();
 }
 

@@ -21,13 +21,6 @@ StringRef callTarget(Operation *op) {
   return target ? target.getValue() : "";
 }
 
-bool hasFixedShapes(TypeRange types) {
-  return llvm::all_of(types, [](Type type) {
-    auto tensor = dyn_cast<TensorType>(type);
-    return !tensor || tensor.hasStaticShape();
-  });
-}
-
 SmallVector<Operation *> opsWhere(Operation *root, function_ref<bool(Operation *)> test) {
   SmallVector<Operation *> ops;
   root->walk([&](Operation *op) {

@@ -11,7 +11,6 @@ namespace stepwell {
 bool isHlo(mlir::Operation *op, llvm::StringRef name);
 /// Empty unless the op is a custom call.
 llvm::StringRef callTarget(mlir::Operation *op);
-bool hasFixedShapes(mlir::TypeRange types);
 
 /// The ops under `root` that satisfy `test`, inner ones first. The caller may erase them in turn.
 llvm::SmallVector<mlir::Operation *> opsWhere(mlir::Operation *root,

@@ -1,5 +1,5 @@
 // The attributes that a lowering declares.
-#include "pipelines/passes/KnownAttributes.h"
+#include "pipelines/passes/lowering/KnownAttributes.h"
 
 #include "mlir/IR/BuiltinAttributes.h"
 

@@ -1,4 +1,4 @@
-// Closes the shapes of results that were left open when the inputs were pinned.
+// Gives static shapes to the results that stayed dynamic when the inputs were pinned.
 #pragma once
 
 #include "mlir/IR/BuiltinOps.h"
@@ -6,8 +6,8 @@
 
 namespace stepwell {
 
-/// Whether a public function has fixed inputs and an open result, and MLIR knows all the ops.
-bool hasOpenResults(mlir::ModuleOp module);
+/// Whether a public function has static inputs and a dynamic result, and MLIR knows all the ops.
+bool hasDynamicResults(mlir::ModuleOp module);
 
 /// MLIR has no shape inference for linalg and tensor, but these passes carry shapes forward, up to
 /// a cast in front of each result.

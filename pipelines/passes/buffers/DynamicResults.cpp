@@ -1,8 +1,9 @@
-// Closes the shapes of results that were left open when the inputs were pinned.
-#include "pipelines/passes/buffers/OpenResults.h"
+// Gives static shapes to the results that stayed dynamic when the inputs were pinned.
+#include "pipelines/passes/buffers/DynamicResults.h"
 
 #include "pipelines/passes/HoldsAny.h"
 #include "pipelines/passes/Retyping.h"
+#include "pipelines/passes/shared/StaticShapes.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Linalg/Passes.h"
@@ -15,22 +16,18 @@ using namespace mlir;
 namespace stepwell {
 namespace {
 
-bool isOpen(Type type) {
-  auto tensor = dyn_cast<TensorType>(type);
-  return tensor && !tensor.hasStaticShape();
-}
-
-bool hasOpenResult(func::FuncOp function) {
+bool hasDynamicResult(func::FuncOp function) {
   return function.isPublic() && function.getBody().hasOneBlock() &&
-         llvm::none_of(function.getArgumentTypes(), isOpen) &&
-         llvm::any_of(function.getResultTypes(), isOpen);
+         hasStaticShapes(function.getArgumentTypes()) &&
+         !hasStaticShapes(function.getResultTypes());
 }
 
 } // namespace
 
-bool hasOpenResults(ModuleOp module) {
+bool hasDynamicResults(ModuleOp module) {
   auto isUnknown = [](Operation *op) { return !op->isRegistered(); };
-  return llvm::any_of(module.getOps<func::FuncOp>(), hasOpenResult) && !holdsAny(module, isUnknown);
+  return llvm::any_of(module.getOps<func::FuncOp>(), hasDynamicResult) &&
+         !holdsAny(module, isUnknown);
 }
 
 OpPassManager shapeCarriers() {
@@ -44,11 +41,11 @@ OpPassManager shapeCarriers() {
 
 void dropResultCasts(ModuleOp module) {
   for (func::FuncOp function :
-       llvm::make_filter_range(module.getOps<func::FuncOp>(), hasOpenResult)) {
+       llvm::make_filter_range(module.getOps<func::FuncOp>(), hasDynamicResult)) {
     Operation *exit = function.front().getTerminator();
     for (OpOperand &result : exit->getOpOperands())
       if (auto cast = result.get().getDefiningOp<tensor::CastOp>();
-          cast && !isOpen(cast.getSource().getType())) {
+          cast && isStaticTensor(cast.getSource().getType())) {
         result.set(cast.getSource());
         if (cast->use_empty())
           cast.erase();
