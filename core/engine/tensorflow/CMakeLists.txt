@@ -1,4 +1,5 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/opt/Main.cpp)
 stepwell_engine_objects(tensorflow_objects mlir_tensorflow ${sources})
 stepwell_pass_declarations(state_pass_declarations ${CMAKE_CURRENT_SOURCE_DIR}/passes State)
 add_dependencies(tensorflow_objects state_pass_declarations)
@@ -22,3 +23,10 @@ target_link_libraries(stepwell-engine-tensorflow PRIVATE
   tensorflow_objects stepwell-tensorflow-hidden)
 set_target_properties(stepwell-engine-tensorflow stepwell-tensorflow-hidden PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${STEPWELL_LIBEXEC_DIR} LIBRARY_OUTPUT_DIRECTORY ${STEPWELL_LIBEXEC_DIR})
+
+# For tests only. It has the engine's objects, but for the one with `main`.
+add_executable(stepwell-tf-opt opt/Main.cpp
+  "$<FILTER:$<TARGET_OBJECTS:tensorflow_objects>,EXCLUDE,/common/Main[.]cpp>")
+add_dependencies(stepwell-tf-opt entry_pass_declarations)
+target_link_libraries(stepwell-tf-opt PRIVATE
+  stepwell_engine_process mlir_tensorflow stepwell-tensorflow-hidden)
