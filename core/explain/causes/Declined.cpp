@@ -1,4 +1,5 @@
 // Explains ops by the reason that one of our own lowerings gave for leaving them.
+#include "core/base/Codes.h"
 #include "core/base/Text.h"
 #include "core/explain/causes/Inquiry.h"
 #include "core/ir/Types.h"
@@ -44,12 +45,14 @@ void explainDeclined(Inquiry &inquiry) {
   Ops withDynamicShapes;
   for (size_t index = 0; index < steps.size(); ++index) {
     const Step &step = *steps[index].step;
-    std::map<std::string, OpSet> byReason;
+    std::map<std::pair<std::string, MessageCode>, OpSet> byReason;
     for (const proto::Diagnostic &diagnostic : step.diagnostics)
-      if (step.pass.name.starts_with("stepwell-") &&
-          diagnostic.severity() == proto::Diagnostic::WARNING)
-        std::ranges::copy(diagnostic.ops(), std::back_inserter(byReason[diagnostic.message()]));
-    for (auto &[reason, ops] : byReason) {
+      if (const auto code = static_cast<MessageCode>(diagnostic.code());
+          code == MessageCode::Declined || code == MessageCode::NoPattern)
+        std::ranges::copy(diagnostic.ops(),
+                          std::back_inserter(byReason[{diagnostic.message(), code}]));
+    for (auto &[warning, ops] : byReason) {
+      const auto &[reason, code] = warning;
       std::set<std::string> names;
       for (uint32_t op : ops)
         names.insert(opName(*step.parent->snapshot, op));
@@ -59,7 +62,7 @@ void explainDeclined(Inquiry &inquiry) {
         return names.contains(inquiry.name(op)) && std::ranges::count(ops, op) > 0;
       });
       // No shape would help such an op.
-      const bool lacksRule = reason.find("has no rule for") != std::string::npos;
+      const bool lacksRule = code == MessageCode::NoPattern;
       Ops waiting, refused;
       std::ranges::partition_copy(
           left, std::back_inserter(waiting), std::back_inserter(refused), [&](uint32_t op) {
