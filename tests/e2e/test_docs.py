@@ -37,7 +37,7 @@ WORDS = {
 # The commands that are there to show a refusal. Any other exits with 0.
 EXIT_CODES = {r"run .*(--xla-legalize-tf|bug\.mlir)|--runtime": 1, "--convert-scf-to-std": 2}
 HLO = "HloModule m\nENTRY e {\n x = f32[2] parameter(0)\n ROOT y = f32[2] negate(x)\n}\n"
-OPEN_SHAPE = """func.func @main(%x: tensor<?x128xf32>) -> tensor<?x128xf32> {
+DYNAMIC_SHAPE = """func.func @main(%x: tensor<?x128xf32>) -> tensor<?x128xf32> {
   %y = stablehlo.negate %x : tensor<?x128xf32>
   return %y : tensor<?x128xf32>
 }"""
@@ -55,12 +55,15 @@ class Commands(CommandTest):
         for name, sample in STAND_INS.items():
             copy = shutil.copytree if (SAMPLES / sample).is_dir() else shutil.copy
             copy(SAMPLES / sample, self.folder / name)
+        saved = ROOT / "tests/fixtures/version1"
+        shutil.copy(saved / "scale.mlir", self.folder)
+        shutil.copy(saved / "branches.stepwell", self.folder / "work.stepwell")
         (self.folder / "xla_dump").mkdir()
         for name in ["module.hlo", "module.before_optimizations.txt"] + [
             f"xla_dump/module_0000.m.{stage}_optimizations.txt" for stage in ("before", "cpu_after")
         ]:
             self.write(name, HLO)
-        self.write("f.mlir", OPEN_SHAPE)
+        self.write("f.mlir", DYNAMIC_SHAPE)
         passes = ["--cse", "--canonicalize"] * 5 + ["--mlir-print-ir-after-all"]
         self.write(
             "passes.log", expect(TOOLS / "mlir-opt", SAMPLES / "matmul.mlir", *passes).stderr

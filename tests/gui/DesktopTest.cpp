@@ -271,7 +271,7 @@ private slots:
     Driver user;
     const QString name = "<b>bold<i>";
     user.open(user.write(name + ".mlir", sumsTimesOne), "cse");
-    user.window.session().setRoute({{{.name = "cse", .why = name.toStdString()}}});
+    user.window.session().setRoute({{Entry(PassSpec{.name = "cse"}, "", name.toStdString())}});
     user.exportAs("save", user.path("work"));
     QVERIFY(QFile::remove(user.path(name + ".mlir")));
     user.clickStep(1);

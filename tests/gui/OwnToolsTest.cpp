@@ -85,7 +85,7 @@ private slots:
     driver.open(driver.write("model.mlir", QByteArray(model).replace(
                                                "return", "%y = abacus.twice %x : f32\nreturn")),
                 "cse");
-    session.setRoute({{{.name = "abacus-to-arith", .options = "on-float=hang"}}});
+    session.setRoute({{PassSpec{.name = "abacus-to-arith", .options = "on-float=hang"}}});
     std::optional<Status> ended;
     session.run(1, [&](const Status &status) { ended = status; });
     QTest::qWait(500);
@@ -93,7 +93,7 @@ private slots:
     driver.waitUntilIdle();
     QVERIFY(ended && !*ended && ended->error().kind == Error::Kind::Cancelled);
 
-    session.setRoute({{{.name = "cse"}}});
+    session.setRoute({{PassSpec{.name = "cse"}}});
     driver.trigger("runAll");
     QCOMPARE(driver.steps(), QStringList{"cse: unchanged"});
   }

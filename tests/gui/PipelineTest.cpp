@@ -174,10 +174,9 @@ private slots:
   void ownPassesStayOutOfAStageInFrontOfThem() {
     Driver user;
     user.open(user.write("model.mlir", sumsTimesOne), "cse");
-    user.window.session().setRoute({{{.name = "cse", .stage = "Tidy"},
-                                     {.name = "sccp"},
-                                     {.name = "cse", .stage = "Tidy"},
-                                     {.name = "canonicalize"}}});
+    user.window.session().setRoute(
+        {{Entry(PassSpec{.name = "cse"}, "Tidy"), PassSpec{.name = "sccp"},
+          Entry(PassSpec{.name = "cse"}, "Tidy"), PassSpec{.name = "canonicalize"}}});
     QStringList titles;
     const auto &model = user.find<StepsModel>();
     for (int row = 1; row < model.rowCount(); ++row)
