@@ -109,7 +109,10 @@ def copy_licences(bundled: set[Path], folder: Path) -> None:
 
 
 def stage(build: Path, root: Path) -> None:
-    programs = [build / "bin/stepwell", *(build / "libexec").iterdir()]
+    catalogues = set((build / "libexec").glob("*.catalogue"))
+    programs = [build / "bin/stepwell", *sorted({*(build / "libexec").iterdir()} - catalogues)]
+    for catalogue in catalogues:
+        copy(catalogue, root / catalogue.relative_to(build))
     for program in programs:
         copy_program(program, root / program.relative_to(build))
     for folder in "lib/stepwell", "share/stepwell":

@@ -18,6 +18,13 @@ function(stepwell_engine_objects target mlir)
     COMPILE_OPTIONS -fno-access-control SKIP_PRECOMPILE_HEADERS ON)
 endfunction()
 
+# The app reads an engine's passes from a file beside it, and so need not start it to plan.
+function(stepwell_engine_catalogue program)
+  add_custom_command(TARGET ${program} POST_BUILD
+    COMMAND ${CMAKE_COMMAND} -E env TF_CPP_MIN_LOG_LEVEL=3 TF_ENABLE_ONEDNN_OPTS=0
+            $<TARGET_FILE:${program}> --catalogue $<TARGET_FILE:${program}>.catalogue)
+endfunction()
+
 add_subdirectory(tensorflow)
 add_subdirectory(upstream)
 add_subdirectory(xla)

@@ -2,7 +2,8 @@ file(GLOB protos CONFIGURE_DEPENDS *.proto)
 set(generated ${PROJECT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated})
 
-add_library(stepwell_protocol STATIC ${protos} Framing.cpp TextProto.cpp ValidText.cpp)
+file(GLOB helpers CONFIGURE_DEPENDS *.cpp)
+add_library(stepwell_protocol STATIC ${protos} ${helpers})
 protobuf_generate(TARGET stepwell_protocol IMPORT_DIRS ${PROJECT_SOURCE_DIR}
   PROTOC_OUT_DIR ${generated})
 target_include_directories(stepwell_protocol SYSTEM PUBLIC ${generated})

@@ -118,6 +118,11 @@ Status addPasses(const std::string &pipeline, OpPassManager &manager) {
   return Error{firstLine.substr(start == StringRef::npos ? 0 : start + 7).str()};
 }
 
+bool namesPipeline(const std::string &entry) {
+  const StringRef head = StringRef(entry).split('{').first;
+  return PassPipelineInfo::lookup(head.substr(head.rfind('(') + 1).rtrim(')')) != nullptr;
+}
+
 Result<std::string> expandPipeline(const std::string &pipeline) {
   // Some are written for a function, and abort in a module unless their passes nest by themselves.
   // MLIR's parser would turn that off.

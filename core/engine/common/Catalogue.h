@@ -18,4 +18,7 @@ Status addPasses(const std::string &pipeline, mlir::OpPassManager &manager);
 /// The passes of a named pipeline, in MLIR's pipeline syntax.
 Result<std::string> expandPipeline(const std::string &pipeline);
 
+/// Whether an entry such as "func.func(name{option=1})" names a pipeline and not a single pass.
+bool namesPipeline(const std::string &entry);
+
 } // namespace stepwell

@@ -15,7 +15,6 @@
 #include "core/engine/common/passes/Passes.h"
 #include "core/protocol/PlainCopy.h"
 
-#include "mlir/IR/Verifier.h"
 #include "mlir/Pass/PassManager.h"
 
 using namespace mlir;
@@ -31,17 +30,36 @@ Engine::Engine() {
   context.printOpOnDiagnostic(false);
 }
 
+proto::Catalogue Engine::catalogue() { return describePasses(context); }
+
+Status Engine::answer(const proto::Request &request, proto::Response &response) {
+  summaryOnly = request.summary_only();
+  return dispatch(request, response);
+}
+
 Status Engine::dispatch(const proto::Request &request, proto::Response &response) {
   switch (request.kind_case()) {
-  case proto::Request::kCatalogue:
-    *response.mutable_catalogue() = describePasses(context);
-    return Done{};
   case proto::Request::kInspect:
     return inspect(request.inspect(), response);
   case proto::Request::kImportModel:
     return import(request.import_model(), response);
   case proto::Request::kRun:
-    return run(request.run(), response);
+    // A named pipeline is verified between its passes. A pass that works in place cannot be run
+    // a second time.
+    return run(request.run(), request.run().in_place() || namesPipeline(request.run().pipeline()),
+               response);
+  case proto::Request::kSnapshot: {
+    STEPWELL_TRY(kept, find(request.snapshot()));
+    STEPWELL_TRY(printed, print(*kept->module));
+    kept->textHash = hashBytes(printed.text);
+    describe(*kept, std::move(printed), response);
+    return Done{};
+  }
+  case proto::Request::kRelease:
+    if (working && working->source == request.release())
+      working.reset();
+    modules.erase(request.release());
+    return Done{};
   case proto::Request::kEvaluate: {
     STEPWELL_TRY(arrays, flavor::evaluate(request.evaluate()));
     response.mutable_arrays()->Assign(arrays.begin(), arrays.end());
@@ -52,7 +70,7 @@ Status Engine::dispatch(const proto::Request &request, proto::Response &response
   case proto::Request::kParse: {
     STEPWELL_TRY(module,
                  readModule(llvm::MemoryBufferRef(request.parse(), "dump"), context, weights));
-    return keep(std::move(module), Origins(), nullptr, response);
+    return keep({std::move(module)}, nullptr, response);
   }
   case proto::Request::kExpand: {
     STEPWELL_TRY(passes, expandPipeline(request.expand()));
@@ -98,6 +116,7 @@ Status Engine::dispatch(const proto::Request &request, proto::Response &response
     STEPWELL_TRY(kept, find(request.emit().module()));
     return flavor::emit(*kept->module, request.emit());
   }
+  case proto::Request::kCatalogue:
   case proto::Request::kXlaPasses:
   case proto::Request::KIND_NOT_SET:
     break;
@@ -132,82 +151,135 @@ Status Engine::import(const proto::ImportRequest &request, proto::Response &resp
   const OwningOpRef<ModuleOp> converted = stablehloCopyOf(*module);
   if (auto entry = findEntry(converted ? *converted : *module, request.options().signature()))
     *response.mutable_info()->add_signatures() = describeFunction(entry);
-  return keep(std::move(module), Origins(), nullptr, response);
+  return keep({std::move(module)}, nullptr, response);
 }
 
-Status Engine::run(const proto::RunRequest &request, proto::Response &response) {
-  STEPWELL_TRY(before, find(request.module()));
+/// Without `verifyEach`, the module is verified only if the pass has touched it.
+Status Engine::run(const proto::RunRequest &request, bool verifyEach, proto::Response &response) {
   PassManager manager(&context, ModuleOp::getOperationName());
   STEPWELL_CHECK(addPasses(request.pipeline(), manager));
-
-  OwningOpRef<ModuleOp> module(ModuleOp(*before->module).clone());
-  Lineage lineage(*module);
+  manager.enableVerifier(verifyEach);
+  STEPWELL_CHECK(startWork(request.module(), request.in_place()));
   {
-    DiagnosticCollector collector(context, &lineage);
+    DiagnosticCollector collector(context, &working->lineage);
     std::optional<PatternLog> log;
     if (request.list_patterns())
       log.emplace(context);
     const Stopwatch stopwatch;
-    response.set_failed(failed(manager.run(*module)));
+    response.set_failed(failed(manager.run(*working->module)));
     response.set_pass_ms(stopwatch.ms());
     response.mutable_diagnostics()->Assign(collector.all().begin(), collector.all().end());
     if (log)
       response.mutable_patterns()->Assign(log->tried().begin(), log->tried().end());
   }
-  if (response.failed())
+  Kept &before = modules.at(request.module());
+  if (!working->isTouched()) {
+    response.set_module(request.module());
+    *response.mutable_summary() = before.summarized.summary;
     return Done{};
-  const Origins origins = lineage.finish();
-  return keep(std::move(module), origins, before, response);
+  }
+  if (response.failed() || request.list_patterns()) {
+    working.reset();
+    return Done{};
+  }
+  // The verdict on a faulty module, and its wording, are left to the pass manager.
+  if (!verifyEach && !verifyModule(*working->module)) {
+    working.reset();
+    return run(request, /*verifyEach=*/true, response);
+  }
+  return keep(finishWork(), &before, response);
 }
 
 Status Engine::edit(const proto::EditRequest &request, proto::Response &response) {
   STEPWELL_TRY(before, find(request.module()));
   if (request.edit().kind() == proto::Edit::REPLACE_TEXT) {
     STEPWELL_TRY(module, parseModule(request.edit().text(), "edit", context, weights));
-    return keep(std::move(module), Origins(), before, response);
+    return keep({std::move(module)}, before, response);
   }
-  OwningOpRef<ModuleOp> module(ModuleOp(*before->module).clone());
-  Lineage lineage(*module);
-  applyEdit(*module, request.edit());
-  const Origins origins = lineage.finish();
-  if (DiagnosticCollector collector(context); failed(verify(*module)))
-    return Error{collector.firstError()};
-  return keep(std::move(module), origins, before, response);
+  STEPWELL_CHECK(startWork(request.module(), /*inPlace=*/false));
+  applyEdit(*working->module, request.edit());
+  Kept edited = finishWork();
+  STEPWELL_CHECK(verifyModule(*edited.module));
+  return keep(std::move(edited), before, response);
 }
 
 Status Engine::load(const proto::Checkpoint &checkpoint, proto::Response &response) {
   if (!checkpoint.hlo().empty()) {
     STEPWELL_TRY(converted, flavor::fromHlo(checkpoint.hlo(), context));
-    STEPWELL_CHECK(keep(std::move(converted), Origins(), nullptr, response));
-    response.mutable_snapshot()->set_inferred(true);
-    return Done{};
+    return keep({.module = std::move(converted), .inferred = true}, nullptr, response);
   }
   STEPWELL_TRY(module, parseModule(checkpoint.text(), "handoff", context, weights));
   // The generic form prints every op, so each comes from the op at its own position.
   Origins origins;
-  module->walk<WalkOrder::PreOrder>([&](Operation *op) {
-    uint32_t position = origins.size();
-    origins[op] = {position};
-  });
-  return keep(std::move(module), origins, nullptr, response);
+  module->walk([&](Operation *) { origins.push_back({static_cast<uint32_t>(origins.size())}); });
+  return keep({std::move(module), std::move(origins)}, nullptr, response);
 }
 
-Result<const Engine::Kept *> Engine::find(uint64_t id) const {
-  if (id == 0 || id > modules.size())
+Result<Engine::Kept *> Engine::find(uint64_t id) {
+  if (working && working->source == id)
+    returnBorrowed();
+  const auto found = modules.find(id);
+  if (found == modules.end() || !found->second.module)
     return Error{"The engine does not hold this step's module."};
-  return &modules[id - 1];
+  return &found->second;
 }
 
-Status Engine::keep(OwningOpRef<ModuleOp> module, const Origins &origins, const Kept *before,
-                    proto::Response &response) {
-  STEPWELL_TRY(printed, print(*module));
-  uint64_t textHash = hashBytes(printed.text);
-  if (!before || before->textHash != textHash)
-    snapshots.build(*module, std::move(printed), origins, *response.mutable_snapshot());
-  // An unchanged module is kept too, for its locations may differ.
-  modules.push_back({std::move(module), textHash});
-  response.set_module(modules.size());
+Status Engine::startWork(uint64_t id, bool inPlace) {
+  if (working && working->source == id)
+    return Done{};
+  STEPWELL_TRY(kept, find(id));
+  returnBorrowed();
+  working.reset();
+  working.emplace(id, inPlace ? std::move(kept->module) : OwningOpRef(kept->module->clone()),
+                  marks);
   return Done{};
+}
+
+Engine::Kept Engine::finishWork() {
+  Origins origins = working->lineage.finish(*working->module);
+  Kept made{std::move(working->module), std::move(origins)};
+  working.reset();
+  return made;
+}
+
+void Engine::returnBorrowed() {
+  if (Kept *lender = working ? &modules.at(working->source) : nullptr; lender && !lender->module)
+    lender->module = finishWork().module;
+}
+
+Status Engine::keep(Kept made, Kept *before, proto::Response &response) {
+  Result<PrintedModule> printed = summaryOnly ? PrintedModule() : print(*made.module);
+  STEPWELL_CHECK(printed);
+  if (!summaryOnly)
+    made.textHash = hashBytes(printed->text);
+  made.summarized = summarizer.summarize(*made.module);
+  *response.mutable_summary() = made.summarized.summary;
+  response.set_changed(!before || !printsAlike(*before, made));
+  if (response.changed() && !summaryOnly)
+    describe(made, std::move(*printed), response);
+  // An unchanged module is kept too, for its locations may differ.
+  modules.emplace(++lastId, std::move(made));
+  response.set_module(lastId);
+  return Done{};
+}
+
+/// Prints a module only if the summaries cannot tell.
+bool Engine::printsAlike(Kept &first, Kept &second) {
+  if (!first.textHash || !second.textHash) {
+    if (first.summarized.summary.digest() == second.summarized.summary.digest())
+      return true;
+    if (first.summarized.outline != second.summarized.outline || (!first.textHash && !first.module))
+      return false;
+  }
+  for (Kept *kept : {&first, &second})
+    if (!kept->textHash)
+      kept->textHash = hashBytes(snapshots.print(*kept->module).text);
+  return first.textHash == second.textHash;
+}
+
+void Engine::describe(const Kept &kept, PrintedModule printed, proto::Response &response) {
+  snapshots.build(*kept.module, std::move(printed), kept.origins, *response.mutable_snapshot());
+  response.mutable_snapshot()->set_inferred(kept.inferred);
 }
 
 } // namespace stepwell

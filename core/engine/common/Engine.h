@@ -3,50 +3,79 @@
 
 #include "core/base/Result.h"
 #include "core/engine/common/SnapshotBuilder.h"
+#include "core/engine/common/Summarizer.h"
 #include "core/engine/common/Weights.h"
+#include "core/engine/common/WorkingModule.h"
 #include "core/protocol/Engine.pb.h"
 
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/MLIRContext.h"
 #include "mlir/IR/OwningOpRef.h"
 
-#include <deque>
+#include <map>
+#include <optional>
 
 namespace stepwell {
 
+/// A module is kept until the client releases it.
 class Engine {
 public:
   Engine();
   virtual ~Engine() = default;
-  virtual Status dispatch(const proto::Request &request, proto::Response &response);
+
+  Status answer(const proto::Request &request, proto::Response &response);
+  proto::Catalogue catalogue();
 
 protected:
   struct WithoutDialects {};
   explicit Engine(WithoutDialects) { context.printOpOnDiagnostic(false); }
 
   struct Kept {
+    /// Null while passes work on it in place.
     mlir::OwningOpRef<mlir::ModuleOp> module;
-    uint64_t textHash = 0;
+    Origins origins{};
+    bool inferred = false; ///< As in its snapshot.
+    SummarizedModule summarized{};
+    std::optional<uint64_t> textHash{}; ///< Known once the module has been printed.
   };
 
+  virtual Status dispatch(const proto::Request &request, proto::Response &response);
   /// The text for the module's snapshot. An error refuses the module.
   virtual Result<PrintedModule> print(mlir::ModuleOp module) { return snapshots.print(module); }
-  Status inspect(const proto::ModelFile &file, proto::Response &response);
-  Status import(const proto::ImportRequest &request, proto::Response &response);
-  Status run(const proto::RunRequest &request, proto::Response &response);
-  Status edit(const proto::EditRequest &request, proto::Response &response);
-  Status load(const proto::Checkpoint &checkpoint, proto::Response &response);
-  Result<const Kept *> find(uint64_t id) const;
-  /// Takes the module in, and answers with its id and, if it differs from `before`, its snapshot.
-  Status keep(mlir::OwningOpRef<mlir::ModuleOp> module, const Origins &origins, const Kept *before,
-              proto::Response &response);
+  /// The entry has its module, without marks.
+  Result<Kept *> find(uint64_t id);
+  /// Takes the module in, and answers with its id, its summary and whether it differs from
+  /// `before`. If it does, its snapshot comes too, unless the request is for a summary only.
+  Status keep(Kept made, Kept *before, proto::Response &response);
 
   mlir::MLIRContext context{mlir::MLIRContext::Threading::DISABLED};
   Weights weights;
-  SnapshotBuilder snapshots{weights};
-  std::deque<Kept> modules; ///< A module's id is its position plus one.
 
 private:
+  Status inspect(const proto::ModelFile &file, proto::Response &response);
+  Status import(const proto::ImportRequest &request, proto::Response &response);
+  Status run(const proto::RunRequest &request, bool verifyEach, proto::Response &response);
+  Status edit(const proto::EditRequest &request, proto::Response &response);
+  Status load(const proto::Checkpoint &checkpoint, proto::Response &response);
+
+  /// Makes `working` this module or a copy of it, if it is not that already.
+  Status startWork(uint64_t id, bool inPlace);
+  /// The working module as a pass has left it, without its marks.
+  Kept finishWork();
+  /// Gives a module that is being worked on in place back to its entry.
+  void returnBorrowed();
+  bool printsAlike(Kept &first, Kept &second);
+  void describe(const Kept &kept, PrintedModule printed, proto::Response &response);
+
+  SnapshotBuilder snapshots{weights};
+  Summarizer summarizer{weights};
+  MarkPool marks;
+  std::map<uint64_t, Kept> modules;
+  uint64_t lastId = 0;
+  /// Outlasts passes that touch nothing, so that the next one needs no copy and no marking.
+  std::optional<WorkingModule> working;
+  bool summaryOnly = false; ///< Of the request that is being answered.
+
   /// The MLIR file that was inspected last, which the import that follows need not parse again.
   struct Inspected {
     std::string path;

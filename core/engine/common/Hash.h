@@ -13,4 +13,9 @@ inline uint64_t hashBytes(std::string_view bytes, uint64_t seed = 0) {
   return XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed);
 }
 
+/// Folds a number into a hash, so that the order of the numbers counts.
+inline void mixInto(uint64_t &hash, uint64_t number) {
+  hash = XXH3_64bits_withSeed(&number, sizeof number, hash);
+}
+
 } // namespace stepwell

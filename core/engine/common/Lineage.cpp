@@ -16,18 +16,46 @@ static Location markedLocation(FusedLoc mark) {
   return UnknownLoc::get(mark.getContext());
 }
 
-// A width that nobody uses tells our marks from the metadata of other fused locations.
-Lineage::Lineage(Operation *module, bool printed)
-    : module(module), markType(IntegerType::get(module->getContext(), 47)) {
-  MLIRContext *context = module->getContext();
-  Location unknown = UnknownLoc::get(context);
-  int64_t position = 0;
+/// A width that nobody uses tells our marks from the metadata of other fused locations.
+static Type markTypeIn(MLIRContext *context) { return IntegerType::get(context, 47); }
+
+/// With a single element, a fused location breaks TensorFlow's constant folding and fallback.
+static Location makeMark(Location first, Location second, uint32_t id) {
+  MLIRContext *context = first.getContext();
+  return FusedLoc::get(context, {first, second}, IntegerAttr::get(markTypeIn(context), id));
+}
+
+Location MarkPool::markFor(Location location, uint32_t position) {
+  Chain &chain = chains[location];
+  const bool used = chain.first != none && marks[chain.first].round == round;
+  uint32_t id = used ? marks[chain.lastUsed].next : chain.first;
+  if (id == none) {
+    id = marks.size();
+    marks.push_back({makeMark(location, UnknownLoc::get(location.getContext()), id)});
+    (used ? marks[chain.lastUsed].next : chain.first) = id;
+  }
+  chain.lastUsed = id;
+  marks[id].round = round;
+  marks[id].position = position;
+  return marks[id].location;
+}
+
+std::optional<uint32_t> MarkPool::positionOf(uint32_t id) const {
+  if (id >= marks.size() || marks[id].round != round)
+    return std::nullopt;
+  return marks[id].position;
+}
+
+Lineage::Lineage(Operation *module, MarkPool *pool)
+    : pool(pool), markType(markTypeIn(module->getContext())) {
+  if (pool)
+    pool->startModule();
+  uint32_t position = 0;
   module->walk<WalkOrder::PreOrder>([&](Operation *op) {
-    // With a single element, a fused location breaks TensorFlow's constant folding and fallback.
-    std::array parts{op->getLoc(), unknown};
-    if (printed)
-      parts = {FileLineColLoc::get(context, markFile, position + 1, 1), op->getLoc()};
-    op->setLoc(FusedLoc::get(context, parts, IntegerAttr::get(markType, position++)));
+    op->setLoc(pool ? pool->markFor(op->getLoc(), position)
+                    : makeMark(FileLineColLoc::get(op->getContext(), markFile, position + 1, 1),
+                               op->getLoc(), position));
+    ++position;
   });
 }
 
@@ -35,8 +63,11 @@ Lineage::Traced Lineage::trace(Location location) {
   LocationAttr attribute = location;
   auto fused = dyn_cast<FusedLoc>(attribute);
   if (auto mark = fused ? dyn_cast_or_null<IntegerAttr>(fused.getMetadata()) : nullptr;
-      mark && mark.getType() == markType)
-    return {markedLocation(fused), {static_cast<uint32_t>(mark.getInt())}};
+      mark && mark.getType() == markType) {
+    const auto id = static_cast<uint32_t>(mark.getInt());
+    const std::optional<uint32_t> position = pool ? pool->positionOf(id) : id;
+    return {markedLocation(fused), position ? Positions{*position} : Positions()};
+  }
   if (auto cached = traced.find(attribute); cached != traced.end())
     return cached->second;
 
@@ -70,23 +101,29 @@ Lineage::Traced Lineage::trace(Location location) {
 
 Origins Lineage::finish(Operation *result) {
   Origins origins;
-  result->walk<WalkOrder::PreOrder>([&](Operation *op) {
-    Traced found = trace(op->getLoc());
-    // The body of a named linalg op is built without locations.
-    if (Operation *parent = op->getParentOp(); isa<UnknownLoc>(found.plain) && parent &&
-                                               !parent->hasTrait<OpTrait::IsIsolatedFromAbove>()) {
-      found.plain = parent->getLoc();
-      if (found.from.empty())
-        found.from = origins.lookup(parent);
-    }
-    op->setLoc(found.plain);
-    origins[op] = std::move(found.from);
-    for (Region &region : op->getRegions())
-      for (Block &block : region)
-        for (BlockArgument argument : block.getArguments())
-          argument.setLoc(trace(argument.getLoc()).plain);
-  });
+  unmark(result, 0, origins);
   return origins;
+}
+
+void Lineage::unmark(Operation *op, size_t parentPosition, Origins &origins) {
+  Traced found = trace(op->getLoc());
+  // The body of a named linalg op is built without locations.
+  if (Operation *parent = op->getParentOp();
+      isa<UnknownLoc>(found.plain) && parent && !parent->hasTrait<OpTrait::IsIsolatedFromAbove>()) {
+    found.plain = parent->getLoc();
+    if (found.from.empty())
+      found.from = origins[parentPosition];
+  }
+  op->setLoc(found.plain);
+  const size_t position = origins.size();
+  origins.push_back(std::move(found.from));
+  for (Region &region : op->getRegions())
+    for (Block &block : region) {
+      for (BlockArgument argument : block.getArguments())
+        argument.setLoc(trace(argument.getLoc()).plain);
+      for (Operation &child : block)
+        unmark(&child, position, origins);
+    }
 }
 
 } // namespace stepwell

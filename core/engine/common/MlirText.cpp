@@ -1,6 +1,7 @@
 // Reads and writes modules: the user's files, and checkpoints between engines.
 #include "core/engine/common/MlirText.h"
 
+#include "core/base/Codes.h"
 #include "core/base/MlirWords.h"
 #include "core/engine/common/AttributeCollisions.h"
 #include "core/engine/common/Diagnostics.h"
@@ -26,12 +27,37 @@ using namespace mlir;
 namespace stepwell {
 namespace {
 
+/// Turns the first error that MLIR reports while this lives into an Error.
+class FirstError {
+public:
+  explicit FirstError(MLIRContext &context)
+      : collector(context), handler(&context, [this](Diagnostic &diagnostic) {
+          if (diagnostic.getSeverity() == DiagnosticSeverity::Error && !at)
+            at = diagnostic.getLocation();
+          // This passes the diagnostic on to the collector.
+          return failure();
+        }) {}
+
+  Error get() const {
+    const auto place = dyn_cast_or_null<FileLineColLoc>(at);
+    return parseError(collector.firstError(), place
+                                                  ? FileLocation{place.getFilename().str(),
+                                                                 place.getLine(), place.getColumn()}
+                                                  : FileLocation{});
+  }
+
+private:
+  DiagnosticCollector collector;
+  LocationAttr at;
+  ScopedDiagnosticHandler handler;
+};
+
 /// A zero byte must follow the content.
 Result<OwningOpRef<ModuleOp>> parse(StringRef content, StringRef name, MLIRContext &context,
                                     Weights &weights) {
   const std::optional<std::string> apart =
       isMlirBytecode(content) ? std::nullopt : withoutAttributeCollisions(content);
-  DiagnosticCollector collector(context);
+  FirstError error(context);
   llvm::SourceMgr sources;
   sources.AddNewSourceBuffer(
       llvm::MemoryBuffer::getMemBuffer(apart ? StringRef(*apart) : content, name), SMLoc());
@@ -40,7 +66,7 @@ Result<OwningOpRef<ModuleOp>> parse(StringRef content, StringRef name, MLIRConte
   Block block;
   LocationAttr start;
   if (failed(parseSourceFile(sources, &block, config, &start)))
-    return Error{collector.firstError()};
+    return error.get();
 
   OwningOpRef<ModuleOp> module;
   if (llvm::hasSingleElement(block) && isa<ModuleOp>(block.front())) {
@@ -51,12 +77,27 @@ Result<OwningOpRef<ModuleOp>> parse(StringRef content, StringRef name, MLIRConte
     module->getBody()->getOperations().splice(module->getBody()->end(), block.getOperations());
   }
   STEPWELL_CHECK(weights.resolve(*module));
-  if (failed(verify(*module)))
-    return Error{collector.firstError()};
+  STEPWELL_CHECK(verifyModule(*module));
   return module;
 }
 
 } // namespace
+
+Error parseError(std::string message, FileLocation location) {
+  // MLIR's diagnostics have no codes.
+  const bool unknown = std::ranges::any_of(
+      std::array{"unregistered dialect", "not found for custom op", "is unknown"},
+      [&](const char *words) { return message.find(words) != std::string::npos; });
+  return {.message = std::move(message),
+          .code = unknown ? MessageCode::UnknownDialect : MessageCode::None,
+          .location = std::move(location)};
+}
+
+Status verifyModule(ModuleOp module) {
+  if (FirstError error(*module.getContext()); failed(verify(module)))
+    return error.get();
+  return Done{};
+}
 
 Result<OwningOpRef<ModuleOp>> readModule(const proto::ModelFile &file, MLIRContext &context,
                                          Weights &weights, std::string *note) {
@@ -72,8 +113,13 @@ Result<OwningOpRef<ModuleOp>> readModule(llvm::MemoryBufferRef content, MLIRCont
   auto module = parse(content.getBuffer(), content.getBufferIdentifier(), context, weights);
   if (module)
     return module;
+  auto withAdvice = [&](const std::string &advice) {
+    Error error = module.error();
+    error.message += advice;
+    return error;
+  };
   if (isMlirBytecode(content.getBuffer()))
-    return Error{module.error().message + adviceOnArtifact(content.getBuffer())};
+    return withAdvice(adviceOnArtifact(content.getBuffer()));
 
   const UpgradedText upgraded = upgradeSyntax(content.getBuffer(), [&](std::string_view op) {
     return RegisteredOperationName::lookup(op, &context).has_value();
@@ -83,9 +129,9 @@ Result<OwningOpRef<ModuleOp>> readModule(llvm::MemoryBufferRef content, MLIRCont
   module = parse(upgraded.text, content.getBufferIdentifier(), context, weights);
   const std::string changes = llvm::join(upgraded.changes, ", ");
   if (!module)
-    return Error{std::format("{}\nThe file is in an older syntax of MLIR, and upgrading it ({}) "
-                             "was not enough. Rewrite that line by hand.",
-                             module.error().message, changes)};
+    return withAdvice(std::format("\nThe file is in an older syntax of MLIR, and upgrading it ({}) "
+                                  "was not enough. Rewrite that line by hand.",
+                                  changes));
   if (note != nullptr)
     *note = std::format("The file is in an older syntax of MLIR, and was upgraded as it was read: "
                         "{}. The file itself is unchanged.",

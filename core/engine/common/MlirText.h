@@ -11,6 +11,10 @@
 
 namespace stepwell {
 
+/// The Error for a message of MLIR's parser or verifier, with the code that its wording implies.
+Error parseError(std::string message, FileLocation location);
+Status verifyModule(mlir::ModuleOp module);
+
 /// Text or bytecode. The module is verified. Text that parses only once its old syntax is
 /// upgraded sets `note`.
 Result<mlir::OwningOpRef<mlir::ModuleOp>> readModule(const proto::ModelFile &file,

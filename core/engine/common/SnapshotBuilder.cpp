@@ -4,6 +4,7 @@
 #include "core/engine/common/Locations.h"
 #include "core/engine/common/Printing.h"
 #include "core/engine/common/TextRanges.h"
+#include "core/engine/common/Types.h"
 
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/OpDefinition.h"
@@ -30,12 +31,13 @@ static bool isTerminator(Operation *op) {
          !isa<ModuleOp>(op->getParentOp());
 }
 
-/// Fills one snapshot's ops, values and strings.
+/// Fills one snapshot's ops, values, types and strings.
 class SnapshotBuilder::Table {
 public:
   Table(SnapshotBuilder &builder, const Origins &origins, proto::Snapshot &snapshot)
       : builder(builder), origins(origins), snapshot(snapshot) {
     snapshot.add_strings("");
+    snapshot.add_types();
     builder.texts[""] = {++builder.snapshots, 0};
   }
 
@@ -75,10 +77,38 @@ private:
                     [&] { return printed(value); });
   }
 
+  uint32_t typeId(Type type) {
+    const auto [found, isNew] = typeIds.try_emplace(type, snapshot.types_size());
+    const uint32_t id = found->second;
+    if (isNew) {
+      auto [described, element] = describeType(type);
+      proto::Type &row = *snapshot.add_types() = std::move(described);
+      row.set_text(printedId(type));
+      row.set_element(typeId(element));
+    }
+    return id;
+  }
+
+  /// Also enters the types that the attribute holds, and those of its weights.
+  uint32_t attributeId(Attribute attribute) {
+    if (const auto found = attributeIds.find(attribute); found != attributeIds.end())
+      return found->second;
+    const Attribute shown = builder.weights.elided(attribute);
+    const uint32_t id = printedId(shown);
+    mapLeaves(shown, [&](Attribute leaf) {
+      if (auto type = dyn_cast<TypeAttr>(leaf))
+        typeId(type.getValue());
+      else if (auto resource = dyn_cast<DenseResourceElementsAttr>(leaf))
+        typeId(resource.getType());
+      return leaf;
+    });
+    return attributeIds[attribute] = id;
+  }
+
   void addValue(Value value, int owner, uint32_t region, uint32_t block) {
     valueIds[value] = snapshot.values_size();
     proto::Value &row = *snapshot.add_values();
-    row.set_type(printedId(value.getType()));
+    row.set_type(typeId(value.getType()));
     row.set_owner(owner);
     row.set_region(region);
     row.set_block(block);
@@ -88,14 +118,12 @@ private:
     row.set_name(nameId(op->getName().getIdentifier()));
     for (NamedAttribute attribute : attributesOf(op)) {
       row.add_attributes(nameId(attribute.getName()));
-      row.add_attributes(printedId(builder.weights.elided(attribute.getValue())));
+      row.add_attributes(attributeId(attribute.getValue()));
     }
     Location location = op->getLoc();
     const void *key = location.getAsOpaquePointer();
     row.set_layer(stringId(builder.layers, key, [&] { return layerOf(location); }));
     row.set_source(stringId(builder.sources, key, [&] { return sourceOf(location); }));
-    if (auto found = origins.find(op); found != origins.end())
-      row.mutable_from()->Assign(found->second.begin(), found->second.end());
     row.set_constant(isConstant(op));
     row.set_terminator(isTerminator(op));
   }
@@ -108,6 +136,8 @@ private:
     row.set_region(regionNumber);
     row.set_block(blockNumber);
     describe(op, row);
+    if (!origins.empty())
+      row.mutable_from()->Assign(origins[index].begin(), origins[index].end());
 
     row.set_first_value(snapshot.values_size());
     row.set_result_count(op->getNumResults());
@@ -133,6 +163,8 @@ private:
   proto::Snapshot &snapshot;
   std::vector<Operation *> ops;
   DenseMap<Value, uint32_t> valueIds;
+  DenseMap<Type, uint32_t> typeIds;
+  DenseMap<Attribute, uint32_t> attributeIds;
   DenseMap<Block *, uint32_t> blockNumbers;
 };
 

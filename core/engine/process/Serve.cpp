@@ -1,6 +1,7 @@
 // An engine process: answers requests on its socket until the socket closes.
 #include "core/engine/process/Serve.h"
 
+#include "core/protocol/Errors.h"
 #include "core/protocol/Framing.h"
 #include "core/protocol/ValidText.h"
 
@@ -29,7 +30,7 @@ static void reportFault(int signal, siginfo_t *, void *context) {
   const greg_t address = static_cast<ucontext_t *>(context)->uc_mcontext.gregs[REG_RIP];
   if (Dl_info code{}; dladdr(reinterpret_cast<void *>(address), &code) != 0) {
     const char *slash = std::strrchr(code.dli_fname, '/');
-    dprintf(STDERR_FILENO, "\nat %s+%#llx\n", slash ? slash + 1 : code.dli_fname,
+    dprintf(STDERR_FILENO, "\n%s%s+%#llx\n", faultSitePrefix, slash ? slash + 1 : code.dli_fname,
             address - reinterpret_cast<greg_t>(code.dli_fbase));
   }
   raise(signal);
@@ -56,10 +57,10 @@ int serve(const std::function<Dispatcher()> &start) {
   proto::Request request;
   while (receiveMessage(engineSocket, request)) {
     proto::Response response;
-    // An empty error would read as success.
     if (const Status done = dispatch(request, response); !done) {
-      response.set_error(done.error().message.empty() ? "The engine refused, and gave no reason."
-                                                      : done.error().message);
+      *response.mutable_error() = toDiagnostic(done.error());
+      if (done.error().message.empty())
+        response.mutable_error()->set_message("The engine refused, and gave no reason.");
       response.set_error_kind(static_cast<uint32_t>(done.error().kind));
     }
     // Names in a model are bytes, whatever its format says.

@@ -21,6 +21,7 @@ target_link_libraries(stepwell-tensorflow-hidden PRIVATE ${STEPWELL_TENSORFLOW_L
 add_executable(stepwell-engine-tensorflow)
 target_link_libraries(stepwell-engine-tensorflow PRIVATE
   tensorflow_objects stepwell-tensorflow-hidden)
+stepwell_engine_catalogue(stepwell-engine-tensorflow)
 set_target_properties(stepwell-engine-tensorflow stepwell-tensorflow-hidden PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${STEPWELL_LIBEXEC_DIR} LIBRARY_OUTPUT_DIRECTORY ${STEPWELL_LIBEXEC_DIR})
 

@@ -5,9 +5,10 @@
 #include "core/engine/xla/Reading.h"
 #include "core/engine/xla/Snapshots.h"
 #include "core/protocol/Conventions.h"
+#include "core/protocol/Summaries.h"
 
-#include <deque>
 #include <fstream>
+#include <map>
 
 namespace stepwell::hlo {
 namespace {
@@ -47,8 +48,6 @@ Status write(const Module &module, const proto::WriteRequest &request) {
   return Done{};
 }
 
-size_t hashOf(const proto::Snapshot &snapshot) { return std::hash<std::string>()(snapshot.text()); }
-
 class Engine {
 public:
   Status dispatch(const proto::Request &request, proto::Response &response) {
@@ -81,6 +80,9 @@ public:
       return listPasses(request.xla_passes(), response);
     case proto::Request::kRun:
       return run(request.run(), response);
+    case proto::Request::kRelease:
+      modules.erase(request.release());
+      return Done{};
     default:
       return Error{
           "XLA's HLO can be read and not edited. Go on to StableHLO first, with the preset "
@@ -94,24 +96,29 @@ private:
     /// The run of XLA's optimizer that it is part of, and how many of the passes lie behind it.
     std::shared_ptr<const std::vector<PassRecord>> passes;
     size_t done = 0;
-    /// Of its snapshot.
-    size_t textHash = 0;
+    proto::Summary summary{};
   };
 
   Result<Kept *> find(uint64_t id) {
-    if (id == 0 || id > modules.size())
+    const auto found = modules.find(id);
+    if (found == modules.end())
       return Error{"The engine does not hold this step's module."};
-    return &modules[id - 1];
+    return &found->second;
+  }
+
+  Status add(Kept kept, proto::Response &response) {
+    *response.mutable_summary() = kept.summary;
+    response.set_changed(response.has_snapshot());
+    modules.emplace(++lastId, std::move(kept));
+    response.set_module(lastId);
+    return Done{};
   }
 
   Status keep(Result<Module> module, proto::Response &response) {
-    if (!module)
-      return module.error();
+    STEPWELL_CHECK(module);
     *response.mutable_snapshot() = snapshotOf(*module);
     *response.mutable_info() = describe(*module);
-    modules.push_back({.module = std::move(*module), .textHash = hashOf(response.snapshot())});
-    response.set_module(modules.size());
-    return Done{};
+    return add({.module = std::move(*module), .summary = summaryOf(response.snapshot())}, response);
   }
 
   Result<Kept *> optimize(uint64_t id) {
@@ -137,7 +144,7 @@ private:
 
   Status run(const proto::RunRequest &request, proto::Response &response) {
     STEPWELL_TRY(before, optimize(request.module()));
-    Kept after{before->module, before->passes, before->done + 1, before->textHash};
+    Kept after{before->module, before->passes, before->done + 1, before->summary};
     if (after.done > after.passes->size())
       return Error{"XLA has run all of its passes on this module."};
     const PassRecord &pass = (*after.passes)[before->done];
@@ -150,16 +157,15 @@ private:
       STEPWELL_TRY(module, parseText(withElidedConstants(*pass.text), "XLA's dump"));
       after.module = std::move(module);
       proto::Snapshot snapshot = snapshotOf(after.module);
-      after.textHash = hashOf(snapshot);
-      if (after.textHash != before->textHash)
+      after.summary = summaryOf(snapshot);
+      if (after.summary.digest() != before->summary.digest())
         *response.mutable_snapshot() = std::move(snapshot);
     }
-    modules.push_back(std::move(after));
-    response.set_module(modules.size());
-    return Done{};
+    return add(std::move(after), response);
   }
 
-  std::deque<Kept> modules; ///< A module's id is its position plus one.
+  std::map<uint64_t, Kept> modules;
+  uint64_t lastId = 0;
 };
 
 } // namespace

@@ -73,10 +73,13 @@ Result<Module> parseText(std::string_view text, const std::string &name) {
   auto module = xla::ParseAndReturnUnverifiedModule(respelled.text);
   if (!module.ok()) {
     // The message goes on to quote the line, and may list every later fault too.
-    static const RE2 firstFault(R"((\d+):\d+: error: (.*[^:\n])\n)");
-    std::string line, fault;
-    if (RE2::PartialMatch(module.status().message(), firstFault, &line, &fault))
-      return Error{std::format("{}:{}: XLA cannot parse this line: {}", name, line, fault)};
+    static const RE2 firstFault(R"((\d+):(\d+): error: (.*[^:\n])\n)");
+    FileLocation at{name};
+    std::string fault;
+    if (RE2::PartialMatch(module.status().message(), firstFault, &at.line, &at.column, &fault))
+      return Error{.message =
+                       std::format("{}:{}: XLA cannot parse this line: {}", name, at.line, fault),
+                   .location = at};
     return Error{std::format("XLA cannot parse {}: {}", name, module.status().message())};
   }
   return Module{std::move(*module), std::move(respelled.elided), std::move(respelled.missing),

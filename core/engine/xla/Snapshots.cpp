@@ -55,7 +55,10 @@ std::vector<std::string> attributesOf(const HloInstruction &instruction,
 
 class Builder {
 public:
-  explicit Builder(const Module &module) : module(module) { stringId(""); }
+  explicit Builder(const Module &module) : module(module) {
+    stringId("");
+    typeId("");
+  }
 
   proto::Snapshot run() && {
     const xla::HloModule &hlo = *module.hlo;
@@ -83,6 +86,29 @@ private:
     if (isNew)
       snapshot.add_strings(validUtf8(id->first));
     return id->second;
+  }
+
+  /// Enters a type that has no shape, or whose shape the caller then fills in.
+  int typeId(const std::string &name) {
+    const auto [id, isNew] = typeIds.try_emplace(name, snapshot.types_size());
+    if (isNew) {
+      proto::Type &type = *snapshot.add_types();
+      type.set_text(stringId(name));
+      type.set_element(id->second);
+    }
+    return id->second;
+  }
+
+  int typeId(const xla::Shape &shape) {
+    const int id = typeId(typeName(shape));
+    if (proto::Type &type = *snapshot.mutable_types(id);
+        shape.IsArray() && type.kind() != proto::Type::TENSOR) {
+      type.set_kind(proto::Type::TENSOR);
+      for (int axis = 0; axis < shape.dimensions_size(); ++axis)
+        type.add_shape(shape.is_dynamic_dimension(axis) ? -1 : shape.dimensions(axis));
+      type.set_element(typeId(elementName(shape.element_type())));
+    }
+    return id;
   }
 
   proto::Op &row(int op) { return *snapshot.mutable_ops(op); }
@@ -177,7 +203,7 @@ private:
   void describe(const HloInstruction &instruction, int op) {
     values[&instruction] = snapshot.values_size();
     proto::Value &value = *snapshot.add_values();
-    value.set_type(stringId(typeName(instruction.shape())));
+    value.set_type(typeId(instruction.shape()));
     value.set_owner(op);
     row(op).set_result_count(1);
     for (const HloInstruction *operand : instruction.operands())
@@ -226,6 +252,7 @@ private:
   std::string text;
   uint32_t lines = 0;
   std::unordered_map<std::string, uint32_t> stringIds;
+  std::unordered_map<std::string, int> typeIds;
   /// The value that each instruction makes, and that each parameter of a fusion stands for.
   std::unordered_map<const HloInstruction *, uint32_t> values, arguments;
 };

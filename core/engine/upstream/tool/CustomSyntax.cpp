@@ -72,7 +72,7 @@ Result<PrintedModule> printInCustomSyntax(const Program &program, ModuleOp modul
                                     "--mlir-print-local-scope"},
                                    numberedText(module, weights)));
   if (answer.exitCode != 0)
-    return Error{firstComplaint(answer.log)};
+    return firstErrorIn(answer.log);
   std::vector<Operation *> ops;
   module->walk<WalkOrder::PreOrder>([&](Operation *op) { ops.push_back(op); });
 

@@ -2,6 +2,7 @@
 #include "core/engine/upstream/tool/Messages.h"
 
 #include "core/engine/common/Lineage.h"
+#include "core/engine/common/MlirText.h"
 #include "core/engine/common/Printing.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -26,6 +27,16 @@ std::optional<Message> messageIn(StringRef line) {
         at != StringRef::npos && (!first || at < first->place.size()))
       first = {line.take_front(at), label.trim(": "), line.substr(at + label.size())};
   return first;
+}
+
+/// Reads "file:line:column".
+FileLocation locationOf(StringRef place) {
+  const auto [rest, column] = place.rsplit(':');
+  const auto [file, line] = rest.rsplit(':');
+  FileLocation location{file.str()};
+  const bool whole =
+      llvm::to_integer(line, location.line, 10) && llvm::to_integer(column, location.column, 10);
+  return whole ? location : FileLocation{};
 }
 
 std::string cut(StringRef text) { return validUtf8(text.take_front(longestMessage).str()); }
@@ -63,18 +74,19 @@ std::vector<proto::Diagnostic> readDiagnostics(std::string_view log) {
   return diagnostics;
 }
 
-std::string firstComplaint(std::string_view log) {
+Error firstErrorIn(std::string_view log) {
   for (StringRef line : llvm::split(log, '\n'))
     if (const std::optional<Message> message = messageIn(line);
         message && message->severity == "error") {
-      StringRef place = message->place;
-      if (place.starts_with("<unknown>") || place.starts_with(markFile))
-        return cut(message->text);
-      const char *file = place.consume_front("<stdin>") ? "edit" : "";
-      return file + cut(place) + ": " + cut(message->text);
+      StringRef printedPlace = message->place;
+      if (printedPlace.starts_with("<unknown>") || printedPlace.starts_with(markFile))
+        return parseError(cut(message->text), {});
+      const char *file = printedPlace.consume_front("<stdin>") ? "edit" : "";
+      const std::string place = file + cut(printedPlace);
+      return parseError(place + ": " + cut(message->text), locationOf(place));
     }
   const StringRef first = StringRef(log).trim().split('\n').first;
-  return first.empty() ? "It failed, and gave no reason." : cut(first);
+  return parseError(first.empty() ? "It failed, and gave no reason." : cut(first), {});
 }
 
 } // namespace stepwell

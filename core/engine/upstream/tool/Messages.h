@@ -1,6 +1,7 @@
 // Reads the diagnostics that the user's program prints.
 #pragma once
 
+#include "core/base/Result.h"
 #include "core/protocol/Snapshot.pb.h"
 
 #include <string>
@@ -13,6 +14,6 @@ namespace stepwell {
 std::vector<proto::Diagnostic> readDiagnostics(std::string_view log);
 
 /// The first error, with its place if that is in a file; failing that, the first line.
-std::string firstComplaint(std::string_view log);
+Error firstErrorIn(std::string_view log);
 
 } // namespace stepwell

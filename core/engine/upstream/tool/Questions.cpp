@@ -88,9 +88,9 @@ Result<proto::Catalogue> askForCatalogue(const Program &program) {
   STEPWELL_TRY(help, program.run({"--help"}));
   readPasses(validUtf8(help.out), catalogue);
   if (catalogue.passes().empty())
-    return Error{std::format("{} lists no passes under --help, as a program like mlir-opt does.{}",
-                             program.path,
-                             help.log.empty() ? "" : " It said: " + firstComplaint(help.log))};
+    return Error{std::format(
+        "{} lists no passes under --help, as a program like mlir-opt does.{}", program.path,
+        help.log.empty() ? "" : " It said: " + firstErrorIn(help.log).message)};
 
   STEPWELL_TRY(shown, program.run({"--show-dialects"}));
   const std::string dialects = validUtf8(shown.out);
@@ -121,7 +121,7 @@ Result<std::string> askForNesting(const Program &program, const std::string &pas
   const bool nested = pass.find('(') < pass.find('{');
   if (const std::string anchor = anchorWanted(answer.log); !anchor.empty() && !nested)
     return askForNesting(program, std::format("{}({})", anchor, pass));
-  return Error{firstComplaint(answer.log)};
+  return firstErrorIn(answer.log);
 }
 
 Result<std::string> askForExpansion(const Program &program, const std::string &pipeline) {

@@ -80,15 +80,13 @@ private:
       STEPWELL_TRY(module, read(request.import_model().file()));
       if (func::FuncOp entry = findEntry(*module, request.import_model().options().signature()))
         *response.mutable_info()->add_signatures() = describeFunction(entry);
-      return keep(std::move(module), Origins(), nullptr, response);
+      return keep({std::move(module)}, nullptr, response);
     }
     case proto::Request::kParse: {
       STEPWELL_TRY(output, toGeneric({}, request.parse()));
       STEPWELL_TRY(module, parse(output));
-      return keep(std::move(module), Origins(), nullptr, response);
+      return keep({std::move(module)}, nullptr, response);
     }
-    case proto::Request::kLoad:
-      return load(request.load(), response);
     case proto::Request::kRun:
       return runPass(request.run(), response);
     case proto::Request::kWrite:
@@ -127,7 +125,7 @@ private:
 
   Result<OwningOpRef<ModuleOp>> parse(const ProgramOutput &output) {
     if (output.exitCode != 0)
-      return Error{firstComplaint(output.log)};
+      return firstErrorIn(output.log);
     // No text would parse as an empty module.
     if (output.out.find("\"builtin.module\"") == std::string::npos)
       return Error{program.name + " printed no module in generic form on its standard output."};
@@ -158,13 +156,13 @@ private:
       module = parse(output);
     }
     STEPWELL_CHECK(module);
-    return keep(std::move(*module), Origins(), before, response);
+    return keep({std::move(*module)}, before, response);
   }
 
   Status runPass(const proto::RunRequest &request, proto::Response &response) {
     STEPWELL_TRY(before, find(request.module()));
     OwningOpRef<ModuleOp> marked(ModuleOp(*before->module).clone());
-    Lineage lineage(*marked, /*printed=*/true);
+    Lineage lineage(*marked, /*pool=*/nullptr);
     const std::string input = genericText(*marked), pass = withoutToolName(request.pipeline());
     auto attempt = [&](const std::string &pipeline) {
       const Stopwatch stopwatch;
@@ -182,8 +180,8 @@ private:
     if (response.failed())
       return Done{};
     STEPWELL_TRY(module, parse(output));
-    const Origins origins = lineage.finish(*module);
-    return keep(std::move(module), origins, before, response);
+    Origins origins = lineage.finish(*module);
+    return keep({std::move(module), std::move(origins)}, before, response);
   }
 
   void report(const ProgramOutput &output, ModuleOp input, proto::Response &response) const {
@@ -202,7 +200,7 @@ private:
     if (response.failed() && !explained)
       response.add_diagnostics()->set_message(std::format("{} ended with exit code {}. {}",
                                                           program.name, output.exitCode,
-                                                          firstComplaint(output.log)));
+                                                          firstErrorIn(output.log).message));
   }
 
   Status write(const proto::WriteRequest &request) {
@@ -213,7 +211,7 @@ private:
     const OwningOpRef<ModuleOp> marked = markedCopy(*kept->module, request);
     STEPWELL_TRY(output, filter(flags, genericText(marked ? *marked : *kept->module)));
     if (output.exitCode != 0)
-      return Error{firstComplaint(output.log)};
+      return firstErrorIn(output.log);
     if (!(std::ofstream(request.path(), std::ios::binary) << output.out << std::flush))
       return Error{std::strerror(errno)};
     return Done{};
@@ -244,8 +242,8 @@ private:
     // Either an op insists on real weights, or the module is faulty.
     STEPWELL_TRY(verdict, filter({}, genericText(module)));
     if (verdict.exitCode != 0)
-      return Error{
-          std::format("{} refuses the module: {}", program.name, firstComplaint(verdict.log))};
+      return Error{std::format("{} refuses the module: {}", program.name,
+                               firstErrorIn(verdict.log).message)};
     return Engine::print(module);
   }
 
