@@ -1,7 +1,6 @@
 // Reading files, and the folders of Stepwell's own installation.
 #include "core/base/Files.h"
 
-#include "core/base/Limits.h"
 #include "core/base/OutputFiles.h"
 
 #include <algorithm>
@@ -31,10 +30,11 @@ std::vector<fs::path> entriesOf(const fs::path &folder) {
   return entries;
 }
 
-Result<std::string> readFile(const std::string &path, size_t limit) {
-  std::error_code sizeless;
-  if (const auto size = fs::file_size(path, sizeless); !sizeless && limit == std::string::npos)
-    STEPWELL_CHECK(checkLimit(Limit::FileSize, static_cast<double>(size), path + " has"));
+static Result<std::string> readAtMost(const std::string &path, size_t limit, const Limits &limits) {
+  if (limit == std::string::npos)
+    STEPWELL_CHECK(limits.checkFileSize(path));
+  std::error_code ignored;
+  const bool sizeless = !fs::is_regular_file(path, ignored);
   std::ifstream file(path, std::ios::binary);
   std::string content;
   std::array<char, 1 << 16> chunk{};
@@ -45,11 +45,19 @@ Result<std::string> readFile(const std::string &path, size_t limit) {
     // A pipe or a device may never end.
     if (sizeless)
       STEPWELL_CHECK(
-          checkLimit(Limit::FileSize, static_cast<double>(content.size()), path + " has at least"));
+          limits.check(Limit::FileSize, static_cast<double>(content.size()), path + " has at least"));
   }
   if (!file.is_open() || file.bad())
     return Error{std::format("Cannot read {}: {}.", path, std::strerror(errno))};
   return content;
+}
+
+Result<std::string> readFile(const std::string &path, size_t limit) {
+  return readAtMost(path, limit, Limits());
+}
+
+Result<std::string> readFile(const std::string &path, const Limits &limits) {
+  return readAtMost(path, std::string::npos, limits);
 }
 
 Status writeFile(const std::string &path, std::string_view content) {

@@ -3,6 +3,7 @@
 
 #include "core/base/Result.h"
 #include "core/base/ScratchFolder.h"
+#include "core/base/Limits.h"
 
 #include <filesystem>
 #include <string>
@@ -17,8 +18,11 @@ std::filesystem::path installRoot();
 /// In order, without hidden ones. Empty if the folder cannot be read.
 std::vector<std::filesystem::path> entriesOf(const std::filesystem::path &folder);
 
-/// At most `limit` bytes from the start of the file. A whole one must be within `Limit::FileSize`.
+/// At most `limit` bytes from the start of the file. A whole one must be within the default
+/// of `Limit::FileSize`.
 Result<std::string> readFile(const std::string &path, size_t limit = std::string::npos);
+/// The whole of a file that the user gave, which must be within their `Limit::FileSize`.
+Result<std::string> readFile(const std::string &path, const Limits &limits);
 
 /// Writes one of Stepwell's own files, whole or not at all. A path that the user chose goes to
 /// `OutputFiles`, with the inputs that it must not replace.

@@ -1,13 +1,14 @@
-// The limits on what is read and run. docs/limits.md lists them for users.
+// The limits on what is read, run and kept. docs/limits.md lists them for users.
 #include "core/base/Limits.h"
 
 #include "core/base/Text.h"
+#include "core/base/Codes.h"
 
 #include <algorithm>
 #include <array>
-#include <atomic>
 #include <charconv>
 #include <cmath>
+#include <filesystem>
 #include <format>
 #include <fstream>
 #include <span>
@@ -20,8 +21,6 @@ struct Unit {
   std::string_view name;
   double size;
 };
-
-constexpr std::string_view advice = "To raise it, start Stepwell with --limit";
 
 constexpr double gigabyte = 1 << 30;
 constexpr Unit bytes[]{
@@ -40,12 +39,12 @@ double availableMemory() {
 struct Row {
   std::string_view name;
   std::span<const Unit> units;
-  std::atomic<double> value;
+  double byDefault;
 };
 
 /// In the order of `Limit`.
-auto &rows() {
-  static std::array all{
+const auto &rows() {
+  static const std::array all{
       Row{"file-size", bytes, 8 * gigabyte},
       Row{"nesting", count, 1000},
       Row{"ops", count, 5e6},
@@ -53,11 +52,11 @@ auto &rows() {
       Row{"pass-time", seconds, 600},
       Row{"task-time", seconds, 3600},
       Row{"memory", bytes, 0.75 * availableMemory()},
+      Row{"module-cache", bytes, gigabyte / 4},
+      Row{"snapshot-cache", bytes, gigabyte / 4},
   };
   return all;
 }
-
-Row &rowOf(Limit limit) { return rows()[static_cast<size_t>(limit)]; }
 
 const Unit &unitFor(const Row &row, double value) {
   const auto above = std::ranges::upper_bound(row.units.subspan(1), value, {}, &Unit::size);
@@ -95,15 +94,18 @@ Result<double> parseValue(const Row &row, std::string_view text) {
 
 } // namespace
 
-double valueOf(Limit limit) { return rowOf(limit).value; }
+Limits::Limits() {
+  for (const Row &row : rows())
+    values.push_back(row.byDefault);
+}
 
-Status setLimits(std::string_view text) {
+Status Limits::set(std::string_view text) {
   for (const std::string &setting : split(text, ',')) {
     if (trimmed(setting).empty())
       continue;
     const size_t equals = setting.find('=');
     const std::string name(trimmed(std::string_view(setting).substr(0, equals)));
-    auto *row = std::ranges::find(rows(), name, &Row::name);
+    const auto *row = std::ranges::find(rows(), name, &Row::name);
     if (row == rows().end() || equals == std::string::npos) {
       std::vector<std::string> names;
       for (const Row &known : rows())
@@ -112,20 +114,26 @@ Status setLimits(std::string_view text) {
                                join(nearestFirst(name, names), ", "))};
     }
     STEPWELL_TRY(value, parseValue(*row, trimmed(std::string_view(setting).substr(equals + 1))));
-    row->value = value;
+    values[row - rows().begin()] = value;
   }
   return Done{};
 }
 
-Status checkLimit(Limit limit, double found, std::string_view subject) {
-  const Row &row = rowOf(limit);
-  if (found <= row.value)
+Status Limits::check(Limit limit, double found, std::string_view subject) const {
+  if (found <= valueOf(limit))
     return Done{};
-  return Error{std::format("{0} {1}, and the limit {2} is {3}. {4} {2}={5}.", subject,
-                           worded(row, found), row.name, worded(row, row.value), advice,
-                           wellAbove(row, found))};
+  const Row &row = rows()[static_cast<size_t>(limit)];
+  return Error{.message = std::format("{0} {1}, and the limit {2} is {3}. To raise it, start "
+                                      "Stepwell with --limit {2}={4}.",
+                                      subject, worded(row, found), row.name,
+                                      worded(row, valueOf(limit)), wellAbove(row, found)),
+               .code = MessageCode::LimitExceeded};
 }
 
-bool namesLimit(std::string_view message) { return message.find(advice) != std::string_view::npos; }
+Status Limits::checkFileSize(const std::string &path) const {
+  std::error_code sizeless;
+  const auto size = std::filesystem::file_size(path, sizeless);
+  return check(Limit::FileSize, sizeless ? 0 : static_cast<double>(size), path + " has");
+}
 
 } // namespace stepwell

@@ -1,23 +1,43 @@
-// The limits on what is read and run. They are one set for the whole process, safe on any thread.
+// The limits on what is read, run and kept.
 #pragma once
 
 #include "core/base/Result.h"
 
 #include <string_view>
+#include <vector>
 
 namespace stepwell {
 
-enum class Limit { FileSize, Nesting, Ops, TensorSize, PassTime, TaskTime, Memory };
+enum class Limit {
+  FileSize,
+  Nesting,
+  Ops,
+  TensorSize,
+  PassTime,
+  TaskTime,
+  Memory,
+  ModuleCache,
+  SnapshotCache
+};
 
-/// In bytes, in seconds, or as a count. Infinite if the user has lifted it.
-double valueOf(Limit limit);
+class Limits {
+public:
+  /// Each limit has its default.
+  Limits();
 
-/// Reads "NAME=VALUE,NAME=VALUE", as --limit and STEPWELL_LIMITS give it.
-Status setLimits(std::string_view text);
+  /// In bytes, in seconds, or as a count. Infinite if the user has lifted it.
+  double valueOf(Limit limit) const { return values[static_cast<size_t>(limit)]; }
+  /// Reads "NAME=VALUE,NAME=VALUE", as --limit and STEPWELL_LIMITS give it.
+  Status set(std::string_view text);
 
-/// The refusal reads "SUBJECT 4 TB, and the limit tensor-size is 256 GB", and how to raise it.
-Status checkLimit(Limit limit, double found, std::string_view subject);
-/// Whether the message holds such a refusal.
-bool namesLimit(std::string_view message);
+  /// The refusal reads "SUBJECT 4 TB, and the limit tensor-size is 256 GB", and how to raise it.
+  /// Its code is LimitExceeded.
+  Status check(Limit limit, double found, std::string_view subject) const;
+  /// A file that has no size, such as a pipe, passes.
+  Status checkFileSize(const std::string &path) const;
+
+private:
+  std::vector<double> values;
+};
 
 } // namespace stepwell

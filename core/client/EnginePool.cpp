@@ -1,30 +1,33 @@
 // Starts engines on demand, and again when they have died.
 #include "core/client/EnginePool.h"
 
-#include "core/client/ProcessEngine.h"
-#include "core/client/tool/ToolClient.h"
-
 namespace stepwell {
 
 Result<std::shared_ptr<EngineClient>> EnginePool::resident(const std::string &engine) {
-  std::shared_ptr<EngineClient> &instance = residents[engine];
-  if (!instance || !instance->alive()) {
-    STEPWELL_TRY(started, start(engine));
-    instance = started;
-  }
-  return instance;
+  if (std::shared_ptr<EngineClient> client = running(engine))
+    return client;
+  const std::optional<Tool> tool = environment.tools->find(engine);
+  if (!tool && isToolEngine(engine))
+    return toolIsMissing(engine);
+  STEPWELL_TRY(client, tool ? EngineClient::start(*tool, environment.limits)
+                            : EngineClient::start(engine, environment.limits));
+  residents[engine] = {client, tool ? tool->path : ""};
+  return client;
 }
 
-Result<std::shared_ptr<EngineClient>> EnginePool::start(const std::string &engine) {
-  if (!isToolEngine(engine))
-    return startProcessEngine(engine, engineProgram(engine));
-  const std::optional<Tool> tool = findTool(engine);
-  return tool ? startToolEngine(*tool) : toolIsMissing(engine);
+std::shared_ptr<EngineClient> EnginePool::running(const std::string &engine) {
+  const auto found = residents.find(engine);
+  if (found == residents.end())
+    return nullptr;
+  const auto &[client, toolPath] = found->second;
+  if (client->alive() && toolPath == environment.tools->find(engine).value_or(Tool()).path)
+    return client;
+  residents.erase(found);
+  return nullptr;
 }
 
 void EnginePool::recycle(size_t bytes) {
-  std::erase_if(residents,
-                [&](const auto &entry) { return entry.second && entry.second->memory() > bytes; });
+  std::erase_if(residents, [&](const auto &entry) { return entry.second.client->memory() > bytes; });
 }
 
 } // namespace stepwell

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/client/EngineClient.h"
+#include "core/client/Environment.h"
 
 #include <map>
 #include <memory>
@@ -9,18 +10,26 @@
 
 namespace stepwell {
 
-/// Engine programs lie in ../libexec beside the running program, or in $STEPWELL_ENGINE_DIR.
 class EnginePool {
 public:
-  /// The instance that keeps the workspace's steps.
+  explicit EnginePool(Environment environment) : environment(std::move(environment)) {}
+
+  /// The instance that keeps the workspace's steps. That of a tool ends once the tool is removed or
+  /// replaced.
   Result<std::shared_ptr<EngineClient>> resident(const std::string &engine);
-  /// A further instance, which ends when the last pointer to it goes.
-  static Result<std::shared_ptr<EngineClient>> start(const std::string &engine);
+  /// The same, but null if it is not running.
+  std::shared_ptr<EngineClient> running(const std::string &engine);
   /// Lets go of the residents that hold more than `bytes`.
   void recycle(size_t bytes);
 
+  Environment environment;
+
 private:
-  std::map<std::string, std::shared_ptr<EngineClient>> residents;
+  struct Resident {
+    std::shared_ptr<EngineClient> client;
+    std::string toolPath;
+  };
+  std::map<std::string, Resident> residents;
 };
 
 } // namespace stepwell

@@ -9,17 +9,7 @@
 namespace stepwell {
 namespace {
 
-template <typename Key>
-std::vector<NameCount> countBy(const proto::Snapshot &snapshot, const std::vector<bool> &skipped,
-                               Key key) {
-  std::vector<uint32_t> byName(snapshot.strings_size());
-  for (uint32_t op = 1; op < opCount(snapshot); ++op)
-    if (skipped.empty() || !skipped[op])
-      ++byName[opAt(snapshot, op).name()];
-  std::map<std::string_view, uint32_t> byKey;
-  for (uint32_t id = 0; id < byName.size(); ++id)
-    if (byName[id] > 0)
-      byKey[key(stringAt(snapshot, id))] += byName[id];
+std::vector<NameCount> mostFrequentFirst(const std::map<std::string_view, uint32_t> &byKey) {
   std::vector<NameCount> counts;
   counts.reserve(byKey.size());
   for (auto [name, count] : byKey)
@@ -77,11 +67,34 @@ std::vector<uint32_t> usersOf(const proto::Snapshot &snapshot, uint32_t op) {
 }
 
 std::vector<NameCount> countOps(const proto::Snapshot &snapshot, const std::vector<bool> &skipped) {
-  return countBy(snapshot, skipped, [](std::string_view name) { return name; });
+  std::vector<uint32_t> byId(snapshot.strings_size());
+  for (uint32_t op = 1; op < opCount(snapshot); ++op)
+    if (skipped.empty() || !skipped[op])
+      ++byId[opAt(snapshot, op).name()];
+  std::map<std::string_view, uint32_t> byName;
+  for (uint32_t id = 0; id < byId.size(); ++id)
+    if (byId[id] > 0)
+      byName[stringAt(snapshot, id)] += byId[id];
+  return mostFrequentFirst(byName);
 }
 
-std::vector<NameCount> countDialects(const proto::Snapshot &snapshot) {
-  return countBy(snapshot, {}, dialectOf);
+std::vector<NameCount> countDialects(const proto::Summary &summary) {
+  std::map<std::string_view, uint32_t> byDialect;
+  for (const proto::Summary::OpKind &kind : summary.kinds())
+    byDialect[dialectOf(kind.name())] += kind.count();
+  return mostFrequentFirst(byDialect);
+}
+
+std::set<std::string> opsAndDialects(const proto::Snapshot &snapshot) {
+  std::vector<bool> seen(snapshot.strings_size());
+  std::set<std::string> names;
+  for (const proto::Op &op : snapshot.ops())
+    if (!seen[op.name()]) {
+      seen[op.name()] = true;
+      const std::string &name = stringAt(snapshot, op.name());
+      names.insert({name, std::string(dialectOf(name))});
+    }
+  return names;
 }
 
 } // namespace stepwell

@@ -4,6 +4,7 @@
 #include "core/protocol/Snapshot.pb.h"
 
 #include <cstdint>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,8 +27,15 @@ inline uint32_t opCount(const proto::Snapshot &snapshot) { return snapshot.ops_s
 inline const std::string &opName(const proto::Snapshot &snapshot, uint32_t op) {
   return stringAt(snapshot, opAt(snapshot, op).name());
 }
+inline const proto::Type &typeAt(const proto::Snapshot &snapshot, uint32_t type) {
+  return snapshot.types(static_cast<int>(type));
+}
+/// As it is printed.
 inline const std::string &valueType(const proto::Snapshot &snapshot, uint32_t value) {
-  return stringAt(snapshot, valueAt(snapshot, value).type());
+  return stringAt(snapshot, typeAt(snapshot, valueAt(snapshot, value).type()).text());
+}
+inline bool isTensor(const proto::Snapshot &snapshot, uint32_t value) {
+  return typeAt(snapshot, valueAt(snapshot, value).type()).kind() == proto::Type::TENSOR;
 }
 /// noIndex for the module.
 inline uint32_t parentOf(const proto::Op &op) { return static_cast<uint32_t>(op.parent()); }
@@ -66,6 +74,8 @@ struct NameCount {
 std::vector<NameCount> countOps(const proto::Snapshot &snapshot,
                                 const std::vector<bool> &skipped = {});
 /// The same, by dialect.
-std::vector<NameCount> countDialects(const proto::Snapshot &snapshot);
+std::vector<NameCount> countDialects(const proto::Summary &summary);
+/// The names of the ops, and of their dialects.
+std::set<std::string> opsAndDialects(const proto::Snapshot &snapshot);
 
 } // namespace stepwell

@@ -16,6 +16,7 @@ public:
 
   void read() {
     stringId("");
+    snapshot.add_types();
     start({.name = "builtin.module"}, 0, 0);
     uint32_t number = 0;
     for (std::string_view rest = snapshot.text(); !rest.empty(); ++number)

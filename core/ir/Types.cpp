@@ -1,9 +1,10 @@
-// Reads the printed form of types and attribute lists.
+// Reads a snapshot's table of types, and the printed form of attribute lists.
 #include "core/ir/Types.h"
 
 #include "core/base/Brackets.h"
 #include "core/base/Encoding.h"
 #include "core/base/MlirWords.h"
+#include "core/ir/Ops.h"
 
 #include <algorithm>
 #include <charconv>
@@ -12,9 +13,18 @@ namespace stepwell {
 
 bool TypeParts::isDynamic() const { return !ranked || std::ranges::count(shape, -1) > 0; }
 
-TypeParts partsOf(std::string_view type) {
-  TypeParts parts{.tensor = type.starts_with("tensor<"), .element = type};
-  if (!parts.tensor && !type.starts_with("memref<") && !type.starts_with("vector<"))
+static TypeParts partsOf(const proto::Snapshot &snapshot, const proto::Type &type) {
+  return {.tensor = type.kind() == proto::Type::TENSOR,
+          .memref = type.kind() == proto::Type::MEMREF,
+          .ranked = !type.unranked(),
+          .shape = {type.shape().begin(), type.shape().end()},
+          .element = stringAt(snapshot, typeAt(snapshot, type.element()).text())};
+}
+
+static TypeParts parseType(std::string_view type) {
+  TypeParts parts{
+      .tensor = type.starts_with("tensor<"), .memref = type.starts_with("memref<"), .element = type};
+  if (!parts.tensor && !parts.memref && !type.starts_with("vector<"))
     return parts;
   type = type.substr(type.find('<'));
   std::vector<std::string_view> items = listItems(type);
@@ -30,6 +40,17 @@ TypeParts partsOf(std::string_view type) {
   }
   parts.element = type;
   return parts;
+}
+
+TypeParts partsOf(const proto::Snapshot &snapshot, uint32_t value) {
+  return partsOf(snapshot, typeAt(snapshot, valueAt(snapshot, value).type()));
+}
+
+TypeParts partsOfPrinted(const proto::Snapshot &snapshot, std::string_view text) {
+  for (const proto::Type &type : snapshot.types())
+    if (stringAt(snapshot, type.text()) == text)
+      return partsOf(snapshot, type);
+  return parseType(text);
 }
 
 std::vector<std::string_view> listItems(std::string_view list) {

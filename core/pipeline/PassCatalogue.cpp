@@ -3,7 +3,6 @@
 
 #include "core/base/Fuzzy.h"
 #include "core/base/Text.h"
-#include "core/pipeline/Tool.h"
 
 namespace stepwell {
 namespace {
@@ -29,8 +28,8 @@ const proto::PassInfo *findXlaPass(std::string_view name) {
 
 } // namespace
 
-PassCatalogue::PassCatalogue(std::map<std::string, proto::Catalogue> engines)
-    : byEngine(std::move(engines)) {
+PassCatalogue::PassCatalogue(std::map<std::string, proto::Catalogue> engines, std::vector<Tool> tools)
+    : byEngine(std::move(engines)), registered(std::move(tools)) {
   std::map<std::string, proto::PassInfo> byName;
   for (auto &[engine, catalogue] : byEngine) {
     std::ranges::sort(*catalogue.mutable_passes(), {}, &proto::PassInfo::name);

@@ -3,6 +3,7 @@
 
 #include "core/pipeline/Entry.h"
 #include "core/protocol/Catalogue.pb.h"
+#include "core/pipeline/Tool.h"
 
 #include <map>
 #include <string>
@@ -18,7 +19,7 @@ inline constexpr std::string_view allXlaPasses = "xla.cpu-pipeline";
 class PassCatalogue {
 public:
   /// Takes each engine's catalogue under the engine's name.
-  explicit PassCatalogue(std::map<std::string, proto::Catalogue> engines);
+  PassCatalogue(std::map<std::string, proto::Catalogue> engines, std::vector<Tool> tools);
 
   /// Sorted by name. A pass that several engines have appears once, with all their options.
   const std::vector<proto::PassInfo> &passes() const { return merged; }
@@ -29,9 +30,12 @@ public:
   /// The passes whose name or description holds every word, best match first.
   std::vector<const proto::PassInfo *> search(std::string_view words) const;
   const std::map<std::string, proto::Catalogue> &engines() const { return byEngine; }
+  /// The tools that were registered when this was made, also those that did not answer.
+  const std::vector<Tool> &tools() const { return registered; }
 
 private:
   std::map<std::string, proto::Catalogue> byEngine;
+  std::vector<Tool> registered;
   std::vector<proto::PassInfo> merged;
 };
 

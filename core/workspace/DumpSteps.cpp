@@ -2,55 +2,53 @@
 #include "core/workspace/DumpSteps.h"
 
 #include "core/base/Text.h"
-#include "core/client/tool/Tools.h"
 #include "core/formats/Detection.h"
 #include "core/formats/dump/DumpText.h"
 #include "core/ir/TextSnapshot.h"
+#include "core/protocol/Summaries.h"
 
 #include <format>
 
 namespace stepwell {
 namespace {
 
-void addWarning(proto::Response &response, const std::string &message,
+void addWarning(ModuleAnswer &answer, const std::string &message,
                 MessageCode code = MessageCode::None) {
-  proto::Diagnostic &warning = *response.add_diagnostics();
+  proto::Diagnostic &warning = answer.diagnostics.emplace_back();
   warning.set_code(static_cast<uint32_t>(code));
   warning.set_severity(proto::Diagnostic::WARNING);
   warning.set_message(message);
 }
 
-std::vector<std::string> enginesFor(const DumpModule &module, std::string_view text) {
+std::vector<std::string> enginesFor(const DumpModule &module, std::string_view text, const ToolRegistry &tools) {
   if (module.hlo)
     return {xlaEngine};
   std::vector<std::string> engines{upstreamEngine, tensorflowEngine};
   if (mentionsTensorFlowDialects(text))
     std::ranges::reverse(engines);
-  for (const Tool &tool : registeredTools())
+  for (const Tool &tool : tools.all())
     engines.push_back(tool.name);
   return engines;
 }
 
-Result<DumpAnswer> parse(EnginePool &engines, const DumpModule &module, std::string text,
+Result<DumpAnswer> parse(EnginePool &engines, const DumpModule &module, std::string_view text,
                          const Cancellation &cancel) {
-  proto::Request request;
-  request.set_parse(std::move(text));
   std::string reason;
-  for (const std::string &name : enginesFor(module, request.parse())) {
+  for (const std::string &name : enginesFor(module, text, *engines.environment.tools)) {
     STEPWELL_TRY(engine, engines.resident(name));
-    Result<proto::Response> response = engine->call(request, cancel);
+    Result<ModuleAnswer> response = engine->parse(text, cancel);
     if (response)
-      return DumpAnswer{std::move(*response), name, engine};
+      return DumpAnswer{std::move(*response), name};
     if (response.error().kind == Error::Kind::Cancelled)
       return response.error();
     if (const std::string &message = response.error().message; reason.empty())
       reason = leading(message.substr(0, message.find('\n')), 300);
   }
-  DumpAnswer answer;
-  *answer.response.mutable_snapshot() = snapshotOfText(request.parse());
-  addWarning(answer.response, "No engine can read this IR, so it is shown as text: " + reason,
+  ModuleAnswer answer{.snapshot = std::make_unique<proto::Snapshot>(snapshotOfText(text))};
+  answer.summary = summaryOf(*answer.snapshot);
+  addWarning(answer, "No engine can read this IR, so it is shown as text: " + reason,
              MessageCode::TextOnly);
-  return answer;
+  return DumpAnswer{std::move(answer), ""};
 }
 
 } // namespace
@@ -68,31 +66,30 @@ Result<DumpAnswer> readDumpStep(EnginePool &engines, const OpenModel &model, con
                              "before it.",
                              entry.name)};
   const DumpStep &step = dump->module->steps[number];
-  DumpAnswer answer;
+  DumpAnswer read;
+  ModuleAnswer &answer = read.answer;
   if (step.failed) {
-    answer.response.set_failed(true);
-    answer.engineName = parent->engine;
+    answer.failed = true;
+    read.engine = parent->engine;
   } else {
     STEPWELL_TRY(text, readDumpText(*dump->module, number));
-    STEPWELL_TRY(parsed, parse(engines, *dump->module, std::move(text.text), cancel));
-    answer = std::move(parsed);
+    STEPWELL_TRY(parsed, parse(engines, *dump->module, text.text, cancel));
+    read = std::move(parsed);
     for (const std::string &warning : text.warnings)
-      addWarning(answer.response, warning);
-    proto::Snapshot &snapshot = *answer.response.mutable_snapshot();
-    snapshot.set_inferred(parent != nullptr);
-    if (parent && snapshot.text() == parent->snapshot->text() &&
-        snapshot.text_only() == parent->snapshot->text_only())
-      answer.response.clear_snapshot();
+      addWarning(answer, warning);
+    answer.snapshot->set_inferred(parent != nullptr);
+    answer.changed = !parent || answer.snapshot->text() != parent->snapshot->text() ||
+                     answer.summary.text_only() != parent->summary.text_only();
   }
-  answer.response.mutable_diagnostics()->Add(step.messages.begin(), step.messages.end());
-  return answer;
+  answer.diagnostics.insert(answer.diagnostics.end(), step.messages.begin(), step.messages.end());
+  return read;
 }
 
 bool comesFromDump(const OpenModel &model, const Step &step) {
   return asDump(model) != nullptr && (!step.parent || step.isDumped());
 }
 
-Result<ModuleRef> reloadDumpStep(EnginePool &engines, const OpenModel &model, const Step &step,
+Result<ModuleAnswer> rereadDumpStep(EnginePool &engines, const OpenModel &model, const Step &step,
                                  const Cancellation &cancel) {
   for (const proto::Diagnostic &note : step.diagnostics)
     if (static_cast<MessageCode>(note.code()) == MessageCode::TextOnly)
@@ -102,9 +99,8 @@ Result<ModuleRef> reloadDumpStep(EnginePool &engines, const OpenModel &model, co
                                step.pass.name, note.message())};
   STEPWELL_TRY(read,
                readDumpStep(engines, model, nullptr, {step.dumpNumber, step.pass.name}, cancel));
-  if (!read.engine || read.response.snapshot().text() != step.snapshot->text())
-    return Error{"The dump has changed since it was opened. Open it again.", Error::Kind::Failed};
-  return ModuleRef{read.engine, read.response.module()};
+  // A step that another engine reads now is not the same step.
+  return read.engine == step.engine ? std::move(read.answer) : ModuleAnswer{.failed = true};
 }
 
 } // namespace stepwell

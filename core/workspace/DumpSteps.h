@@ -2,17 +2,15 @@
 #pragma once
 
 #include "core/client/EnginePool.h"
-#include "core/protocol/Engine.pb.h"
 #include "core/workspace/OpenDump.h"
 
 namespace stepwell {
 
 /// A step of a dump, as if an engine had run its pass.
 struct DumpAnswer {
-  proto::Response response;
-  /// Empty and null if no engine can parse the step.
-  std::string engineName;
-  std::shared_ptr<EngineClient> engine;
+  ModuleAnswer answer;
+  /// Empty if no engine can parse the step.
+  std::string engine;
 };
 
 /// The step that follows `parent`, which is null for the first. It is an error if `entry` is not
@@ -23,7 +21,7 @@ Result<DumpAnswer> readDumpStep(EnginePool &engines, const OpenModel &model, con
 /// Whether the step was read from the open dump.
 bool comesFromDump(const OpenModel &model, const Step &step);
 /// Parses such a step again. For one that is only text, the error says why.
-Result<ModuleRef> reloadDumpStep(EnginePool &engines, const OpenModel &model, const Step &step,
+Result<ModuleAnswer> rereadDumpStep(EnginePool &engines, const OpenModel &model, const Step &step,
                                  const Cancellation &cancel);
 
 } // namespace stepwell

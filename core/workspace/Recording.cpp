@@ -2,38 +2,40 @@
 #include "core/workspace/Recording.h"
 
 #include "core/analysis/diff/InferredLineage.h"
+#include "core/protocol/Errors.h"
 
 namespace stepwell {
 
-static proto::Diagnostic diagnostic(proto::Diagnostic::Severity severity,
-                                    const std::string &message) {
-  proto::Diagnostic made;
-  made.set_severity(severity);
-  made.set_message(message);
-  return made;
-}
-
-void record(Step &step, Result<proto::Response> &answer) {
-  step.snapshot = step.parent ? step.parent->snapshot : nullptr;
-  if (!answer) {
-    bool crashed = answer.error().kind == Error::Kind::Crashed;
+void record(Step &step, Result<ModuleAnswer> &answer, SnapshotStore &store) {
+  if (answer) {
+    step.status = answer->failed    ? StepStatus::Failed
+                  : answer->changed ? StepStatus::Changed
+                                    : StepStatus::Unchanged;
+    step.diagnostics = std::move(answer->diagnostics);
+    step.passMs = answer->passMs;
+  } else {
+    const bool crashed = answer.error().kind == Error::Kind::Crashed;
     step.status = crashed ? StepStatus::Crashed : StepStatus::Failed;
-    step.diagnostics = {diagnostic(proto::Diagnostic::ERROR, answer.error().message)};
+    step.diagnostics = {toDiagnostic(answer.error())};
+  }
+  if (step.status != StepStatus::Changed) {
+    step.summary = step.parent->summary;
+    step.snapshot = step.parent->snapshot;
     return;
   }
-  step.passMs = answer->pass_ms();
-  step.diagnostics.assign(answer->diagnostics().begin(), answer->diagnostics().end());
-  if (!answer->output().empty())
-    step.diagnostics.push_back(diagnostic(proto::Diagnostic::REMARK, answer->output()));
-  step.status = answer->failed() ? StepStatus::Failed : StepStatus::Unchanged;
-  if (answer->has_snapshot()) {
-    step.status = StepStatus::Changed;
-    if (step.parent && answer->snapshot().inferred())
-      inferLineage(*step.parent->snapshot, *answer->mutable_snapshot());
-    step.snapshot = SnapshotPtr(answer->release_snapshot());
-    if (step.parent)
-      step.diff = std::make_shared<Diff>(diffSnapshots(*step.parent->snapshot, *step.snapshot));
+  step.summary = answer->summary;
+  if (answer->snapshot)
+    attach(step, std::move(answer->snapshot), store);
+}
+
+void attach(const Step &step, std::unique_ptr<proto::Snapshot> snapshot, SnapshotStore &store) {
+  if (step.parent) {
+    const SnapshotPtr before = step.parent->snapshot;
+    if (snapshot->inferred())
+      inferLineage(*before, *snapshot);
+    step.diff = std::make_shared<Diff>(diffSnapshots(*before, *snapshot));
   }
+  step.snapshot = store.add(std::move(snapshot));
 }
 
 } // namespace stepwell

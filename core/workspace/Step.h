@@ -3,7 +3,7 @@
 
 #include "core/analysis/diff/Diff.h"
 #include "core/pipeline/Entry.h"
-#include "core/protocol/Snapshot.pb.h"
+#include "core/workspace/SnapshotStore.h"
 
 #include <memory>
 #include <string>
@@ -15,8 +15,6 @@ namespace stepwell {
 namespace proto {
 class Edit;
 } // namespace proto
-
-using SnapshotPtr = std::shared_ptr<const proto::Snapshot>;
 
 struct Step;
 using StepPtr = std::shared_ptr<const Step>;
@@ -36,11 +34,16 @@ struct Step {
   std::shared_ptr<const proto::Edit> edit;
   std::string engine;
   StepStatus status = StepStatus::Changed;
-  /// Never null. Unless the status is Changed, it is the parent's own snapshot: then its ops are
-  /// the parent's one for one, and their `from` lists refer to an earlier step.
-  SnapshotPtr snapshot;
+  /// Unless the status is Changed, it is the parent's.
+  proto::Summary summary;
+  /// Unless the status is Changed, it is the parent's own snapshot: then its ops are the parent's
+  /// one for one, and their `from` lists refer to an earlier step.
+  ///
+  /// A step that was made with Detail::Summary may lack this and the diff until
+  /// Workspace::fetchSnapshots fills them in, and must stay on one thread until then.
+  mutable StoredSnapshot snapshot;
   /// Against the parent. Null unless the status is Changed, and for the import.
-  std::shared_ptr<const Diff> diff;
+  mutable std::shared_ptr<const Diff> diff;
   /// What the pass said. For a crash, how the engine ended.
   std::vector<proto::Diagnostic> diagnostics;
   double passMs = 0;

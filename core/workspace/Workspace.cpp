@@ -1,13 +1,15 @@
 // One open model, and the way of a pipeline through its engines.
 #include "core/workspace/Workspace.h"
 
+#include "core/client/Catalogues.h"
 #include "core/client/Routing.h"
-#include "core/client/tool/ToolClient.h"
-#include "core/client/tool/ToolRouting.h"
-#include "core/client/tool/Tools.h"
 #include "core/workspace/Opening.h"
 
 namespace stepwell {
+
+static Step handoffOf(const StepPtr &step, const std::string &engine) {
+  return {.parent = step, .kind = StepKind::Handoff, .pass = {.name = "handoff"}, .engine = engine};
+}
 
 struct Workspace::State {
   StepTree tree;
@@ -16,30 +18,19 @@ struct Workspace::State {
   std::string tools;
 };
 
-Workspace::Workspace() : state(std::make_unique<State>()) {}
+Workspace::Workspace(const Environment &environment) : state(std::make_unique<State>(StepTree(environment))) {}
 Workspace::~Workspace() = default;
 
+const Environment &Workspace::environment() const { return state->tree.engines.environment; }
+
 Result<std::shared_ptr<const PassCatalogue>> Workspace::catalogue(const Cancellation &cancel) {
-  const std::string tools = buildOfTools();
+  const std::string tools = environment().tools->builds();
   // Trials keep the catalogue that they began with.
   if (state->catalogue && (state->tools == tools || state->tree.isSandbox()))
     return state->catalogue;
-  // Both start before either is asked, so that they load side by side.
-  std::map<std::string, std::shared_ptr<EngineClient>> instances;
-  for (const char *name : {tensorflowEngine, upstreamEngine}) {
-    STEPWELL_TRY(engine, state->tree.engines.resident(name));
-    instances[name] = engine;
-  }
-  proto::Request request;
-  request.mutable_catalogue();
-  std::map<std::string, proto::Catalogue> catalogues;
-  for (const auto &[name, engine] : instances) {
-    STEPWELL_TRY(response, engine->call(request, cancel));
-    catalogues[name].Swap(response.mutable_catalogue());
-  }
-  STEPWELL_CHECK(addToolCatalogues(catalogues, cancel));
+  STEPWELL_TRY(loaded, loadCatalogue(environment(), cancel));
   state->tools = tools;
-  return state->catalogue = std::make_shared<const PassCatalogue>(std::move(catalogues));
+  return state->catalogue = loaded;
 }
 
 Result<ModelDescription> Workspace::inspect(const ModelSource &source, const Cancellation &cancel) {
@@ -48,12 +39,12 @@ Result<ModelDescription> Workspace::inspect(const ModelSource &source, const Can
 
 Result<std::shared_ptr<const OpenModel>> Workspace::open(const ModelSource &source,
                                                          const proto::ImportOptions &options,
-                                                         const Cancellation &cancel) {
+                                                         const Cancellation &cancel, Detail detail) {
   // A context never frees a weight, so each model gets engines of its own.
-  StepTree next;
+  StepTree next(environment());
   if (!model())
     next.engines = engines();
-  STEPWELL_CHECK(openInto(next, source, options, cancel));
+  STEPWELL_CHECK(openInto(next, source, options, detail, cancel));
   state->tree = std::move(next);
   return model();
 }
@@ -62,7 +53,7 @@ std::shared_ptr<const OpenModel> Workspace::model() const { return state->tree.m
 
 Result<std::vector<PipelineStep>>
 Workspace::run(const StepPtr &from, const Pipeline &pipeline, const Cancellation &cancel,
-               const std::function<void(const PipelineStep &)> &onStep) {
+               const std::function<void(const PipelineStep &)> &onStep, Detail detail) {
   STEPWELL_TRY(passes, catalogue(cancel));
   std::vector<PipelineStep> steps;
   StepPtr last = from;
@@ -87,30 +78,26 @@ Workspace::run(const StepPtr &from, const Pipeline &pipeline, const Cancellation
     const PassSpec &pass = *pipeline[entry].pass();
     const proto::PassInfo *info = passes->find(pass.name);
     if (!info)
-      return unknownPass(*passes, pass.name);
-    std::string engine = engineFor(*info, *last->snapshot);
-    engine = preferringTools(*passes, pass.name, *last->snapshot, engine);
-    if (engine != last->engine && needsTensorflowBetween(last->engine, engine)) {
-      STEPWELL_TRY(converted, handOver(last, tensorflowEngine, cancel));
-      add(converted, entry);
-      if (!last->succeeded())
-        break;
-    }
-    if (engine != last->engine) {
-      STEPWELL_TRY(handoff, handOver(last, engine, cancel));
+      return unknownPass(environment(), *passes, pass.name);
+    std::string engine = engineFor(*passes, *info, last->summary);
+    for (const std::string &next : handoffsBetween(last->engine, engine)) {
+      STEPWELL_TRY(handoff, state->tree.advance(handoffOf(last, next), detail, cancel));
       // TensorFlow's MLIR is the older, and cannot read all that upstream's writes.
-      if (!handoff->succeeded() && passes->find(pass.name, last->engine))
+      if (!handoff->succeeded() && next == engine && passes->find(pass.name, last->engine))
         engine = last->engine;
       else
         add(handoff, entry);
       if (!last->succeeded())
-        break;
+        return steps;
     }
-    STEPWELL_TRY(step,
-                 state->tree.advance({.parent = last, .pass = pass, .engine = engine}, cancel));
+    STEPWELL_TRY(step, state->tree.advance({.parent = last, .pass = pass, .engine = engine}, detail, cancel));
     add(step, entry);
   }
   return steps;
+}
+
+Status Workspace::fetchSnapshots(const StepPtr &step, const Cancellation &cancel) {
+  return state->tree.fetchSnapshots(step, cancel);
 }
 
 Result<StepPtr> Workspace::edit(const StepPtr &from, const proto::Edit &edit,
@@ -119,7 +106,7 @@ Result<StepPtr> Workspace::edit(const StepPtr &from, const proto::Edit &edit,
                               .kind = StepKind::Edit,
                               .pass = {.name = "edit"},
                               .edit = std::make_shared<const proto::Edit>(edit),
-                              .engine = from->succeeded() ? from->engine : from->parent->engine},
+                              .engine = from->succeeded() ? from->engine : from->parent->engine}, Detail::Snapshot,
                              cancel);
 }
 
@@ -127,9 +114,7 @@ Result<StepPtr> Workspace::handOver(const StepPtr &step, const std::string &engi
                                     const Cancellation &cancel) {
   if (step->engine == engine)
     return step;
-  return state->tree.advance(
-      {.parent = step, .kind = StepKind::Handoff, .pass = {.name = "handoff"}, .engine = engine},
-      cancel);
+  return state->tree.advance(handoffOf(step, engine), Detail::Snapshot, cancel);
 }
 
 Result<ModuleRef> Workspace::locate(const StepPtr &step, const Cancellation &cancel) {
@@ -139,9 +124,9 @@ Result<ModuleRef> Workspace::locate(const StepPtr &step, const Cancellation &can
 EnginePool &Workspace::engines() { return state->tree.engines; }
 
 std::unique_ptr<Workspace> Workspace::sandbox() {
-  auto made = std::make_unique<Workspace>();
+  auto made = std::make_unique<Workspace>(environment());
   made->state->catalogue = state->catalogue;
-  made->state->tree = StepTree(&state->tree);
+  made->state->tree = StepTree(environment(), &state->tree);
   return made;
 }
 

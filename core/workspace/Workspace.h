@@ -25,10 +25,13 @@ struct PipelineStep {
 /// at work; like a crash, that loses no finished step, since the engine replays on demand.
 class Workspace {
 public:
-  Workspace();
+  explicit Workspace(const Environment &environment = {});
   ~Workspace();
   Workspace(const Workspace &) = delete;
   Workspace &operator=(const Workspace &) = delete;
+
+  const Environment &environment() const;
+  const Limits &limits() const { return environment().limits; }
 
   Result<std::shared_ptr<const PassCatalogue>> catalogue(const Cancellation &cancel = {});
 
@@ -38,7 +41,7 @@ public:
   /// Imports a model. On an error, the model that was open stays open.
   Result<std::shared_ptr<const OpenModel>> open(const ModelSource &source,
                                                 const proto::ImportOptions &options,
-                                                const Cancellation &cancel = {});
+                                                const Cancellation &cancel = {}, Detail detail = Detail::Snapshot);
   /// Null until a model is open.
   std::shared_ptr<const OpenModel> model() const;
 
@@ -47,7 +50,9 @@ public:
   /// `onStep` sees each step as it ends, so an error or a cancellation loses none.
   Result<std::vector<PipelineStep>>
   run(const StepPtr &from, const Pipeline &pipeline, const Cancellation &cancel = {},
-      const std::function<void(const PipelineStep &)> &onStep = {});
+      const std::function<void(const PipelineStep &)> &onStep = {}, Detail detail = Detail::Snapshot);
+  /// Gives the step and those before it the snapshots and diffs that Detail::Summary left out.
+  Status fetchSnapshots(const StepPtr &step, const Cancellation &cancel = {});
 
   /// A step that changes the module of `from` without a pass, such as to a given text, in which
   /// handles keep their weights. IR that does not parse or verify gives a step that failed.
@@ -57,7 +62,8 @@ public:
   /// The step, handed over to `engine` if it is elsewhere.
   Result<StepPtr> handOver(const StepPtr &step, const std::string &engine,
                            const Cancellation &cancel = {});
-  /// The live engine that holds the step's module, which is replayed if need be.
+  /// The live engine that holds the step's module, which is replayed if need be. The next call
+  /// that makes or locates a step may evict it.
   Result<ModuleRef> locate(const StepPtr &step, const Cancellation &cancel = {});
 
   EnginePool &engines();
