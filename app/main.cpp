@@ -7,7 +7,6 @@
 #include "app/cli/SavedRun.h"
 #include "app/cli/Terminal.h"
 #include "app/window/Window.h"
-#include "core/client/tool/ToolClient.h"
 #include "core/session/SavedTools.h"
 
 #include <QCoreApplication>
@@ -37,13 +36,14 @@ static Result<int> openWindow(const Arguments &arguments, char **argv) {
                    "`stepwell run MODEL`, or see `stepwell --help`."};
     setenv("QT_QPA_PLATFORM", "offscreen", 1);
   }
-  STEPWELL_CHECK(runWindow(argv[0], {.source = arguments.model,
-                                     .options = arguments.import,
-                                     .preset = arguments.plan.preset,
-                                     .pipeline = arguments.plan.pipeline.value_or(""),
-                                     .target = arguments.plan.target,
-                                     .runtime = arguments.runtime,
-                                     .screenshot = arguments.screenshot}));
+  STEPWELL_CHECK(runWindow(argv[0], arguments.environment,
+                           {.source = arguments.model,
+                            .options = arguments.import,
+                            .preset = arguments.plan.preset,
+                            .pipeline = arguments.plan.pipeline.value_or(""),
+                            .target = arguments.plan.target,
+                            .runtime = arguments.runtime,
+                            .screenshot = arguments.screenshot}));
   return 0;
 }
 
@@ -51,14 +51,15 @@ static Result<int> openWindow(const Arguments &arguments, char **argv) {
 static Status registerTools(const Arguments &arguments) {
   QCoreApplication::setOrganizationName("stepwell");
   QCoreApplication::setApplicationName("stepwell");
-  loadSavedTools();
+  const Environment &environment = arguments.environment;
+  loadSavedTools(*environment.tools);
   for (const Tool &tool : arguments.tools) {
-    STEPWELL_CHECK(describeTool(tool));
-    registerTool(tool);
+    STEPWELL_CHECK(environment.describe(tool));
+    environment.tools->add(tool);
   }
   if (arguments.command)
-    for (const Tool &tool : registeredTools())
-      if (const Result<proto::Catalogue> described = describeTool(tool); !described)
+    for (const Tool &tool : environment.tools->all())
+      if (const Result<proto::Catalogue> described = environment.describe(tool); !described)
         std::cerr << "Warning, from the settings: " << described.error().message << '\n';
   return Done{};
 }

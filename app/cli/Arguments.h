@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/base/Result.h"
-#include "core/client/tool/Tools.h"
+#include "core/client/Environment.h"
 #include "core/evaluate/ValidateOptions.h"
 #include "core/export/ProgramOptions.h"
 #include "core/plan/Planner.h"
@@ -29,7 +29,9 @@ struct Arguments {
   proto::ImportOptions import;
   PlanRequest plan;
   std::optional<size_t> from; ///< The step of a dump that the plan branches off.
+  /// Those of --tool. They join the environment once they have answered.
   std::vector<Tool> tools;
+  Environment environment;
   std::string out;
   ProgramOptions program;
   std::string screenshot;

@@ -14,7 +14,8 @@ namespace {
 
 template <typename Visit>
 void forEachGap(const StepAudit &audit, MetadataField field, Visit visit) {
-  const proto::Snapshot &snapshot = *audit.step->snapshot;
+  const SnapshotPtr held = audit.step->snapshot;
+  const proto::Snapshot &snapshot = *held;
   for (uint32_t op = 0; op < opCount(snapshot); ++op)
     if (lacksField(snapshot, op, field))
       visit(op, (*audit.verdicts)[op].of(field));
@@ -29,7 +30,8 @@ bool anyInferred(const std::vector<StepAudit> &audits) {
 void printShares(std::ostream &stream, const std::vector<StepAudit> &audits) {
   const StepAudit *before = nullptr;
   for (const StepAudit &audit : audits) {
-    const proto::Snapshot &snapshot = *audit.step->snapshot;
+    const SnapshotPtr held = audit.step->snapshot;
+    const proto::Snapshot &snapshot = *held;
     if (!before || isHlo(snapshot) != isHlo(*before->step->snapshot)) {
       stream << std::format("  {:<44}{:>7}", "step", "ops");
       for (const MetadataField field : fieldsOf(snapshot))
@@ -48,7 +50,8 @@ void printShares(std::ostream &stream, const std::vector<StepAudit> &audits) {
 }
 
 void printGaps(std::ostream &stream, const std::vector<StepAudit> &audits, MetadataField field) {
-  const proto::Snapshot &snapshot = *audits.back().step->snapshot;
+  const SnapshotPtr held = audits.back().step->snapshot;
+  const proto::Snapshot &snapshot = *held;
   std::map<std::pair<uint32_t, Verdict::Kind>, std::vector<std::string>> groups;
   forEachGap(audits.back(), field, [&](uint32_t op, const Verdict &verdict) {
     groups[{verdict.step, verdict.kind}].push_back(opLabel(snapshot, op));
@@ -78,7 +81,8 @@ proto::MetadataReport reportAudit(const std::vector<StepAudit> &audits) {
     row.set_with_source_line(audit.with.of(MetadataField::Source));
     row.set_apart(audit.apart);
   }
-  const proto::Snapshot &snapshot = *audits.back().step->snapshot;
+  const SnapshotPtr held = audits.back().step->snapshot;
+  const proto::Snapshot &snapshot = *held;
   const ByField<const char *> keys{{"op_type", "op_name", "source_line"}};
   for (const MetadataField field : fieldsOf(snapshot))
     forEachGap(audits.back(), field, [&](uint32_t op, const Verdict &verdict) {
@@ -95,7 +99,8 @@ proto::MetadataReport reportAudit(const std::vector<StepAudit> &audits) {
 }
 
 void printAudit(std::ostream &stream, const std::vector<StepAudit> &audits) {
-  const proto::Snapshot &last = *audits.back().step->snapshot;
+  const SnapshotPtr lastHeld = audits.back().step->snapshot;
+  const proto::Snapshot &last = *lastHeld;
   stream << (isHlo(last) ? "\nMetadata\n" : "\nLocations\n");
   printShares(stream, audits);
   // One step of MLIR has no story to tell, and many models come without source lines.

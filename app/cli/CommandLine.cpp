@@ -4,7 +4,6 @@
 #include "app/cli/Commands.h"
 #include "app/cli/GlowFlags.h"
 #include "app/cli/Options.h"
-#include "core/base/Limits.h"
 #include "core/base/Text.h"
 
 #include <filesystem>
@@ -62,12 +61,12 @@ Status takeOperands(const std::vector<std::string> &operands, Arguments &argumen
 } // namespace
 
 Result<Arguments> parseArguments(const std::vector<std::string> &typed) {
+  Arguments arguments;
   if (const char *limits = std::getenv("STEPWELL_LIMITS"))
-    if (const Status set = setLimits(limits); !set)
+    if (const Status set = arguments.environment.limits.set(limits); !set)
       return Error{"In STEPWELL_LIMITS: " + set.error().message};
   const bool compiles = !typed.empty() && typed.front() == "compile";
   STEPWELL_TRY(words, compiles ? translateGlowFlags(typed) : typed);
-  Arguments arguments;
   for (const Command &command : commands())
     if (!words.empty() && words.front() == command.name)
       arguments.command = &command;

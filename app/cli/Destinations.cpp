@@ -10,7 +10,7 @@
 namespace stepwell {
 
 OutputFiles outputsFor(const Arguments &arguments) {
-  InputFiles inputs = runInputs(arguments.model, arguments.plan.preset);
+  InputFiles inputs = runInputs(arguments.model, arguments.plan.preset, arguments.environment);
   for (const std::string &source : arguments.pipedFrom)
     inputs.push_back({source, InputRole::Model});
   if (!arguments.workspace.empty())

@@ -98,7 +98,7 @@ proto::InspectReport reportOn(const ModelDescription &model, const std::vector<S
 Result<int> inspectDump(const Arguments &arguments) {
   if (!arguments.runtime.empty())
     return Error{"--runtime checks a TFLite file, and this is a dump."};
-  Workspace workspace;
+  Workspace workspace(arguments.environment);
   STEPWELL_TRY(model, workspace.open(arguments.model, arguments.import));
   STEPWELL_TRY(audits, auditModel(workspace, arguments.plan));
   proto::InspectReport report = reportOn(*model, audits);
@@ -117,9 +117,9 @@ Result<int> inspectDump(const Arguments &arguments) {
 } // namespace
 
 Result<int> inspectCommand(const Arguments &arguments) {
-  if (isDump(arguments.model))
+  if (isDump(arguments.model, arguments.environment.limits))
     return inspectDump(arguments);
-  Workspace workspace;
+  Workspace workspace(arguments.environment);
   STEPWELL_TRY(tflite, checkIfTflite(arguments));
   STEPWELL_TRY(description, openOrDescribe(workspace, arguments));
   const auto cost = workspace.model() ? std::optional(costOfModel(workspace)) : std::nullopt;

@@ -1,7 +1,6 @@
 // The table of options.
 #include "app/cli/Options.h"
 
-#include "core/base/Limits.h"
 #include "core/base/Text.h"
 #include "core/formats/InputSpec.h"
 #include "core/formats/Tags.h"
@@ -220,7 +219,9 @@ const std::vector<Option> table{
        return Done{};
      }},
     {"--limit", "NAME=VALUE", "", "Change a limit: pass-time=1h, memory=32GB, ops=none",
-     [](Arguments &, const std::string &value) { return setLimits(value); }},
+     [](Arguments &arguments, const std::string &value) {
+       return arguments.environment.limits.set(value);
+     }},
     {"--screenshot", "OUT.png", "window", "Run the pipeline, save the window and quit",
      store<&Arguments::screenshot>},
     {"--json", "", "inspect run compile reproduce validate passes", "Report as JSON",

@@ -28,7 +28,7 @@ void printDetails(const proto::PassInfo &pass) {
 } // namespace
 
 Result<int> passesCommand(const Arguments &arguments) {
-  Workspace workspace;
+  Workspace workspace(arguments.environment);
   STEPWELL_TRY(catalogue, workspace.catalogue());
   std::vector<const proto::PassInfo *> found = catalogue->search(arguments.words);
   if (arguments.json) {

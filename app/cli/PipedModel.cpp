@@ -2,7 +2,6 @@
 #include "app/cli/PipedModel.h"
 
 #include "core/base/Descriptors.h"
-#include "core/base/Limits.h"
 #include "core/base/Text.h"
 
 #include <array>
@@ -14,7 +13,8 @@
 namespace stepwell {
 
 /// Opening the descriptor's path anew would lose its position, and fails for a socket.
-static Status copyFrom(int descriptor, const std::string &name, const std::string &path) {
+static Status copyFrom(int descriptor, const std::string &name, const std::string &path,
+                       const Limits &limits) {
   std::ofstream file(path, std::ios::binary);
   std::array<char, 1 << 16> chunk{};
   double total = 0;
@@ -22,7 +22,7 @@ static Status copyFrom(int descriptor, const std::string &name, const std::strin
     if (count < 0)
       return Error{std::format("Cannot read {}: {}.", name, std::strerror(errno))};
     total += static_cast<double>(count);
-    STEPWELL_CHECK(checkLimit(Limit::FileSize, total, name + " has at least"));
+    STEPWELL_CHECK(limits.check(Limit::FileSize, total, name + " has at least"));
     if (!file.write(chunk.data(), count).flush())
       return Error{std::format("Cannot copy {} into the temporary folder: {}. Set TMPDIR to a "
                                "folder with room for it.",
@@ -43,7 +43,7 @@ Status PipedModel::read(Arguments &arguments) {
     path = folder.path() / (standard ? name : std::format("<fd {}>", *descriptor));
     copies.push_back({std::move(folder), path, name});
     arguments.pipedFrom.push_back(std::format("/dev/fd/{}", *descriptor));
-    STEPWELL_CHECK(copyFrom(*descriptor, name, path));
+    STEPWELL_CHECK(copyFrom(*descriptor, name, path, arguments.environment.limits));
   }
   return Done{};
 }

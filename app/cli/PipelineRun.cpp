@@ -24,7 +24,7 @@ proto::StepReport describeStep(const Step &step, const std::string &stage) {
   report.set_pass(step.pass.name);
   report.set_engine(step.engine);
   report.set_status(toText(step.status));
-  report.set_ops(step.snapshot->ops_size());
+  report.set_ops(step.summary.op_count());
   report.set_pass_ms(rounded(step.passMs));
   report.set_total_ms(rounded(step.totalMs));
   report.set_pipeline(step.kind == StepKind::Pass && !step.isDumped() ? toText(step.pass) : "");
@@ -49,8 +49,8 @@ void printLastStep(std::ostream &stream, const proto::RunReport &report) {
 } // namespace
 
 Result<PipelineRun> runPipeline(Workspace &workspace, const Arguments &arguments,
-                                std::ostream *stream, RunPurpose purpose) {
-  STEPWELL_TRY(model, workspace.open(arguments.model, arguments.import));
+                                std::ostream *stream, RunPurpose purpose, Detail detail) {
+  STEPWELL_TRY(model, workspace.open(arguments.model, arguments.import, {}, detail));
   if (purpose == RunPurpose::Program) {
     STEPWELL_CHECK(requireConstants(*model->root));
     STEPWELL_CHECK(requireConvertible(workspace, model->root));
@@ -65,7 +65,10 @@ Result<PipelineRun> runPipeline(Workspace &workspace, const Arguments &arguments
   proto::RunReport &report = run.report;
   addWorded(model->notes, report.mutable_notes());
   addWorded(run.plan.notes, report.mutable_notes());
-  addWorded(modelWarnings(*model->root->snapshot), report.mutable_notes());
+  if (mayHaveWarnings(model->root->summary)) {
+    STEPWELL_CHECK(workspace.fetchSnapshots(model->root));
+    addWorded(modelWarnings(*model->root->snapshot), report.mutable_notes());
+  }
 
   auto add = [&](const StepPtr &step, const std::string &stage) {
     run.last = step;
@@ -79,19 +82,21 @@ Result<PipelineRun> runPipeline(Workspace &workspace, const Arguments &arguments
       printLastStep(*stream, report);
   };
   add(model->root, "");
-  STEPWELL_TRY(steps,
-               workspace.run(model->root, run.plan.pipeline, {}, [&](const PipelineStep &done) {
-                 add(done.step, run.plan.pipeline[done.entry].stage);
-               }));
+  STEPWELL_TRY(steps, workspace.run(
+                          model->root, run.plan.pipeline, {},
+                          [&](const PipelineStep &done) {
+                            add(done.step, run.plan.pipeline[done.entry].stage);
+                          },
+                          detail));
 
   if (purpose == RunPurpose::Program)
     STEPWELL_CHECK(checkProcessor(*run.last));
   const Outcome outcome{model->root, run.plan.pipeline, steps, run.plan.target};
   report.set_target(outcome.target ? outcome.target->name() : "");
   report.set_ok(outcome.reached());
-  if (model->root->snapshot->text_only() ||
-      std::ranges::any_of(
-          steps, [](const PipelineStep &done) { return done.step->snapshot->text_only(); }))
+  if (model->root->summary.text_only() || std::ranges::any_of(steps, [](const PipelineStep &done) {
+        return done.step->summary.text_only();
+      }))
     report.add_notes("No engine can read some of the steps, so their ops are counted from their "
                      "text, and no pass can branch off them.");
   if (stream)
@@ -103,6 +108,7 @@ Result<PipelineRun> runPipeline(Workspace &workspace, const Arguments &arguments
                            toText(run.last->status));
   else if (stream)
     *stream << std::format("\nThe pipeline ends short of the target {}.\n", report.target());
+  STEPWELL_CHECK(workspace.fetchSnapshots(run.last));
   STEPWELL_CHECK(reportProblems(workspace, outcome, arguments, report, stream));
   return run;
 }

@@ -17,9 +17,11 @@ struct PipelineRun {
 /// `Steps` lists the steps. `Program` does not, and first refuses a model that cannot become one.
 enum class RunPurpose : uint8_t { Steps, Program };
 
-/// Prints the steps, notes and problems to `stream`, if there is one, as they become known.
+/// Prints the steps, notes and problems to `stream`, if there is one, as they become known. With
+/// Detail::Summary, the steps get snapshots only if there is a problem to explain.
 Result<PipelineRun> runPipeline(Workspace &workspace, const Arguments &arguments,
-                                std::ostream *stream, RunPurpose purpose);
+                                std::ostream *stream, RunPurpose purpose,
+                                Detail detail = Detail::Snapshot);
 
 /// The verdict and the files written; or all of the report, as JSON. Returns the exit
 /// code.

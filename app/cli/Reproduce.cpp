@@ -76,7 +76,7 @@ Result<Scenario> shrink(Workspace &workspace, const Scenario &scenario, const Ar
   const size_t passes = reduced->scenario.pipeline.size();
   report.add_notes(
       std::format("Reduced to {} and {} {} in {}, and confirmed in a fresh process: {}",
-                  counted(reduced->scenario.from->snapshot->ops_size(), "op"), passes,
+                  counted(reduced->scenario.from->summary.op_count(), "op"), passes,
                   passes == 1 ? "pass" : "passes", counted(reduced->trials, "trial"),
                   printable(reduced->failure)));
   report.mutable_notes()->Add(reduced->notes.begin(), reduced->notes.end());
@@ -93,7 +93,7 @@ Result<int> reproduceCommand(const Arguments &arguments) {
   STEPWELL_TRY(kind, chooseKind(arguments));
   OutputFiles outputs = outputsFor(arguments);
   STEPWELL_CHECK(outputs.check(arguments.out));
-  Workspace workspace;
+  Workspace workspace(arguments.environment);
   STEPWELL_TRY(model, workspace.open(arguments.model, arguments.import));
   STEPWELL_TRY(plan, planFrom(workspace, arguments.plan, arguments.from));
   proto::RunReport report;

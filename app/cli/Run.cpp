@@ -24,7 +24,7 @@ Result<int> convertCommand(Arguments arguments, OutputFiles &outputs) {
   if (arguments.plan.empty())
     arguments.plan.target = "tflite";
   std::ostream &stream = reportStream(arguments);
-  Workspace workspace;
+  Workspace workspace(arguments.environment);
   STEPWELL_TRY(run, runPipeline(workspace, arguments, arguments.json ? nullptr : &stream,
                                 RunPurpose::Steps));
   if (run.report.ok())
@@ -43,9 +43,9 @@ Result<int> runCommand(const Arguments &arguments) {
   if (arguments.out.ends_with(".tflite"))
     return convertCommand(arguments, outputs);
   std::ostream &stream = reportStream(arguments);
-  Workspace workspace;
+  Workspace workspace(arguments.environment);
   STEPWELL_TRY(run, runPipeline(workspace, arguments, arguments.json ? nullptr : &stream,
-                                RunPurpose::Steps));
+                                RunPurpose::Steps, Detail::Summary));
   const ModuleEncoding encoding = arguments.bytecode || arguments.out.ends_with(".mlirbc")
                                       ? ModuleEncoding::Bytecode
                                       : ModuleEncoding::Text;
@@ -66,7 +66,7 @@ Result<int> compileCommand(const Arguments &arguments) {
   if (toCode.plan.target != "llvm")
     return Error{"compile always aims at the target llvm. For another, use stepwell run."};
 
-  Workspace workspace;
+  Workspace workspace(arguments.environment);
   STEPWELL_TRY(run, runPipeline(workspace, toCode, arguments.json ? nullptr : &std::cout,
                                 RunPurpose::Program));
   if (run.report.ok()) {

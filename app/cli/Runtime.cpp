@@ -21,7 +21,7 @@ static std::string placesOf(const proto::TfliteOperator &op) {
 }
 
 Result<std::optional<proto::TfliteReport>> checkIfTflite(const Arguments &arguments) {
-  STEPWELL_TRY(file, recognize(arguments.model.path));
+  STEPWELL_TRY(file, recognize(arguments.model.path, arguments.environment.limits));
   if (file.format() == proto::TFLITE) {
     STEPWELL_TRY(content, readTflite(file.path()));
     return std::optional(checkRuntime(content.report, arguments.runtime));

@@ -48,7 +48,7 @@ Status takeSavedWorkspace(Arguments &arguments) {
   }
   // The other branches do not run.
   saved.branches = {{branch}};
-  STEPWELL_CHECK(checkUnattended(saved));
+  STEPWELL_CHECK(checkUnattended(saved, arguments.environment.limits));
   arguments.workspace = std::exchange(arguments.model, saved.model).path;
   if (arguments.import.ByteSizeLong() == 0)
     arguments.import = saved.options;

@@ -74,7 +74,7 @@ void print(const Validation &validation) {
 Result<int> validateCommand(const Arguments &arguments) {
   Arguments toCode = arguments;
   toCode.plan.target = "llvm";
-  Workspace workspace;
+  Workspace workspace(arguments.environment);
   STEPWELL_TRY(run, runPipeline(workspace, toCode, arguments.json ? nullptr : &std::cout,
                                 RunPurpose::Program));
   if (!run.report.ok())

@@ -227,7 +227,8 @@ bool Document::mayClose() {
 void Document::watchModel() {
   if (!watcher.files().isEmpty())
     watcher.removePaths(watcher.files());
-  if (const QStringList files = hashedFiles(session.model()->source); !files.isEmpty())
+  if (const QStringList files = hashedFiles(session.model()->source, session.environment().limits);
+      !files.isEmpty())
     watcher.addPaths(files);
 }
 
@@ -236,8 +237,8 @@ void Document::checkModel() {
   watchModel();
   session.jobs().submit(
       {},
-      [source = session.model()->source](Workspace &, const Cancellation &cancel) {
-        return modelHash(source, cancel);
+      [source = session.model()->source](Workspace &open, const Cancellation &cancel) {
+        return modelHash(source, open.limits(), cancel);
       },
       [this, model = session.model()](const std::string &hash) {
         if (model != session.model() || hash == session.modelHash())

@@ -21,7 +21,7 @@ namespace {
 
 bool reachedLlvm(const StepPtr &step) {
   const Result<const proto::Target *> llvm = findTarget("llvm");
-  return step && step->succeeded() && llvm && illegalOps(*step->snapshot, **llvm).empty();
+  return step && step->succeeded() && llvm && isLegal(step->summary, **llvm);
 }
 
 QString writing(const QString &path) {

@@ -66,7 +66,8 @@ void addMenuButton(QToolBar &tools, QMenu *menu) {
 
 } // namespace
 
-MainWindow::MainWindow() : ownSelection(ownSession), ownAdvisor(ownSession) {
+MainWindow::MainWindow(const Environment &environment)
+    : ownSession(environment), ownSelection(ownSession), ownAdvisor(ownSession) {
   const bool systemIsDark = QApplication::styleHints()->colorScheme() == Qt::ColorScheme::Dark;
   applyTheme(QSettings().value("darkTheme", systemIsDark).toBool());
   setWindowIcon(icon("stepwell"));

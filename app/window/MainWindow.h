@@ -24,7 +24,7 @@ class StepsPanel;
 class MainWindow : public QMainWindow {
   Q_OBJECT
 public:
-  MainWindow();
+  explicit MainWindow(const Environment &environment = {});
   ~MainWindow() override;
 
   Session &session() { return ownSession; }

@@ -104,7 +104,7 @@ void PipelineActions::updateEnabled() {
   const bool ready = session.ready();
   const StepRow &row = selection.row();
   const bool unfinished = ready && session.entriesDone() < session.route().pipeline.size();
-  const bool runnable = ready && !(row.step && row.step->snapshot->text_only());
+  const bool runnable = ready && !(row.step && row.step->summary.text_only());
   addPass->setEnabled(runnable);
   pasteCommand->setEnabled(ready);
   const StepFactsPtr &facts = selection.facts();

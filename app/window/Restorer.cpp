@@ -43,8 +43,10 @@ void Restorer::checkPasses(const Request &request) {
 void Restorer::checkModel(const Request &request) {
   session.jobs().submit(
       tr("Checking the model"),
-      [model = request.saved.model, hash = request.saved.modelHash](
-          Workspace &, const Cancellation &cancel) { return compareModel(model, hash, cancel); },
+      [model = request.saved.model, hash = request.saved.modelHash](Workspace &,
+                                                                    const Cancellation &cancel) {
+        return compareModel(model, hash, limits, cancel);
+      },
       [this, request](const Result<ModelState> &state) {
         if (!state)
           return request.then(state.error());

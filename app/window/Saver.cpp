@@ -20,8 +20,9 @@ Saver::Saver(Session &session, MessageBar &messages, QWidget *window)
 }
 
 std::function<InputFiles()> Saver::inputLister() const {
-  return [model = session.model(), preset = preset, workspace = workspace] {
-    InputFiles files = runInputs(model ? model->source : ModelSource(), preset);
+  return [model = session.model(), preset = preset, workspace = workspace,
+          environment = session.environment()] {
+    InputFiles files = runInputs(model ? model->source : ModelSource(), preset, environment);
     if (!workspace.empty())
       files.push_back({workspace, InputRole::Workspace});
     return files;

@@ -69,7 +69,7 @@ void StepActions::updateEnabled() {
   const StepRow &row = selection.row();
   editOptions->setEnabled(info != nullptr && !info->options().empty());
   editIr->setEnabled(session.ready() && row.step && row.kind != StepKind::Handoff &&
-                     !row.step->snapshot->text_only() &&
+                     !row.step->summary.text_only() &&
                      (row.step->succeeded() || row.kind == StepKind::Edit));
   toggle->setEnabled(pass != nullptr);
   toggle->setText(pass != nullptr && !pass->enabled ? tr("&Turn On") : tr("&Turn Off"));

@@ -1,7 +1,6 @@
 // Opens the list of the user's own tools, and runs the steps again when one of them changes.
 #include "app/window/ToolsAction.h"
 
-#include "core/client/tool/Tools.h"
 #include "views/common/MessageBar.h"
 #include "views/common/Selection.h"
 #include "views/dialogs/Dialogs.h"
@@ -14,14 +13,14 @@ namespace stepwell {
 
 ToolsAction::ToolsAction(Selection &selection, MessageBar &messages, QWidget *window)
     : QAction(tr("Own &Tools…"), window), selection(selection), messages(messages),
-      shown(buildOfTools()), seen(shown) {
+      shown(selection.session().environment().tools->builds()), seen(shown) {
   setObjectName("ownTools");
   setStatusTip(tr("Registers opt programs of your own, with their dialects and passes."));
   connect(this, &QAction::triggered, this, [this, window] {
     auto *dialog = new ToolsDialog(this->selection.session().jobs(), window);
 
     connect(dialog, &QDialog::finished, this, [this] {
-      seen = buildOfTools();
+      seen = this->selection.session().environment().tools->builds();
       checkBuilds();
     });
     openDialog(dialog);
@@ -39,7 +38,7 @@ ToolsAction::ToolsAction(Selection &selection, MessageBar &messages, QWidget *wi
 
 void ToolsAction::checkBuilds() {
   // A program that is still being written differs from one check to the next.
-  const std::string now = buildOfTools();
+  const std::string now = selection.session().environment().tools->builds();
   if (std::exchange(seen, now) == now && now != shown && !selection.session().jobs().busy()) {
     shown = now;
     runAgain();

@@ -75,7 +75,7 @@ void muteOffscreenWarnings() {
       });
 }
 
-Status runWindow(char *program, const WindowRequest &request) {
+Status runWindow(char *program, const Environment &environment, const WindowRequest &request) {
   useBundledData();
   muteOffscreenWarnings();
   int argc = 1;
@@ -87,7 +87,7 @@ Status runWindow(char *program, const WindowRequest &request) {
   QApplication::setDesktopFileName("stepwell");
   QApplication::setApplicationDisplayName("Stepwell");
 
-  MainWindow window;
+  MainWindow window(environment);
   window.findChild<RuntimePanel *>()->choose(request.runtime);
   if (request.screenshot.empty()) {
     window.restoreLayout();

@@ -26,11 +26,11 @@ Verdict judgeName(std::string_view name, const proto::Target &target) {
 }
 
 bool touchesTensor(const proto::Snapshot &snapshot, const proto::Op &op) {
-  auto isTensor = [&](uint32_t value) { return valueType(snapshot, value).starts_with("tensor<"); };
   for (uint32_t i = 0; i < op.result_count() + op.argument_count(); ++i)
-    if (isTensor(op.first_value() + i))
+    if (isTensor(snapshot, op.first_value() + i))
       return true;
-  return std::ranges::any_of(op.operands(), isTensor);
+  return std::ranges::any_of(op.operands(),
+                             [&](uint32_t value) { return isTensor(snapshot, value); });
 }
 
 } // namespace
@@ -48,6 +48,13 @@ std::vector<uint32_t> illegalOps(const proto::Snapshot &snapshot, const proto::T
       illegal.push_back(index);
   }
   return illegal;
+}
+
+bool isLegal(const proto::Summary &summary, const proto::Target &target) {
+  return std::ranges::all_of(summary.kinds(), [&](const proto::Summary::OpKind &kind) {
+    const Verdict verdict = judgeName(kind.name(), target);
+    return verdict == Verdict::Legal || (verdict == Verdict::LegalOnBuffers && !kind.on_tensors());
+  });
 }
 
 std::vector<Blocker> groupBlockers(const proto::Snapshot &snapshot,

@@ -13,6 +13,9 @@ namespace stepwell {
 /// The ops that the target does not allow, in order. builtin.module is always legal.
 std::vector<uint32_t> illegalOps(const proto::Snapshot &snapshot, const proto::Target &target);
 
+/// Whether the module has no such op.
+bool isLegal(const proto::Summary &summary, const proto::Target &target);
+
 /// The illegal ops of one name.
 struct Blocker {
   std::string op;

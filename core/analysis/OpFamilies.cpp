@@ -62,7 +62,7 @@ const std::vector<OpFamily> families{
 
 /// Keras writes layer normalization as a training-mode batch norm of one image, one element wide.
 bool isLayerNorm(const proto::Snapshot &snapshot, uint32_t op) {
-  const TypeParts input = partsOf(valueType(snapshot, opAt(snapshot, op).operands(0)));
+  const TypeParts input = partsOf(snapshot, opAt(snapshot, op).operands(0));
   return input.shape.size() == 4 && input.shape.front() == 1 && input.shape.back() == 1 &&
          attributeOf(snapshot, op, "data_format") == R"("NCHW")";
 }

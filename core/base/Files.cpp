@@ -44,8 +44,8 @@ static Result<std::string> readAtMost(const std::string &path, size_t limit, con
     content.append(chunk.data(), file.gcount());
     // A pipe or a device may never end.
     if (sizeless)
-      STEPWELL_CHECK(
-          limits.check(Limit::FileSize, static_cast<double>(content.size()), path + " has at least"));
+      STEPWELL_CHECK(limits.check(Limit::FileSize, static_cast<double>(content.size()),
+                                  path + " has at least"));
   }
   if (!file.is_open() || file.bad())
     return Error{std::format("Cannot read {}: {}.", path, std::strerror(errno))};

@@ -1,9 +1,9 @@
 // Reading and writing whole files, and the folders of Stepwell's own installation.
 #pragma once
 
+#include "core/base/Limits.h"
 #include "core/base/Result.h"
 #include "core/base/ScratchFolder.h"
-#include "core/base/Limits.h"
 
 #include <filesystem>
 #include <string>

@@ -1,8 +1,8 @@
 // The limits on what is read, run and kept. docs/limits.md lists them for users.
 #include "core/base/Limits.h"
 
-#include "core/base/Text.h"
 #include "core/base/Codes.h"
+#include "core/base/Text.h"
 
 #include <algorithm>
 #include <array>

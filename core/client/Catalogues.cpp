@@ -33,7 +33,8 @@ Result<std::shared_ptr<const PassCatalogue>> loadCatalogue(const Environment &en
   return std::make_shared<const PassCatalogue>(std::move(catalogues), tools);
 }
 
-Error unknownPass(const Environment &environment, const PassCatalogue &catalogue, const std::string &name) {
+Error unknownPass(const Environment &environment, const PassCatalogue &catalogue,
+                  const std::string &name) {
   if (const std::string wanted = toolNamedBy(name); !wanted.empty()) {
     const std::optional<Tool> tool = environment.tools->find(wanted);
     if (!tool)

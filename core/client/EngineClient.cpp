@@ -19,7 +19,8 @@ static Status checkNesting(std::string_view text, const Limits &limits) {
 
 static Status checkSizes(const proto::Summary &summary, const Limits &limits) {
   STEPWELL_CHECK(limits.check(Limit::Ops, summary.op_count(), "The module's number of ops is"));
-  STEPWELL_CHECK(limits.check(Limit::Nesting, summary.depth(), "The module is nested to a depth of"));
+  STEPWELL_CHECK(
+      limits.check(Limit::Nesting, summary.depth(), "The module is nested to a depth of"));
   const proto::Summary::LargestValue &value = summary.largest();
   return limits.check(Limit::TensorSize, value.bytes(),
                       std::format("The {} of {}{} takes", leading(value.type(), 200), value.op(),
@@ -48,7 +49,8 @@ Result<proto::Response> EngineClient::call(Fill fill, const Cancellation &cancel
 }
 
 template <typename Fill>
-Result<ModuleAnswer> EngineClient::makeModule(Fill fill, Detail detail, const Cancellation &cancel) {
+Result<ModuleAnswer> EngineClient::makeModule(Fill fill, Detail detail,
+                                              const Cancellation &cancel) {
   Request request;
   fill(request);
   request.set_summary_only(detail == Detail::Summary && row.defersSnapshots);
@@ -89,13 +91,15 @@ Result<std::string> EngineClient::expand(const std::string &pipeline, const Canc
 
 Result<proto::ModelInfo> EngineClient::inspect(const proto::ModelFile &file,
                                                const Cancellation &cancel) {
-  STEPWELL_TRY(response, call([&](Request &request) { *request.mutable_inspect() = file; }, cancel));
+  STEPWELL_TRY(response,
+               call([&](Request &request) { *request.mutable_inspect() = file; }, cancel));
   return response.info();
 }
 
 Result<std::vector<proto::Array>> EngineClient::evaluate(const proto::EvaluateRequest &work,
                                                          const Cancellation &cancel) {
-  STEPWELL_TRY(response, call([&](Request &request) { *request.mutable_evaluate() = work; }, cancel));
+  STEPWELL_TRY(response,
+               call([&](Request &request) { *request.mutable_evaluate() = work; }, cancel));
   return std::vector(response.arrays().begin(), response.arrays().end());
 }
 
@@ -190,15 +194,15 @@ Result<std::string> EngineClient::weight(const std::string &handle, const Cancel
 
 Status EngineClient::write(uint64_t module, const proto::WriteRequest &file,
                            const Cancellation &cancel) {
-  STEPWELL_CHECK(
-      call([&](Request &request) { (*request.mutable_write() = file).set_module(module); }, cancel));
+  STEPWELL_CHECK(call(
+      [&](Request &request) { (*request.mutable_write() = file).set_module(module); }, cancel));
   return Done{};
 }
 
 Status EngineClient::emitFiles(uint64_t module, const proto::EmitRequest &files,
                                const Cancellation &cancel) {
-  STEPWELL_CHECK(
-      call([&](Request &request) { (*request.mutable_emit() = files).set_module(module); }, cancel));
+  STEPWELL_CHECK(call(
+      [&](Request &request) { (*request.mutable_emit() = files).set_module(module); }, cancel));
   return Done{};
 }
 

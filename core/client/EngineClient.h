@@ -44,12 +44,13 @@ struct ModuleAnswer {
 };
 
 /// Calls block. After Cancelled the engine is dead, and so it is after Crashed, unless what crashed
-/// was the user's tool. Once dead it stays dead, and its modules are gone. A module or a text beyond
-/// the limits on size is refused.
+/// was the user's tool. Once dead it stays dead, and its modules are gone. A module or a text
+/// beyond the limits on size is refused.
 class EngineClient {
 public:
   /// One of Stepwell's own engines.
-  static Result<std::shared_ptr<EngineClient>> start(const std::string &engine, const Limits &limits);
+  static Result<std::shared_ptr<EngineClient>> start(const std::string &engine,
+                                                     const Limits &limits);
   static Result<std::shared_ptr<EngineClient>> start(const Tool &tool, const Limits &limits);
 
   bool alive() { return process->alive(); }

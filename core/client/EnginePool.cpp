@@ -27,7 +27,8 @@ std::shared_ptr<EngineClient> EnginePool::running(const std::string &engine) {
 }
 
 void EnginePool::recycle(size_t bytes) {
-  std::erase_if(residents, [&](const auto &entry) { return entry.second.client->memory() > bytes; });
+  std::erase_if(residents,
+                [&](const auto &entry) { return entry.second.client->memory() > bytes; });
 }
 
 } // namespace stepwell

@@ -5,9 +5,9 @@
 #include "core/base/Stopwatch.h"
 #include "core/base/Text.h"
 #include "core/protocol/Engine.pb.h"
+#include "core/protocol/Errors.h"
 #include "core/protocol/Framing.h"
 #include "core/protocol/ValidText.h"
-#include "core/protocol/Errors.h"
 
 #include <array>
 #include <csignal>
@@ -47,7 +47,8 @@ size_t memoryOf(pid_t process) {
 /// Checks one request against the limits on time and memory.
 class Watch {
 public:
-  Watch(const std::string &engine, pid_t process, const proto::Request &request, const Limits &limits)
+  Watch(const std::string &engine, pid_t process, const proto::Request &request,
+        const Limits &limits)
       : engine(engine), limits(limits), process(process), isPass(request.has_run()) {}
 
   /// Cheap enough to ask for every piece of a message.
@@ -61,7 +62,7 @@ public:
     verdict = limits.check(isPass ? Limit::PassTime : Limit::TaskTime, seconds, stopped + " after");
     if (verdict)
       verdict = limits.check(Limit::Memory, static_cast<double>(memoryOf(process)),
-                           stopped + " when the memory in use reached");
+                             stopped + " when the memory in use reached");
     return !verdict;
   }
 
@@ -207,7 +208,8 @@ Error EngineProcess::describeDeath() const {
     return {std::format("The {} engine asked for more memory than there is. Look for a tensor of "
                         "an unlikely size.",
                         name)};
-  Error death{std::format("The {} engine {}{}", name, how, lines.empty() ? "." : ": " + lines.back())};
+  Error death{
+      std::format("The {} engine {}{}", name, how, lines.empty() ? "." : ": " + lines.back())};
   if (!lines.empty() && lines.back().starts_with(faultSitePrefix))
     death.location.file = lines.back().substr(std::strlen(faultSitePrefix));
   return death;

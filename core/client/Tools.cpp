@@ -1,9 +1,9 @@
 // The user's own opt programs.
 #include "core/client/Tools.h"
 
+#include "core/base/Note.h"
 #include "core/base/Text.h"
 #include "core/client/EngineClient.h"
-#include "core/base/Note.h"
 
 #include <filesystem>
 #include <format>

@@ -1,4 +1,5 @@
-// The user's own opt programs. Only the command line and the settings add one, never an opened file.
+// The user's own opt programs. Only the command line and the settings add one, never an opened
+// file.
 #pragma once
 
 #include "core/base/Cancellation.h"

@@ -19,13 +19,15 @@ namespace {
 constexpr double wantedMs = 1000;
 constexpr double mostRuns = 200;
 
-Result<std::vector<std::string>> writeInputs(const StepPtr &step, const fs::path &folder) {
+Result<std::vector<std::string>> writeInputs(const StepPtr &step, const fs::path &folder,
+                                             const Limits &limits) {
   STEPWELL_TRY(ports, portsOf(*step->snapshot));
   while (!ports.inputs.empty() && ports.inputs.back().state)
     ports.inputs.pop_back();
   std::vector<std::string> files;
   for (Port &port : ports.inputs) {
-    STEPWELL_CHECK(fillRandomly(port.array, rangeFor(port.array, step, {-1, 1}), 0, files.size()));
+    STEPWELL_CHECK(
+        fillRandomly(port.array, rangeFor(port.array, step, {-1, 1}), 0, files.size(), limits));
     files.push_back(folder / std::format("in{}.npy", files.size()));
     STEPWELL_CHECK(writeArray(files.back(), port.array));
   }
@@ -33,8 +35,9 @@ Result<std::vector<std::string>> writeInputs(const StepPtr &step, const fs::path
 }
 
 Result<LayerTimes> runAndRead(const std::string &program, const std::vector<std::string> &words,
-                              const fs::path &folder, const Cancellation &cancel) {
-  STEPWELL_CHECK(runCompiled(program, words, cancel));
+                              const fs::path &folder, const Limits &limits,
+                              const Cancellation &cancel) {
+  STEPWELL_CHECK(runCompiled(program, words, limits, cancel));
   STEPWELL_TRY(table, readFile(folder / "profile.tsv"));
   LayerTimes times;
   for (const std::string &line : split(table, '\n')) {
@@ -51,15 +54,16 @@ Result<LayerTimes> runAndRead(const std::string &program, const std::vector<std:
 
 Result<LayerTimes> measureLayers(Workspace &workspace, const StepPtr &step,
                                  const Cancellation &cancel) {
+  const Limits &limits = workspace.limits();
   STEPWELL_TRY(steps, workspace.run(step, {profilingPass()}, cancel));
   const StepPtr &marked = steps.back().step;
   if (!marked->succeeded())
     return Error{"The layers cannot be timed: " + firstError(*marked), Error::Kind::Failed};
   STEPWELL_TRY(scratch, ScratchFolder::temporary());
   STEPWELL_TRY(program, compileInto(scratch.path(), workspace, marked, cancel));
-  STEPWELL_TRY(words, writeInputs(step, scratch.path()));
+  STEPWELL_TRY(words, writeInputs(step, scratch.path(), limits));
   words.insert(words.end(), {"-o", scratch.path()});
-  STEPWELL_TRY(first, runAndRead(program, words, scratch.path(), cancel));
+  STEPWELL_TRY(first, runAndRead(program, words, scratch.path(), limits, cancel));
   double total = 0;
   for (const auto &[layer, ms] : first)
     total += ms;
@@ -69,7 +73,7 @@ Result<LayerTimes> measureLayers(Workspace &workspace, const StepPtr &step,
     return first;
   const int runs = static_cast<int>(wantedMs / std::max(total, wantedMs / mostRuns));
   words.insert(words.end(), {"--bench", std::to_string(runs)});
-  return runAndRead(program, words, scratch.path(), cancel);
+  return runAndRead(program, words, scratch.path(), limits, cancel);
 }
 
 } // namespace stepwell

@@ -79,11 +79,11 @@ Result<proto::Array> parseNpy(std::string_view bytes) {
 
 } // namespace
 
-Result<std::vector<proto::Array>> readArrays(const std::string &path) {
-  STEPWELL_TRY(bytes, readFile(path));
+Result<std::vector<proto::Array>> readArrays(const std::string &path, const Limits &limits) {
+  STEPWELL_TRY(bytes, readFile(path, limits));
   Result<std::vector<ZipMember>> members = std::vector<ZipMember>(1);
   if (bytes.starts_with("PK"))
-    members = readZip(path);
+    members = readZip(path, limits);
   else
     members->front().content = std::move(bytes);
   STEPWELL_CHECK(members);

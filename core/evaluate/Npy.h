@@ -1,13 +1,14 @@
 // NumPy's .npy and .npz files.
 #pragma once
 
+#include "core/base/Limits.h"
 #include "core/base/Result.h"
 #include "core/evaluate/Arrays.h"
 
 namespace stepwell {
 
 /// The one array of a .npy file, without a name, or those of a .npz file, with theirs.
-Result<std::vector<proto::Array>> readArrays(const std::string &path);
+Result<std::vector<proto::Array>> readArrays(const std::string &path, const Limits &limits);
 Status writeArray(const std::string &path, const proto::Array &array);
 
 } // namespace stepwell

@@ -14,10 +14,10 @@
 namespace stepwell {
 namespace {
 
-Result<std::vector<Port>> readPorts(std::string_view list) {
+Result<std::vector<Port>> readPorts(const proto::Snapshot &snapshot, std::string_view list) {
   std::vector<Port> ports;
   for (const std::string_view item : listItems(list)) {
-    const TypeParts parts = partsOf(dictionaryValue(item, "type"));
+    const TypeParts parts = partsOfPrinted(snapshot, dictionaryValue(item, "type"));
     const ElementType *type = mlirElementType(parts.element);
     Port &port = ports.emplace_back();
     port.array.set_name(stringContent(dictionaryValue(item, "name")));
@@ -43,12 +43,12 @@ size_t portFor(const std::string &key, const std::vector<Port> &ports, PortRole 
 }
 
 /// The arrays of FILE or NAME=FILE.
-Result<std::vector<GivenArray>> readNamed(const std::string &word) {
+Result<std::vector<GivenArray>> readNamed(const std::string &word, const Limits &limits) {
   std::error_code ignored;
   const size_t equals = word.find('=');
   const bool named = equals != std::string::npos && !std::filesystem::exists(word, ignored);
   const std::string path = named ? word.substr(equals + 1) : word;
-  STEPWELL_TRY(arrays, readArrays(path));
+  STEPWELL_TRY(arrays, readArrays(path, limits));
   if (named && arrays.size() != 1)
     return Error{std::format("{} holds {}, so it cannot be given one name.", path,
                              counted(arrays.size(), "array"))};
@@ -70,8 +70,8 @@ Result<Ports> portsOf(const proto::Snapshot &snapshot) {
     return Error{"This step makes no program that could be run: it has not been through "
                  "stepwell-plan-bundle. Use the to-llvm preset.",
                  Error::Kind::Failed};
-  STEPWELL_TRY(inputs, readPorts(dictionaryValue(plan, "inputs")));
-  STEPWELL_TRY(outputs, readPorts(dictionaryValue(plan, "outputs")));
+  STEPWELL_TRY(inputs, readPorts(snapshot, dictionaryValue(plan, "inputs")));
+  STEPWELL_TRY(outputs, readPorts(snapshot, dictionaryValue(plan, "outputs")));
   for (Port &output : outputs)
     output.state = std::ranges::any_of(inputs, [&](const Port &input) {
       return input.state && input.array.name() == output.array.name();
@@ -80,7 +80,7 @@ Result<Ports> portsOf(const proto::Snapshot &snapshot) {
 }
 
 Result<GivenArrays> readGiven(const std::vector<std::string> &files, const std::vector<Port> &ports,
-                              PortRole role, Notes &notes) {
+                              PortRole role, Notes &notes, const Limits &limits) {
   const bool input = role == PortRole::Input;
   const char *noun = input ? "input" : "output";
   std::vector<std::string> names;
@@ -89,7 +89,7 @@ Result<GivenArrays> readGiven(const std::vector<std::string> &files, const std::
     names.push_back(port.array.name());
   GivenArrays given(ports.size());
   for (const std::string &file : files) {
-    STEPWELL_TRY(arrays, readNamed(file));
+    STEPWELL_TRY(arrays, readNamed(file, limits));
     bool used = false;
     for (GivenArray &array : arrays) {
       const std::string key = array.array.name();

@@ -1,6 +1,7 @@
 // The inputs and outputs of a compiled program, and the user's arrays for them.
 #pragma once
 
+#include "core/base/Limits.h"
 #include "core/base/Note.h"
 #include "core/base/Result.h"
 #include "core/evaluate/Arrays.h"
@@ -37,6 +38,6 @@ enum class PortRole : uint8_t { Input, Output };
 /// name serves the first port that has none yet. A key of a .npz file is a port's name, or its
 /// position as in0, out0 or arr_0.
 Result<GivenArrays> readGiven(const std::vector<std::string> &files, const std::vector<Port> &ports,
-                              PortRole role, Notes &notes);
+                              PortRole role, Notes &notes, const Limits &limits);
 
 } // namespace stepwell

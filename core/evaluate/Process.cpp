@@ -1,7 +1,6 @@
 // Runs a program that reads and writes .npy files.
 #include "core/evaluate/Process.h"
 
-#include "core/base/Limits.h"
 #include "core/base/Stopwatch.h"
 #include "core/base/Text.h"
 #include "core/base/Waiting.h"
@@ -45,7 +44,8 @@ private:
 } // namespace
 
 Result<Ended> runProcess(std::string_view title, const std::string &program,
-                         const std::vector<std::string> &arguments, const Cancellation &cancel) {
+                         const std::vector<std::string> &arguments, limits,
+                         const Cancellation &cancel) {
   QStringList words;
   for (const std::string &argument : arguments)
     words << QString::fromStdString(argument);
@@ -58,7 +58,8 @@ Result<Ended> runProcess(std::string_view title, const std::string &program,
   const Stopwatch stopwatch;
   const std::string stopped = std::format("{} was stopped after", title);
   STEPWELL_CHECK(waitFor(process, [&]() -> Status {
-    if (const Status inTime = checkLimit(Limit::TaskTime, stopwatch.ms() / 1000, stopped); !inTime)
+    if (const Status inTime = limits.check(Limit::TaskTime, stopwatch.ms() / 1000, stopped);
+        !inTime)
       return Error{inTime.error().message, Error::Kind::Failed, inTime.error().code};
     return cancel.cancelled() ? Status(cancelledError()) : Done{};
   }));
@@ -82,8 +83,8 @@ Result<std::string> compileInto(const std::filesystem::path &folder, Workspace &
 }
 
 Status runCompiled(const std::string &program, const std::vector<std::string> &arguments,
-                   const Cancellation &cancel) {
-  STEPWELL_TRY(ended, runProcess("The compiled program", program, arguments, cancel));
+                   const Limits &limits, const Cancellation &cancel) {
+  STEPWELL_TRY(ended, runProcess("The compiled program", program, arguments, limits, cancel));
   if (ended.code != 0)
     return Error{
         std::format("The compiled program failed. {} {}", ended.complaint, trimmed(ended.output)),

@@ -20,7 +20,8 @@ struct Ended {
 /// The errors are a cancellation and the limit task-time. The process, and any that it starts, ends
 /// with this call or with Stepwell. `title` starts a sentence: "ONNX Runtime".
 Result<Ended> runProcess(std::string_view title, const std::string &program,
-                         const std::vector<std::string> &arguments, const Cancellation &cancel);
+                         const std::vector<std::string> &arguments, limits,
+                         const Cancellation &cancel);
 
 /// Makes the step's executable in a scratch folder, and returns its path.
 Result<std::string> compileInto(const std::filesystem::path &folder, Workspace &workspace,
@@ -28,6 +29,6 @@ Result<std::string> compileInto(const std::filesystem::path &folder, Workspace &
 
 /// Runs a program that Stepwell has made, for which any failure is an error.
 Status runCompiled(const std::string &program, const std::vector<std::string> &arguments,
-                   const Cancellation &cancel);
+                   const Limits &limits, const Cancellation &cancel);
 
 } // namespace stepwell

@@ -44,7 +44,7 @@ void addQuantized(const proto::Snapshot &snapshot, std::set<std::string> &names)
 std::set<std::string> quantizedOutputs(const StepPtr &last) {
   std::set<std::string> names;
   for (const Step *step = last.get(); step != nullptr; step = step->parent.get())
-    if (const std::string &text = step->snapshot->text();
+    if (const std::string text = step->snapshot->text();
         step->status == StepStatus::Changed &&
         (text.find("!quant.") != std::string::npos || text.find("\"onnx.") != std::string::npos))
       addQuantized(*step->snapshot, names);

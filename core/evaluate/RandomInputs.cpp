@@ -2,7 +2,6 @@
 #include "core/evaluate/RandomInputs.h"
 
 #include "core/analysis/cost/Program.h"
-#include "core/base/Limits.h"
 #include "core/ir/Types.h"
 #include "core/protocol/Conventions.h"
 
@@ -97,7 +96,7 @@ ValueRange rangeFor(const proto::Array &input, const StepPtr &last, ValueRange w
   const double least = type.numpy[0] == 'u' ? 0 : -span / 2;
   double limit = INFINITY;
   for (const Step *step = last.get(); step; step = step->parent.get())
-    if (const std::string &text = step->snapshot->text();
+    if (const std::string text = step->snapshot->text();
         step->status == StepStatus::Changed &&
         (text.find("hlo.") != std::string::npos || text.find("\"tfl.") != std::string::npos ||
          text.find("\"onnx.") != std::string::npos))
@@ -110,13 +109,14 @@ ValueRange rangeFor(const proto::Array &input, const StepPtr &last, ValueRange w
   return type.bytes <= 2 ? ValueRange{least, least + span - 1, true} : ValueRange{1, 9, true};
 }
 
-Status fillRandomly(proto::Array &input, ValueRange range, uint32_t seed, uint32_t position) {
+Status fillRandomly(proto::Array &input, ValueRange range, uint32_t seed, uint32_t position,
+                    const Limits &limits) {
   const ElementType &type = typeOf(input);
   std::seed_seq seeds{seed, position};
   std::mt19937_64 random(seeds);
   const size_t size = elementCount(input) * type.parts() * type.bytes;
-  STEPWELL_CHECK(checkLimit(Limit::FileSize, static_cast<double>(size),
-                            "A file of random values for " + input.name() + " would have"));
+  STEPWELL_CHECK(limits.check(Limit::FileSize, static_cast<double>(size),
+                              "A file of random values for " + input.name() + " would have"));
   std::string &data = *input.mutable_data();
   data.resize(size);
   const double span = range.most - range.least + (range.whole ? 1 : 0);

@@ -28,8 +28,7 @@ Result<Reference> runInEngine(const ReferenceRuntime &runtime, const ReferenceRe
   const OpenModel &model = request.model;
   Notes repeatedNotes;
   STEPWELL_TRY(options, completeOptions(model.file, model.info, model.options, repeatedNotes));
-  proto::Request call;
-  proto::EvaluateRequest &evaluate = *call.mutable_evaluate();
+  proto::EvaluateRequest evaluate;
   *evaluate.mutable_model()->mutable_file() = model.file;
   *evaluate.mutable_model()->mutable_options() = options;
   // The seed is the program's own state, which TensorFlow does not have.
@@ -41,15 +40,15 @@ Result<Reference> runInEngine(const ReferenceRuntime &runtime, const ReferenceRe
       *(output.state ? evaluate.add_state() : evaluate.add_outputs()) = output.array.name();
 
   // A session's memory goes with an engine of its own.
-  STEPWELL_TRY(engine, EnginePool::start(tensorflowEngine));
-  const Result<proto::Response> response = engine->call(call, cancel);
+  STEPWELL_TRY(engine, EngineClient::start(tensorflowEngine, request.limits));
+  const Result<std::vector<proto::Array>> response = engine->evaluate(evaluate, cancel);
   if (!response)
     return cancel.cancelled() ? response.error() : refusal(runtime, response.error().message);
   Reference reference{.name = std::string(runtime.name)};
   int next[]{0, evaluate.outputs_size()};
   for (const Port &output : request.outputs)
     if (auto &array = reference.outputs.emplace_back(); output.array.name() != seedName)
-      array = GivenArray{response->arrays(next[output.state ? 1 : 0]++), ""};
+      array = GivenArray{response->at(next[output.state ? 1 : 0]++), ""};
   return reference;
 }
 
@@ -69,7 +68,7 @@ Result<Reference> runInPython(const ReferenceRuntime &runtime, const ReferenceRe
     words.push_back("in:" + input.name());
   for (const Port &output : request.outputs)
     words.push_back("out:" + output.array.name());
-  STEPWELL_TRY(ended, runProcess(runtime.name, python, words, cancel));
+  STEPWELL_TRY(ended, runProcess(runtime.name, python, words, request.limits, cancel));
   if (!ended.started || ended.code == runtimeIsMissing) {
     const Error lack{
         .message =
@@ -88,7 +87,7 @@ Result<Reference> runInPython(const ReferenceRuntime &runtime, const ReferenceRe
   for (size_t i = 0; i < request.outputs.size(); ++i) {
     reference.outputs.emplace_back();
     if (const auto file = request.folder / std::format("out{}.npy", i); exists(file)) {
-      STEPWELL_TRY(arrays, readArrays(file));
+      STEPWELL_TRY(arrays, readArrays(file, request.limits));
       reference.outputs.back() = GivenArray{std::move(arrays.front()), ""};
     }
   }

@@ -10,6 +10,7 @@ namespace stepwell {
 
 struct ReferenceRequest {
   const OpenModel &model;
+  const Limits &limits;
   /// State that keeps its initial value is left out.
   const std::vector<proto::Array> &inputs;
   const std::vector<Port> &outputs;

@@ -52,8 +52,9 @@ Status checkFits(const GivenArray &given, const proto::Array &input) {
 /// The program takes state by position, so it can be left out only from the end.
 Result<std::vector<proto::Array>> makeInputs(const std::vector<Port> &ports, const StepPtr &step,
                                              const ValidateOptions &options,
-                                             proto::ValidationReport &report, Notes &notes) {
-  STEPWELL_TRY(given, readGiven(options.data, ports, PortRole::Input, notes));
+                                             proto::ValidationReport &report, Notes &notes,
+                                             const Limits &limits) {
+  STEPWELL_TRY(given, readGiven(options.data, ports, PortRole::Input, notes, limits));
   std::vector<proto::Array> inputs;
   for (uint32_t i = 0; i < ports.size(); ++i) {
     proto::Array input = ports[i].array;
@@ -67,7 +68,7 @@ Result<std::vector<proto::Array>> makeInputs(const std::vector<Port> &ports, con
       continue;
     } else {
       const ValueRange range = rangeFor(input, step, {options.least, options.most});
-      STEPWELL_CHECK(fillRandomly(input, range, options.seed, i));
+      STEPWELL_CHECK(fillRandomly(input, range, options.seed, i, limits));
       row.set_source(std::format("random {}from {} to {}, seed {}",
                                  range.whole ? "whole numbers " : "", range.least, range.most,
                                  options.seed));
@@ -86,17 +87,18 @@ Result<std::vector<proto::Array>> makeInputs(const std::vector<Port> &ports, con
 
 Result<std::vector<proto::Array>> runProgram(const std::string &program, const fs::path &folder,
                                              const std::vector<proto::Array> &inputs,
-                                             const std::vector<Port> &ports,
+                                             const std::vector<Port> &ports, const Limits &limits,
                                              const Cancellation &cancel) {
   std::vector<std::string> words{"-o", folder / "results"};
   for (size_t i = 0; i < inputs.size(); ++i) {
     words.push_back(folder / std::format("in{}.npy", i));
     STEPWELL_CHECK(writeArray(words.back(), inputs[i]));
   }
-  STEPWELL_CHECK(runCompiled(program, words, cancel));
+  STEPWELL_CHECK(runCompiled(program, words, limits, cancel));
   std::vector<proto::Array> outputs;
   for (const Port &port : ports) {
-    STEPWELL_TRY(arrays, readArrays(folder / "results" / std::format("{}.npy", outputs.size())));
+    STEPWELL_TRY(arrays,
+                 readArrays(folder / "results" / std::format("{}.npy", outputs.size()), limits));
     outputs.emplace_back(std::move(arrays.front())).set_name(port.array.name());
   }
   return outputs;
@@ -139,21 +141,23 @@ void giveVerdict(proto::ValidationReport &report) {
 Result<Validation> validate(Workspace &workspace, const StepPtr &step,
                             const ValidateOptions &options, const Cancellation &cancel) {
   const auto model = workspace.model();
+  const Limits &limits = workspace.limits();
   Validation validation;
   proto::ValidationReport &report = validation.report;
   Notes &notes = validation.notes;
   STEPWELL_TRY(ports, portsOf(*step->snapshot));
-  STEPWELL_TRY(inputs, makeInputs(ports.inputs, step, options, report, notes));
-  STEPWELL_TRY(expected, readGiven(options.expected, ports.outputs, PortRole::Output, notes));
+  STEPWELL_TRY(inputs, makeInputs(ports.inputs, step, options, report, notes, limits));
+  STEPWELL_TRY(expected,
+               readGiven(options.expected, ports.outputs, PortRole::Output, notes, limits));
 
   STEPWELL_TRY(scratch, ScratchFolder::temporary());
   STEPWELL_TRY(program, compileInto(scratch.path(), workspace, step, cancel));
-  STEPWELL_TRY(outputs, runProgram(program, scratch.path(), inputs, ports.outputs, cancel));
-  STEPWELL_TRY(
-      reference,
-      options.expected.empty()
-          ? runReference({*model, inputs, ports.outputs, options.python, scratch.path()}, cancel)
-          : (Reference{"the expected outputs", std::move(expected), {}}));
+  STEPWELL_TRY(outputs, runProgram(program, scratch.path(), inputs, ports.outputs, limits, cancel));
+  STEPWELL_TRY(reference, options.expected.empty()
+                              ? runReference({*model, limits, inputs, ports.outputs, options.python,
+                                              scratch.path()},
+                                             cancel)
+                              : (Reference{"the expected outputs", std::move(expected), {}}));
   reference.outputs.resize(outputs.size());
 
   report.set_reference(reference.name);

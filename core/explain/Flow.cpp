@@ -81,7 +81,7 @@ uint32_t Flow::source(uint32_t value) const {
   if (std::ranges::count(wrappers, name) > 0)
     return yielded(owner, index);
   if (name.starts_with("tf.Identity") || name == "tensor.cast" ||
-      (loop && partsOf(valueType(snapshot, value)).element.starts_with("!tf_type.resource")))
+      (loop && partsOf(snapshot, value).element.starts_with("!tf_type.resource")))
     return operandOf(op, index, op.result_count());
   if (name.ends_with("Call") || name == "func.call")
     for (const char *attribute : {"f", "callee"})

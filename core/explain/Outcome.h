@@ -16,7 +16,7 @@ struct Outcome {
   const StepPtr &last() const { return steps.empty() ? root : steps.back().step; }
   /// No step failed, and the target allows every op that is left.
   bool reached() const {
-    return last()->succeeded() && (!target || illegalOps(*last()->snapshot, *target).empty());
+    return last()->succeeded() && (!target || isLegal(last()->summary, *target));
   }
   bool failedInDump() const { return last()->isDumped() && !last()->succeeded(); }
   /// The same run, as if the last of its dumped steps were the import. No trial can rearrange

@@ -4,7 +4,6 @@
 #include "core/ir/Ops.h"
 #include "core/ir/Types.h"
 #include "core/pipeline/Presets.h"
-#include "core/protocol/Engine.pb.h"
 
 #include <format>
 
@@ -39,21 +38,15 @@ std::vector<std::string> Probe::patternsTried(const StepPtr &from, const PassSpe
   Result<ModuleRef> input = trials->locate(ran->parent, cancel);
   if (!input)
     return {};
-  proto::Request request;
-  request.mutable_run()->set_module(input->module);
-  request.mutable_run()->set_pipeline(toText(pass));
-  request.mutable_run()->set_list_patterns(true);
-  Result<proto::Response> answer = input->engine->call(request, cancel);
-  if (!answer)
-    return {};
-  return {answer->patterns().begin(), answer->patterns().end()};
+  auto patterns = input->engine->patternsTried(input->module, toText(pass), cancel);
+  return patterns ? *patterns : std::vector<std::string>();
 }
 
 std::string likenessOf(const proto::Snapshot &snapshot, uint32_t op) {
   const proto::Op &row = opAt(snapshot, op);
   std::string key = opName(snapshot, op);
   auto addType = [&](uint32_t value) {
-    const TypeParts type = partsOf(valueType(snapshot, value));
+    const TypeParts type = partsOf(snapshot, value);
     key += type.tensor ? " t" : " ";
     key += type.ranked ? "" : "*";
     for (int64_t size : type.shape)

@@ -4,15 +4,12 @@
 #include "core/base/Text.h"
 #include "core/ir/Ops.h"
 #include "core/protocol/Conventions.h"
+#include "core/protocol/Summaries.h"
 
 #include <format>
 
 namespace stepwell {
 namespace {
-
-/// How MLIR has printed a constant that it left out, today and in the past.
-constexpr std::array<std::string_view, 3> mlirMarks{"dense_resource<__elided__", "opaque<\"elided",
-                                                    R"(opaque<"_", "0xDEADBEEF">)"};
 
 Error refusal(size_t count, std::string_view mark, std::string_view remedy) {
   return Error{std::format("The file lacks the values of {}, printed as {}. It can be explored, "
@@ -27,14 +24,14 @@ Status requireOwnConstants(const proto::Snapshot &imported) {
                  "has all of its constants."};
   std::vector<std::string> unfilled;
   for (uint32_t op = 0; op < opCount(imported); ++op)
-    if (opName(imported, op) == "caffe2.MissingWeight")
+    if (opName(imported, op) == missingWeightOp)
       unfilled.push_back(originOf(imported, op));
   if (!unfilled.empty())
     return Error{std::format("A program needs the weights, and no init_net gives {}. Put the "
                              "model's own init_net.pb beside its predict_net.",
                              listed(unfilled, 2))};
 
-  size_t inHlo = 0, inMlir = 0;
+  size_t inHlo = 0;
   for (uint32_t op = 0; op < opCount(imported); ++op)
     inHlo += attributeOf(imported, op, "elided") == "true" ? 1 : 0;
   if (inHlo > 0)
@@ -43,11 +40,7 @@ Status requireOwnConstants(const proto::Snapshot &imported) {
                    "--xla_dump_hlo_as_proto. In JAX, export the StableHLO: "
                    "jax.jit(f).lower(x).as_text().");
 
-  const std::string &text = imported.text();
-  for (const std::string_view mark : mlirMarks)
-    for (size_t at = text.find(mark); at != std::string::npos; at = text.find(mark, at + 1))
-      ++inMlir;
-  if (inMlir > 0)
+  if (const size_t inMlir = countElidedConstants(imported.text()); inMlir > 0)
     return refusal(inMlir, "__elided__",
                    "Print it again without --mlir-elide-elementsattrs-if-larger (in Python, with "
                    "large_elements_limit=None), or as bytecode with --emit-bytecode.");
@@ -60,14 +53,17 @@ Status requireConstants(const Step &step) {
   // The earliest step's error wins, as it speaks of the user's own file.
   Status whole = Done{};
   for (const Step *each = &step; each; each = each->parent.get())
-    if (!each->parent || each->snapshot != each->parent->snapshot)
+    if (each->status == StepStatus::Changed && each->summary.lacks_constants())
       if (Status own = requireOwnConstants(*each->snapshot); !own)
         whole = std::move(own);
   return whole;
 }
 
 bool hidesElidedConstants(const Step &step) {
-  return requireOwnConstants(*step.snapshot) && !requireConstants(step);
+  const Step *lacking = &step;
+  while (lacking && !lacking->summary.lacks_constants())
+    lacking = lacking->parent.get();
+  return lacking && lacking != &step;
 }
 
 } // namespace stepwell

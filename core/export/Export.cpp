@@ -56,17 +56,15 @@ proto::EmitRequest::Kind toProtocol(ProgramKind kind) {
 
 Status exportModule(Workspace &workspace, const StepPtr &step, const std::string &path,
                     ModuleEncoding encoding, OutputFiles &outputs, const Cancellation &cancel) {
-  if (step->snapshot->text_only() && encoding == ModuleEncoding::Text)
+  if (step->summary.text_only() && encoding == ModuleEncoding::Text)
     return outputs.addContent(path, step->snapshot->text());
   STEPWELL_TRY(module, workspace.locate(step, cancel));
   return outputs.add(path, [&](const std::string &scratch) -> Status {
-    proto::Request request;
-    request.mutable_write()->set_module(module.module);
-    request.mutable_write()->set_path(scratch);
-    request.mutable_write()->set_bytecode(encoding == ModuleEncoding::Bytecode);
-    request.mutable_write()->set_from_elided(hidesElidedConstants(*step));
-    STEPWELL_CHECK(module.engine->call(request, cancel));
-    return Done{};
+    proto::WriteRequest request;
+    request.set_path(scratch);
+    request.set_bytecode(encoding == ModuleEncoding::Bytecode);
+    request.set_from_elided(hidesElidedConstants(*step));
+    return module.engine->write(module.module, request, cancel);
   });
 }
 
@@ -80,12 +78,10 @@ Status exportTflite(Workspace &workspace, const StepPtr &step, const std::string
   STEPWELL_TRY(handedOver, workspace.handOver(step, tensorflowEngine, cancel));
   STEPWELL_TRY(module, workspace.locate(handedOver, cancel));
   return outputs.add(path, [&](const fs::path &scratch) -> Status {
-    proto::Request request;
-    request.mutable_emit()->set_module(module.module);
-    request.mutable_emit()->set_folder(fs::absolute(scratch).parent_path());
-    request.mutable_emit()->set_name(scratch.filename());
-    STEPWELL_CHECK(module.engine->call(request, cancel));
-    return Done{};
+    proto::EmitRequest request;
+    request.set_folder(fs::absolute(scratch).parent_path());
+    request.set_name(scratch.filename());
+    return module.engine->emitFiles(module.module, request, cancel);
   });
 }
 
@@ -100,17 +96,16 @@ Status exportProgram(Workspace &workspace, const StepPtr &step, const ProgramOpt
     return Error{std::format("Cannot create the folder {}: {}.", folder, fault.message())};
   STEPWELL_TRY(scratch, ScratchFolder::within(fs::absolute(folder)));
 
-  proto::Request request;
-  request.mutable_emit()->set_module(module.module);
-  request.mutable_emit()->set_kind(toProtocol(options.kind));
-  request.mutable_emit()->set_folder(scratch.path());
-  request.mutable_emit()->set_name(options.name);
+  proto::EmitRequest request;
+  request.set_kind(toProtocol(options.kind));
+  request.set_folder(scratch.path());
+  request.set_name(options.name);
   const ProgramOptions aimed = withProcessorOf(*step, options);
-  request.mutable_emit()->set_triple(aimed.triple);
-  request.mutable_emit()->set_cpu(aimed.cpu);
-  request.mutable_emit()->set_static_relocations(options.staticRelocations);
-  request.mutable_emit()->set_dynamic_api(options.dynamicApi);
-  STEPWELL_CHECK(module.engine->call(request, cancel));
+  request.set_triple(aimed.triple);
+  request.set_cpu(aimed.cpu);
+  request.set_static_relocations(options.staticRelocations);
+  request.set_dynamic_api(options.dynamicApi);
+  STEPWELL_CHECK(module.engine->emitFiles(module.module, request, cancel));
 
   std::vector<std::string> paths;
   for (const fs::directory_entry &file : fs::directory_iterator(scratch.path(), fault))

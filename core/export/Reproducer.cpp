@@ -6,8 +6,8 @@
 #include "core/base/Descriptors.h"
 #include "core/base/Files.h"
 #include "core/base/Text.h"
-#include "core/client/tool/ToolRouting.h"
-#include "core/client/tool/Tools.h"
+#include "core/client/Routing.h"
+#include "core/client/Tools.h"
 #include "core/export/Elided.h"
 #include "core/export/Redaction.h"
 #include "core/export/reproducer/Texts.h"
@@ -127,7 +127,7 @@ private:
     const bool hlo = isHlo(*scenario.from->snapshot);
     if (!withWeights && !hlo)
       STEPWELL_CHECK(blankWeights(replay));
-    const std::string &shown = scenario.from->snapshot->text();
+    const std::string shown = scenario.from->snapshot->text();
     const bool quoted =
         shown.size() <= longestQuoted && shown.find("dense_resource<") == std::string::npos;
     STEPWELL_TRY(module, moduleText(/*locations=*/!quoted));
@@ -196,14 +196,11 @@ private:
     STEPWELL_TRY(module, workspace.locate(scenario.from, cancel));
     // Locations carry the layers' names. Those of edited text point into a text that is gone.
     const auto &edit = scenario.from->edit;
-    proto::Request request;
-    request.mutable_write()->set_module(module.module);
-    request.mutable_write()->set_path(file);
-    request.mutable_write()->set_from_elided(hidesElidedConstants(*scenario.from));
-    request.mutable_write()->set_locations(locations &&
-                                           !(edit && edit->kind() == proto::Edit::REPLACE_TEXT));
-    STEPWELL_CHECK(module.engine->call(request, cancel));
-    return Done{};
+    proto::WriteRequest request;
+    request.set_path(file);
+    request.set_from_elided(hidesElidedConstants(*scenario.from));
+    request.set_locations(locations && !(edit && edit->kind() == proto::Edit::REPLACE_TEXT));
+    return module.engine->write(module.module, request, cancel);
   }
 
   Result<std::string> moduleText(bool locations) {

@@ -4,7 +4,6 @@
 
 #include "core/base/Encoding.h"
 #include "core/base/Files.h"
-#include "core/base/Limits.h"
 #include "core/base/Text.h"
 #include "core/formats/Cache.h"
 
@@ -101,8 +100,8 @@ Error cannotUnpack(const fs::path &path, std::string_view fault) {
 }
 
 /// libarchive skips gzip's checksum. `size` is that of all the members, unpacked.
-Status checkGzip(const fs::path &path, size_t size) {
-  STEPWELL_TRY(packed, readFile(path));
+Status checkGzip(const fs::path &path, size_t size, const Limits &limits) {
+  STEPWELL_TRY(packed, readFile(path, limits));
   const std::unique_ptr<libdeflate_decompressor, void (*)(libdeflate_decompressor *)> inflater(
       libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
   const std::unique_ptr<char[]> room(new (std::nothrow) char[size]);
@@ -118,7 +117,7 @@ Status checkGzip(const fs::path &path, size_t size) {
 
 /// A tar archive's reader stops at the last member, which may be short of the compressor's
 /// checksum.
-Status checkCompression(const fs::path &path) {
+Status checkCompression(const fs::path &path, const Limits &limits) {
   Reader reader(path, {archive_read_support_filter_gzip, archive_read_support_filter_bzip2,
                        archive_read_support_filter_xz, archive_read_support_filter_zstd,
                        archive_read_support_format_raw});
@@ -132,14 +131,14 @@ Status checkCompression(const fs::path &path) {
     if (count < 0)
       return cannotUnpack(path, reader.fault());
     total += static_cast<double>(count);
-    STEPWELL_CHECK(checkLimit(Limit::FileSize, total, path.string() + " unpacks to at least"));
+    STEPWELL_CHECK(limits.check(Limit::FileSize, total, path.string() + " unpacks to at least"));
   }
   if (archive_filter_code(reader.handle, outermost) != ARCHIVE_FILTER_GZIP)
     return Done{};
-  return checkGzip(path, archive_filter_bytes(reader.handle, outermost));
+  return checkGzip(path, archive_filter_bytes(reader.handle, outermost), limits);
 }
 
-Status unpackInto(const fs::path &path, const fs::path &folder) {
+Status unpackInto(const fs::path &path, const fs::path &folder, const Limits &limits) {
   Reader reader(path);
   auto damaged = [&] { return cannotUnpack(path, reader.fault()); };
   const std::string subject = path.string() + " unpacks to at least";
@@ -159,7 +158,7 @@ Status unpackInto(const fs::path &path, const fs::path &folder) {
       return Error{std::format("{} holds more than {} files. Unpack it yourself.", path.string(),
                                mostMembers)};
     const auto declared = static_cast<double>(archive_entry_size(reader.entry));
-    STEPWELL_CHECK(checkLimit(Limit::FileSize, written + declared, subject));
+    STEPWELL_CHECK(limits.check(Limit::FileSize, written + declared, subject));
     if (type == AE_IFDIR || isClutter(name))
       continue;
     std::error_code ignored;
@@ -170,14 +169,14 @@ Status unpackInto(const fs::path &path, const fs::path &folder) {
       if (count < 0)
         return damaged();
       written += static_cast<double>(count);
-      STEPWELL_CHECK(checkLimit(Limit::FileSize, written, subject));
+      STEPWELL_CHECK(limits.check(Limit::FileSize, written, subject));
       file.write(block.data(), count);
     }
     if (!file.flush())
       return Error{std::format("Cannot unpack '{}' from {} into {}: {}.", name.string(),
                                path.string(), folder.string(), std::strerror(errno))};
   }
-  return reader.ended() ? checkCompression(path) : damaged();
+  return reader.ended() ? checkCompression(path, limits) : damaged();
 }
 
 } // namespace
@@ -198,7 +197,7 @@ std::vector<std::string> namesInZip(const fs::path &path) {
   return names;
 }
 
-Result<std::vector<ZipMember>> readZip(const fs::path &path) {
+Result<std::vector<ZipMember>> readZip(const fs::path &path, const Limits &limits) {
   // Only this reader misses the index at the end, and so notices a file cut off between members.
   Reader reader(path, {archive_read_support_format_zip_seekable});
   const Error damaged{path.string() + " is a damaged or cut-off zip archive. Save it again."};
@@ -211,7 +210,7 @@ Result<std::vector<ZipMember>> readZip(const fs::path &path) {
       if (count < 0)
         return damaged;
       total += static_cast<double>(count);
-      STEPWELL_CHECK(checkLimit(Limit::FileSize, total, path.string() + " unpacks to at least"));
+      STEPWELL_CHECK(limits.check(Limit::FileSize, total, path.string() + " unpacks to at least"));
       content.append(block.data(), count);
     }
   }
@@ -220,9 +219,9 @@ Result<std::vector<ZipMember>> readZip(const fs::path &path) {
   return members;
 }
 
-Result<fs::path> unpack(const fs::path &path) {
+Result<fs::path> unpack(const fs::path &path, const Limits &limits) {
   STEPWELL_TRY(inner, cachedFolder(path, "unpacked", [&](const fs::path &folder) {
-                 return unpackInto(path, folder);
+                 return unpackInto(path, folder, limits);
                }));
   for (std::error_code fault; fs::is_directory(inner, fault);) {
     fs::directory_iterator entry(inner, fault), end;

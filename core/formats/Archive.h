@@ -1,6 +1,7 @@
 // Reads zip and tar archives, and single compressed files.
 #pragma once
 
+#include "core/base/Limits.h"
 #include "core/base/Result.h"
 
 #include <filesystem>
@@ -21,10 +22,10 @@ struct ZipMember {
 };
 
 /// The files of a whole zip archive, each checked against its checksum.
-Result<std::vector<ZipMember>> readZip(const std::filesystem::path &path);
+Result<std::vector<ZipMember>> readZip(const std::filesystem::path &path, const Limits &limits);
 
 /// The archive's only file, or the innermost folder that holds them all. Nothing is written outside
 /// the cache: a link, an absolute path, `..`, or more than the limit file-size is an error.
-Result<std::filesystem::path> unpack(const std::filesystem::path &path);
+Result<std::filesystem::path> unpack(const std::filesystem::path &path, const Limits &limits);
 
 } // namespace stepwell

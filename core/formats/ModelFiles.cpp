@@ -13,9 +13,9 @@ namespace {
 
 using enum InputRole;
 
-InputFiles dumpFiles(const std::string &folder) {
+InputFiles dumpFiles(const std::string &folder, const Limits &limits) {
   InputFiles files;
-  if (const Result<Dump> dump = indexDump(folder))
+  if (const Result<Dump> dump = indexDump(folder, limits))
     for (const DumpModule &module : dump->modules)
       for (const DumpStep &step : module.steps)
         for (const DumpPiece &piece : step.pieces) {
@@ -26,13 +26,13 @@ InputFiles dumpFiles(const std::string &folder) {
   return files;
 }
 
-InputFiles filesOfOne(const std::string &path) {
+InputFiles filesOfOne(const std::string &path, const Limits &limits) {
   std::error_code ignored;
   const bool isFolder = fs::is_directory(path, ignored);
-  if (isFolder && isDump(path))
-    return dumpFiles(path);
+  if (isFolder && isDump(path, limits))
+    return dumpFiles(path, limits);
   InputFiles files;
-  Result<proto::ModelFile> file = recognize(path);
+  Result<proto::ModelFile> file = recognize(path, limits);
   if (!file) {
     // A damaged model's files must not be replaced either.
     file = proto::ModelFile();
@@ -56,10 +56,10 @@ InputFiles filesOfOne(const std::string &path) {
 
 } // namespace
 
-InputFiles modelFiles(const ModelSource &source) {
+InputFiles modelFiles(const ModelSource &source, const Limits &limits) {
   InputFiles files;
   for (const std::string &one : source.paths())
-    std::ranges::move(filesOfOne(one), std::back_inserter(files));
+    std::ranges::move(filesOfOne(one, limits), std::back_inserter(files));
   std::ranges::stable_sort(files, {}, &InputFile::role);
   return files;
 }

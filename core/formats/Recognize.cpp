@@ -125,8 +125,8 @@ Result<proto::ModelFile> recognizeIn(const fs::path &path, bool unpacked) {
                            unpacked ? "Unpack it, and open" : "Open")};
 }
 
-Result<proto::ModelFile> recognizeUnwrapped(const std::string &path) {
-  STEPWELL_TRY(inner, unwrapped(path));
+Result<proto::ModelFile> recognizeUnwrapped(const std::string &path, const Limits &limits) {
+  STEPWELL_TRY(inner, unwrapped(path, limits));
   Result<proto::ModelFile> file = recognizeIn(inner, inner != path);
   if (file || inner == path)
     return file;
@@ -137,17 +137,17 @@ Result<proto::ModelFile> recognizeUnwrapped(const std::string &path) {
 
 } // namespace
 
-Result<fs::path> unwrapped(const std::string &path) {
+Result<fs::path> unwrapped(const std::string &path, const Limits &limits) {
   if (std::error_code ignored; !fs::is_regular_file(path, ignored))
     return fs::path(path);
   STEPWELL_TRY(head, readFile(path, 512));
   if (!isArchive(head))
     return fs::path(path);
   STEPWELL_CHECK(refuseUnsupported(path));
-  return unpack(path);
+  return unpack(path, limits);
 }
 
-Result<proto::ModelFile> recognize(const std::string &path) {
+Result<proto::ModelFile> recognize(const std::string &path, const Limits &limits) {
   std::error_code fault;
   fs::file_status status = fs::status(path, fault);
   if (fault) {
@@ -160,7 +160,7 @@ Result<proto::ModelFile> recognize(const std::string &path) {
     return Error{std::format("Cannot read {}: {}.", path, std::strerror(errno))};
   if (validUtf8(path) != path)
     return Error{std::format("The name {} is not in UTF-8. Rename it.", validUtf8(path))};
-  STEPWELL_TRY(file, recognizeUnwrapped(path));
+  STEPWELL_TRY(file, recognizeUnwrapped(path, limits));
   for (const std::string &more : file.more_paths())
     STEPWELL_CHECK(refusePointer(more));
   return std::move(file);

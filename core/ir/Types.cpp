@@ -22,8 +22,9 @@ static TypeParts partsOf(const proto::Snapshot &snapshot, const proto::Type &typ
 }
 
 static TypeParts parseType(std::string_view type) {
-  TypeParts parts{
-      .tensor = type.starts_with("tensor<"), .memref = type.starts_with("memref<"), .element = type};
+  TypeParts parts{.tensor = type.starts_with("tensor<"),
+                  .memref = type.starts_with("memref<"),
+                  .element = type};
   if (!parts.tensor && !parts.memref && !type.starts_with("vector<"))
     return parts;
   type = type.substr(type.find('<'));

@@ -28,7 +28,8 @@ const proto::PassInfo *findXlaPass(std::string_view name) {
 
 } // namespace
 
-PassCatalogue::PassCatalogue(std::map<std::string, proto::Catalogue> engines, std::vector<Tool> tools)
+PassCatalogue::PassCatalogue(std::map<std::string, proto::Catalogue> engines,
+                             std::vector<Tool> tools)
     : byEngine(std::move(engines)), registered(std::move(tools)) {
   std::map<std::string, proto::PassInfo> byName;
   for (auto &[engine, catalogue] : byEngine) {

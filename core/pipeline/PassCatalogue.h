@@ -2,8 +2,8 @@
 #pragma once
 
 #include "core/pipeline/Entry.h"
-#include "core/protocol/Catalogue.pb.h"
 #include "core/pipeline/Tool.h"
+#include "core/protocol/Catalogue.pb.h"
 
 #include <map>
 #include <string>

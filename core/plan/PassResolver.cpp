@@ -2,10 +2,9 @@
 #include "core/plan/PassResolver.h"
 
 #include "core/base/Text.h"
-#include "core/client/tool/ToolClient.h"
+#include "core/client/Catalogues.h"
 #include "core/pipeline/PipelineText.h"
 #include "core/pipeline/Retired.h"
-#include "core/protocol/Engine.pb.h"
 
 #include <format>
 
@@ -36,13 +35,14 @@ Status checkOptionNames(const PassSpec &pass, const proto::PassInfo &info) {
   return Done{};
 }
 
-/// The first answer to the request from an engine that has the pass, upstream's for choice.
-Result<proto::Response> ask(Workspace &workspace, const proto::PassInfo &info,
-                            const proto::Request &request, const Cancellation &cancel) {
-  Result<proto::Response> answer = Error{};
+/// The first answer to a call from an engine that has the pass, upstream's for choice.
+Result<std::string> ask(Workspace &workspace, const proto::PassInfo &info,
+                        decltype(&EngineClient::check) call, const PassSpec &pass,
+                        const Cancellation &cancel) {
+  Result<std::string> answer = Error{};
   for (auto name = info.engines().rbegin(); name != info.engines().rend() && !answer; ++name) {
     STEPWELL_TRY(engine, workspace.engines().resident(*name));
-    answer = engine->call(request, cancel);
+    answer = std::invoke(call, *engine, toText(pass), cancel);
   }
   return answer;
 }
@@ -68,12 +68,10 @@ Error misused(const PassSpec &pass, const proto::PassInfo &info, const Error &er
 /// A tool's help does not say what op a pass runs on, so the tool is asked.
 Status nestAsToolSays(Workspace &workspace, PassSpec &pass, const proto::PassInfo &info,
                       const Cancellation &cancel) {
-  proto::Request request;
-  request.set_check(toText(pass));
-  Result<proto::Response> answer = ask(workspace, info, request, cancel);
+  Result<std::string> answer = ask(workspace, info, &EngineClient::check, pass, cancel);
   if (!answer)
     return misused(pass, info, answer.error());
-  STEPWELL_TRY(nested, parsePipeline(answer->pipeline()));
+  STEPWELL_TRY(nested, parsePipeline(*answer));
   if (pass.nesting.empty() && !nested.passes.empty())
     pass.nesting = nested.passes.front().nesting;
   return Done{};
@@ -82,12 +80,10 @@ Status nestAsToolSays(Workspace &workspace, PassSpec &pass, const proto::PassInf
 Status expandInto(Workspace &workspace, const Entry &entry, const proto::PassInfo &info,
                   Pipeline &flat, const Cancellation &cancel) {
   const PassSpec &named = *entry.pass();
-  proto::Request request;
-  request.set_expand(toText(named));
-  Result<proto::Response> answer = ask(workspace, info, request, cancel);
+  Result<std::string> answer = ask(workspace, info, &EngineClient::expand, named, cancel);
   if (!answer)
     return misused(named, info, answer.error());
-  STEPWELL_TRY(parsed, parsePipeline(answer->pipeline()));
+  STEPWELL_TRY(parsed, parsePipeline(*answer));
   STEPWELL_TRY(catalogue, workspace.catalogue(cancel));
   // The passes of a tool's pipeline stay in that tool.
   if (const std::string &engine = info.engines(0); isToolEngine(engine))
@@ -126,7 +122,7 @@ Result<Pipeline> resolvePasses(Workspace &workspace, const Pipeline &passes,
     PassSpec &pass = *entry.pass();
     const proto::PassInfo *info = catalogue->find(pass.name);
     if (!info)
-      return unknownPass(*catalogue, pass.name);
+      return unknownPass(workspace.environment(), *catalogue, pass.name);
     STEPWELL_CHECK(checkOptionNames(pass, *info));
     if (info->pipeline()) {
       STEPWELL_CHECK(expandInto(workspace, entry, *info, flat, cancel));
@@ -135,9 +131,9 @@ Result<Pipeline> resolvePasses(Workspace &workspace, const Pipeline &passes,
     if (isToolEngine(info->engines(0))) {
       STEPWELL_CHECK(nestAsToolSays(workspace, pass, *info, cancel));
     } else if (!pass.options.empty() || !pass.nesting.empty()) {
-      proto::Request request;
-      request.set_check(toText(underAnchor(pass, *info)));
-      if (auto answer = ask(workspace, *info, request, cancel); !answer)
+      if (auto answer =
+              ask(workspace, *info, &EngineClient::check, underAnchor(pass, *info), cancel);
+          !answer)
         return misused(pass, *info, answer.error());
     }
     flat.push_back(std::move(entry));

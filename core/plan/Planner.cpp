@@ -3,7 +3,6 @@
 
 #include "core/base/Text.h"
 #include "core/client/Routing.h"
-#include "core/client/tool/Tools.h"
 #include "core/pipeline/PipelineText.h"
 #include "core/pipeline/PresetFile.h"
 #include "core/pipeline/Presets.h"
@@ -56,7 +55,7 @@ Result<Plan> withGivenShapes(Workspace &workspace, Result<Plan> plan, const Canc
 /// Nobody typed a reproducer's pipeline, so its retired passes are replaced and not refused.
 Result<Plan> planStored(Workspace &workspace, const StoredPipeline &stored,
                         const Cancellation &cancel) {
-  STEPWELL_TRY(parsed, parsePipeline(stored.pipeline, registeredTools()));
+  STEPWELL_TRY(parsed, parsePipeline(stored.pipeline, workspace.environment().tools->all()));
   const Pipeline written = toPipeline(parsed.passes);
   STEPWELL_TRY(catalogue, workspace.catalogue(cancel));
   const Modernized modern = modernize(*catalogue, written);
@@ -82,7 +81,7 @@ Result<Plan> checkedAsUnread(Result<Plan> plan) {
 /// The file's own shapes hold, unless the user gives some or they are another model's.
 Result<Plan> planPresetFile(Workspace &workspace, const std::string &path,
                             const Cancellation &cancel) {
-  STEPWELL_TRY(plan, readPresetFile(path, registeredTools()));
+  STEPWELL_TRY(plan, readPresetFile(path, workspace.environment().tools->all()));
   const OpenModel &model = *workspace.model();
   Pipeline &passes = plan.pipeline;
   const auto first = entryPlace(passes);
@@ -130,6 +129,7 @@ Result<Plan> planPreset(Workspace &workspace, const proto::Preset &preset, const
   STEPWELL_TRY(entry, from->parent       ? Pipeline{}
                       : isTflite(target) ? planGivenShapes(workspace, cancel)
                                          : planInputSteps(*workspace.model(), plan.notes));
+  STEPWELL_CHECK(workspace.fetchSnapshots(from, cancel));
   STEPWELL_TRY(stages, planStages(workspace, preset, *from->snapshot, cancel));
   if (!stages.empty())
     STEPWELL_CHECK(requireConvertible(workspace, from, cancel));
@@ -140,7 +140,7 @@ Result<Plan> planPreset(Workspace &workspace, const proto::Preset &preset, const
 }
 
 Result<Plan> planText(Workspace &workspace, std::string_view text, const Cancellation &cancel) {
-  STEPWELL_TRY(parsed, parsePipeline(text, registeredTools()));
+  STEPWELL_TRY(parsed, parsePipeline(text, workspace.environment().tools->all()));
   STEPWELL_TRY(resolved, resolvePasses(workspace, toPipeline(parsed.passes), cancel));
   Plan plan{.pipeline = std::move(resolved)};
   plan.target = impliedTarget(plan.pipeline);

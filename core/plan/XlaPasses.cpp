@@ -2,7 +2,6 @@
 #include "core/plan/XlaPasses.h"
 
 #include "core/base/Text.h"
-#include "core/protocol/Engine.pb.h"
 
 namespace stepwell {
 
@@ -25,13 +24,11 @@ Result<Pipeline> expandXlaPasses(Workspace &workspace, const StepPtr &from, Pipe
   if (steps.empty() || steps.back().step->pass.name != allXlaPasses)
     return pipeline;
   STEPWELL_TRY(module, workspace.locate(steps.back().step->parent, cancel));
-  proto::Request request;
-  request.set_xla_passes(module.module);
-  STEPWELL_TRY(listed, module.engine->call(request, cancel));
+  STEPWELL_TRY(listed, module.engine->xlaPasses(module.module, cancel));
 
   Entry entry = *place;
   place = pipeline.erase(place);
-  for (const std::string &name : split(listed.pipeline(), ',')) {
+  for (const std::string &name : split(listed, ',')) {
     entry.pass()->name = name;
     if (!name.empty())
       place = pipeline.insert(place, entry) + 1;

@@ -29,7 +29,8 @@ Result<StepFactsPtr> compareEnds(Workspace &workspace, const Pipeline &before,
   const Step step{.parent = left,
                   .pass = right->pass,
                   .engine = right->engine,
-                  .snapshot = snapshot,
+                  .summary = right->summary,
+                  .snapshot = SnapshotPtr(snapshot),
                   .diff = std::make_shared<Diff>(diffSnapshots(*left->snapshot, *snapshot))};
   return StepFactsPtr(std::make_shared<StepFacts>(std::make_shared<const Step>(step), target));
 }

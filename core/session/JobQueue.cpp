@@ -7,13 +7,15 @@
 
 namespace stepwell {
 
-JobQueue::JobQueue(QObject *parent)
-    : QObject(parent), thread(new QThread(this)), worker(new QObject) {
+JobQueue::JobQueue(Environment given, QObject *parent)
+    : QObject(parent), environment(std::move(given)), thread(new QThread(this)),
+      worker(new QObject) {
   thread->setObjectName("workspace");
   worker->moveToThread(thread);
   connect(thread, &QThread::finished, worker, &QObject::deleteLater);
   thread->start();
-  QMetaObject::invokeMethod(worker, [this] { workspace = std::make_unique<Workspace>(); });
+  QMetaObject::invokeMethod(worker,
+                            [this] { workspace = std::make_unique<Workspace>(environment); });
 }
 
 JobQueue::~JobQueue() {

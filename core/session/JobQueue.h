@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/base/Cancellation.h"
+#include "core/client/Environment.h"
 
 #include <QObject>
 #include <QString>
@@ -20,7 +21,7 @@ class Workspace;
 class JobQueue : public QObject {
   Q_OBJECT
 public:
-  explicit JobQueue(QObject *parent = nullptr);
+  explicit JobQueue(Environment given, QObject *parent = nullptr);
   /// Cancels all jobs, and ends the engines.
   ~JobQueue() override;
 
@@ -46,6 +47,9 @@ public:
   /// The title of the job at work or next in line; empty if there is none.
   QString activity() const;
   void cancel();
+
+  /// That of the workspace.
+  const Environment environment;
 
 signals:
   void activityChanged();

@@ -13,17 +13,17 @@ struct Hashes {
   std::string withoutAttachments, whole;
 };
 
-InputFiles withoutSidecars(const ModelSource &source) {
-  InputFiles files = modelFiles(source);
+InputFiles withoutSidecars(const ModelSource &source, const Limits &limits) {
+  InputFiles files = modelFiles(source, limits);
   std::erase_if(files, [](const InputFile &file) { return file.role == InputRole::Sidecar; });
   return files;
 }
 
-Hashes hashesOf(const ModelSource &source, const Cancellation &cancel) {
+Hashes hashesOf(const ModelSource &source, const Limits &limits, const Cancellation &cancel) {
   constexpr qint64 chunk = 1 << 20;
   QCryptographicHash hash(QCryptographicHash::Sha256);
   Hashes hashes;
-  for (const InputFile &input : withoutSidecars(source)) {
+  for (const InputFile &input : withoutSidecars(source, limits)) {
     QFile file(QString::fromStdString(input.path));
     if (!file.open(QIODevice::ReadOnly))
       return {};
@@ -38,20 +38,20 @@ Hashes hashesOf(const ModelSource &source, const Cancellation &cancel) {
 
 } // namespace
 
-QStringList hashedFiles(const ModelSource &source) {
+QStringList hashedFiles(const ModelSource &source, const Limits &limits) {
   QStringList files;
-  for (const InputFile &file : withoutSidecars(source))
+  for (const InputFile &file : withoutSidecars(source, limits))
     files << QString::fromStdString(file.path);
   return files;
 }
 
-std::string modelHash(const ModelSource &source, const Cancellation &cancel) {
-  return hashesOf(source, cancel).whole;
+std::string modelHash(const ModelSource &source, const Limits &limits, const Cancellation &cancel) {
+  return hashesOf(source, limits, cancel).whole;
 }
 
 Result<ModelState> compareModel(const ModelSource &source, const std::string &savedHash,
-                                const Cancellation &cancel) {
-  const Hashes hashes = hashesOf(source, cancel);
+                                const Limits &limits, const Cancellation &cancel) {
+  const Hashes hashes = hashesOf(source, limits, cancel);
   if (cancel.cancelled())
     return cancelledError();
   if (hashes.whole.empty())

@@ -18,7 +18,8 @@ Trial attempt(Workspace &sandbox, const StepPtr &from, const Entry &entry,
   if (!steps)
     return {StepStatus::Failed, pass.options};
   const Step &step = *steps->back().step;
-  return {step.status, pass.options, step.snapshot->ops_size() - step.parent->snapshot->ops_size()};
+  return {step.status, pass.options,
+          static_cast<int>(step.summary.op_count() - step.parent->summary.op_count())};
 }
 
 } // namespace

@@ -7,25 +7,25 @@ namespace stepwell {
 
 static QString keyOf(const Tool &tool) { return QString::fromStdString("tools/" + tool.name); }
 
-void loadSavedTools() {
+void loadSavedTools(ToolRegistry &tools) {
   QSettings settings;
   settings.beginGroup("tools");
   for (const QString &name : settings.childKeys())
     if (Result<Tool> tool =
             parseTool((name + '=' + settings.value(name).toString()).toStdString())) {
       tool->saved = true;
-      registerTool(*tool);
+      tools.add(*tool);
     }
 }
 
-void saveTool(Tool tool) {
+void saveTool(ToolRegistry &tools, Tool tool) {
   tool.saved = true;
-  registerTool(tool);
+  tools.add(tool);
   QSettings().setValue(keyOf(tool), QString::fromStdString(tool.path));
 }
 
-void removeTool(const Tool &tool) {
-  unregisterTool(tool.name);
+void removeTool(ToolRegistry &tools, const Tool &tool) {
+  tools.remove(tool.name);
   if (tool.saved)
     QSettings().remove(keyOf(tool));
 }

@@ -35,7 +35,8 @@ Result<Plan> planInsertion(Workspace &workspace, const std::string &text, bool f
 
 } // namespace
 
-Session::Session(QObject *parent) : QObject(parent) {}
+Session::Session(const Environment &environment, QObject *parent)
+    : QObject(parent), queue(environment) {}
 
 void Session::open(const ModelSource &source, const proto::ImportOptions &options,
                    const Then &then) {
@@ -46,7 +47,8 @@ void Session::open(const ModelSource &source, const proto::ImportOptions &option
           .arg(QString::fromStdString(source.paths().back())
                    .section('/', -1, -1, QString::SectionSkipEmpty)),
       [source, options](Workspace &workspace, const Cancellation &cancel) {
-        auto hash = std::async(std::launch::async, stepwell::modelHash, source, cancel);
+        auto hash =
+            std::async(std::launch::async, stepwell::modelHash, source, workspace.limits(), cancel);
         auto model = workspace.open(source, options, cancel);
         auto warnings = model ? modelWarnings(*(*model)->root->snapshot) : Notes();
         return std::tuple(std::move(model), hash.get(), std::move(warnings));

@@ -31,9 +31,10 @@ public:
   /// Called on the UI thread when the work has ended, one way or another.
   using Then = std::function<void(const Status &)>;
 
-  explicit Session(QObject *parent = nullptr);
+  explicit Session(const Environment &environment, QObject *parent = nullptr);
 
   JobQueue &jobs() { return queue; }
+  const Environment &environment() const { return queue.environment; }
   /// A model is open, and no job is at work.
   bool ready() const { return openModel && !queue.busy(); }
 
@@ -44,7 +45,7 @@ public:
   /// Cancels the work in hand. On an error, the model that was open stays open.
   void open(const ModelSource &source, const proto::ImportOptions &options, const Then &then);
 
-  /// Null until the engines have answered.
+  /// Null until it has been loaded.
   const std::shared_ptr<const PassCatalogue> &catalogue() const { return passes; }
   void loadCatalogue(const Then &then);
 

@@ -12,7 +12,8 @@ namespace {
 
 /// By op of the step before, the op that it became, or noIndex. The step must have a diff.
 std::vector<uint32_t> successorsIn(const Step &step) {
-  const proto::Snapshot &snapshot = *step.snapshot;
+  const SnapshotPtr held = step.snapshot;
+  const proto::Snapshot &snapshot = *held;
   std::vector<uint32_t> matched(opCount(*step.parent->snapshot), noIndex);
   for (const Diff::Run &run : step.diff->ops)
     std::iota(matched.begin() + run.before, matched.begin() + run.before + run.count, run.after);
@@ -42,7 +43,7 @@ uint32_t stepBack(const Step &step, uint32_t op) {
   if (!step.diff || op == noIndex)
     return op;
   const uint32_t matched = opBefore(*step.diff, op);
-  const auto &from = opAt(*step.snapshot, op).from();
+  const auto from = opAt(*step.snapshot, op).from();
   return from.empty() || std::ranges::find(from, matched) != from.end() ? matched : from[0];
 }
 
@@ -59,12 +60,14 @@ std::optional<std::vector<const Step *>> stepsBack(const Step *last, const Step 
 
 } // namespace
 
-StepFacts::StepFacts(StepPtr shown, const proto::Target *target, const Refusals &refusals,
+StepFacts::StepFacts(StepPtr described, const proto::Target *target, const Refusals &refusals,
                      std::optional<MetadataField> audited)
-    : step(std::move(shown)), target(target), audited(audited), listing(snapshot()),
-      marks(opCount(snapshot())), changes(marks.size()), markedOps(listing.size(), noIndex) {
+    : step(std::move(described)), target(target), audited(audited), shown(step->snapshot),
+      listing(snapshot()), marks(opCount(snapshot())), changes(marks.size()),
+      markedOps(listing.size(), noIndex) {
   if (step->diff) {
-    previous.emplace(*step->parent->snapshot);
+    before = step->parent->snapshot;
+    previous.emplace(*before);
     changes = opChanges(*step->diff, marks.size());
     if (!step->diagnostics.empty())
       successors = successorsIn(*step);

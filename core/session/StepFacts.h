@@ -30,13 +30,15 @@ struct StepFacts {
   /// A blocker has one origin more than this at most, which tells that there are others.
   static constexpr size_t originsShown = 3;
 
-  const proto::Snapshot &snapshot() const { return *step->snapshot; }
+  const proto::Snapshot &snapshot() const { return *shown; }
   /// The ops of this step that a diagnostic points at.
   std::vector<uint32_t> opsOf(const proto::Diagnostic &diagnostic) const;
 
   StepPtr step;
   const proto::Target *target; ///< May be null.
   std::optional<MetadataField> audited;
+  /// The snapshots of the step and, if it has a diff, of its parent. They stay in memory with this.
+  SnapshotPtr shown, before;
   Listing listing;
   /// The text of the step before, if this one has a diff.
   std::optional<Listing> previous;

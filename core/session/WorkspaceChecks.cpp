@@ -32,10 +32,10 @@ std::string describe(ModelState state, const ModelSource &model) {
                      paths);
 }
 
-Status checkUnattended(SavedWorkspace saved, const Cancellation &cancel) {
+Status checkUnattended(SavedWorkspace saved, const Limits &limits, const Cancellation &cancel) {
   if (const std::string doubt = disableUntrustedPasses(saved.branches); !doubt.empty())
     return Error{doubt + " Open the workspace in the window to decide."};
-  STEPWELL_TRY(state, compareModel(saved.model, saved.modelHash, cancel));
+  STEPWELL_TRY(state, compareModel(saved.model, saved.modelHash, limits, cancel));
   if (state != ModelState::Same)
     return Error{describe(state, saved.model) + " Open the workspace in the window."};
   return Done{};

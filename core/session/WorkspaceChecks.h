@@ -15,6 +15,6 @@ std::string disableUntrustedPasses(Branches &branches);
 std::string describe(ModelState state, const ModelSource &model);
 
 /// For where nobody can be asked: either doubt is an error.
-Status checkUnattended(SavedWorkspace saved, const Cancellation &cancel = {});
+Status checkUnattended(SavedWorkspace saved, const Limits &limits, const Cancellation &cancel = {});
 
 } // namespace stepwell

@@ -15,7 +15,8 @@ using Verdicts = std::vector<ByField<Verdict>>;
 /// Of an op that lacks the field, in a step that follows another in the same kind of IR.
 Verdict judge(const Step &step, uint32_t index, const OpSet &ancestors, MetadataField field,
               const Verdicts &before) {
-  const proto::Snapshot &old = *step.parent->snapshot;
+  const SnapshotPtr oldHeld = step.parent->snapshot;
+  const proto::Snapshot &old = *oldHeld;
   Verdict verdict{Kind::Created, index};
   bool inherited = false;
   for (const uint32_t ancestor : ancestors) {
@@ -33,7 +34,8 @@ Verdict judge(const Step &step, uint32_t index, const OpSet &ancestors, Metadata
 }
 
 StepAudit audit(const StepPtr &step, uint32_t index, const StepAudit *previous) {
-  const proto::Snapshot &snapshot = *step->snapshot;
+  const SnapshotPtr held = step->snapshot;
+  const proto::Snapshot &snapshot = *held;
   const bool converted = previous && isHlo(*previous->step->snapshot) != isHlo(snapshot);
   const bool midway = !attributeOf(snapshot, 0, "optimized").empty() ||
                       !attributeOf(snapshot, 0, "fragment").empty();

@@ -20,7 +20,8 @@ void addWarning(ModuleAnswer &answer, const std::string &message,
   warning.set_message(message);
 }
 
-std::vector<std::string> enginesFor(const DumpModule &module, std::string_view text, const ToolRegistry &tools) {
+std::vector<std::string> enginesFor(const DumpModule &module, std::string_view text,
+                                    const ToolRegistry &tools) {
   if (module.hlo)
     return {xlaEngine};
   std::vector<std::string> engines{upstreamEngine, tensorflowEngine};
@@ -90,7 +91,7 @@ bool comesFromDump(const OpenModel &model, const Step &step) {
 }
 
 Result<ModuleAnswer> rereadDumpStep(EnginePool &engines, const OpenModel &model, const Step &step,
-                                 const Cancellation &cancel) {
+                                    const Cancellation &cancel) {
   for (const proto::Diagnostic &note : step.diagnostics)
     if (static_cast<MessageCode>(note.code()) == MessageCode::TextOnly)
       return Error{std::format("No pass can run from the dump's step {}. {}\nIf the dialect is "

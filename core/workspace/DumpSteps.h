@@ -22,6 +22,6 @@ Result<DumpAnswer> readDumpStep(EnginePool &engines, const OpenModel &model, con
 bool comesFromDump(const OpenModel &model, const Step &step);
 /// Parses such a step again. For one that is only text, the error says why.
 Result<ModuleAnswer> rereadDumpStep(EnginePool &engines, const OpenModel &model, const Step &step,
-                                 const Cancellation &cancel);
+                                    const Cancellation &cancel);
 
 } // namespace stepwell

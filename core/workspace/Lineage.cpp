@@ -23,7 +23,7 @@ OpSet descendantsOf(const Step &step, const OpSet &ofParent) {
   auto isChosen = [&](uint32_t op) { return op < chosen.size() && chosen[op]; };
   OpSet descendants;
   for (uint32_t op = 0; op < opCount(*step.snapshot); ++op) {
-    const auto &from = opAt(*step.snapshot, op).from();
+    const auto from = opAt(*step.snapshot, op).from();
     if (from.empty() ? isChosen(opBefore(*step.diff, op)) : std::ranges::any_of(from, isChosen))
       descendants.push_back(op);
   }
@@ -35,7 +35,7 @@ OpSet ancestorsOf(const Step &step, const OpSet &ops) {
     return ops;
   OpSet ancestors;
   for (uint32_t op : ops) {
-    const auto &from = opAt(*step.snapshot, op).from();
+    const auto from = opAt(*step.snapshot, op).from();
     ancestors.insert(ancestors.end(), from.begin(), from.end());
     if (uint32_t matched = from.empty() ? opBefore(*step.diff, op) : noIndex; matched != noIndex)
       ancestors.push_back(matched);
@@ -60,7 +60,8 @@ std::vector<OpSet> traceLayer(const std::vector<StepPtr> &chain, std::string_vie
   for (size_t index = 0; index < chain.size(); ++index) {
     if (index > 0)
       trace[index] = descendantsOf(*chain[index], trace[index - 1]);
-    const proto::Snapshot &snapshot = *chain[index]->snapshot;
+    const SnapshotPtr held = chain[index]->snapshot;
+    const proto::Snapshot &snapshot = *held;
     if (index > 0 && !chain[index]->diff)
       continue;
     std::map<uint32_t, bool> within;

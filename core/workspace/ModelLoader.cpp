@@ -1,7 +1,7 @@
 // Finds the engine that can read a file, and has it inspect or import the file.
 #include "core/workspace/ModelLoader.h"
 
-#include "core/client/tool/Tools.h"
+#include "core/base/Codes.h"
 #include "core/formats/Detection.h"
 #include "core/formats/Formats.h"
 #include "core/formats/Recognize.h"
@@ -11,12 +11,11 @@
 namespace stepwell {
 namespace {
 
-Result<proto::Response> read(EngineClient &engine, const proto::Request &request,
-                             const proto::ModelFile &file, const Cancellation &cancel) {
-  Result<proto::Response> response = engine.call(request, cancel);
-  if (!response && response.error().kind == Error::Kind::Crashed)
-    return Error{std::format("{} cannot be read. {}", file.path(), response.error().message)};
-  return response;
+template <typename T> Result<T> blamingFile(Result<T> answer, const proto::ModelFile &file) {
+  if (answer || answer.error().kind != Error::Kind::Crashed)
+    return answer;
+  return Error{.message = std::format("{} cannot be read. {}", file.path(), answer.error().message),
+               .code = answer.error().code};
 }
 
 InspectedModel described(const proto::ModelFile &file, proto::ModelInfo info,
@@ -33,30 +32,22 @@ InspectedModel described(const proto::ModelFile &file, proto::ModelInfo info,
 Result<InspectedModel> inspectIn(EnginePool &engines, const std::string &name,
                                  const proto::ModelFile &file, const Cancellation &cancel) {
   STEPWELL_TRY(engine, engines.resident(name));
-  proto::Request request;
-  *request.mutable_inspect() = file;
-  STEPWELL_TRY(response, read(*engine, request, file, cancel));
-  return described(file, std::move(*response.mutable_info()), name);
-}
-
-/// Whether MLIR's parser met a dialect or an op that the engine lacks, as against faulty IR.
-bool isUnknownToEngine(const Error &error) {
-  return std::ranges::any_of(
-      std::array{"unregistered dialect", "not found for custom op", "is unknown"},
-      [&](const char *words) { return error.message.find(words) != std::string::npos; });
+  STEPWELL_TRY(info, blamingFile(engine->inspect(file, cancel), file));
+  return described(file, std::move(info), name);
 }
 
 /// For MLIR that our own engines refused. It may be of another dialect, or of another version.
 Result<InspectedModel> inspectInTools(EnginePool &engines, const proto::ModelFile &file,
                                       Error refusal, const Cancellation &cancel) {
-  for (const Tool &tool : registeredTools()) {
+  for (const Tool &tool : engines.environment.tools->all()) {
     Result<InspectedModel> inspected = inspectIn(engines, tool.name, file, cancel);
     if (inspected || cancel.cancelled())
       return inspected;
-    if (isUnknownToEngine(refusal) && !isUnknownToEngine(inspected.error()))
+    if (refusal.code == MessageCode::UnknownDialect &&
+        inspected.error().code != MessageCode::UnknownDialect)
       refusal = inspected.error();
   }
-  if (isUnknownToEngine(refusal))
+  if (refusal.code == MessageCode::UnknownDialect)
     refusal.remedies.push_back(
         {"If your own compiler has this dialect, give its opt program", Setting::Tool});
   return refusal;
@@ -77,7 +68,7 @@ Result<InspectedModel> inspectMlir(EnginePool &engines, const proto::ModelFile &
       return mentionsTensorFlowDialects(op.op());
     });
   // Upstream takes any op in generic form unchecked, which must not hide TensorFlow's verdict.
-  if (second && (holdsNoHighLevelOps || isUnknownToEngine(first.error())))
+  if (second && (holdsNoHighLevelOps || first.error().code == MessageCode::UnknownDialect))
     return second;
   return inspectInTools(engines, file, first.error(), cancel);
 }
@@ -121,7 +112,7 @@ Result<InspectedModel> inspectSplitFile(EnginePool &engines, proto::ModelFile fi
 Result<InspectedModel> inspectFile(EnginePool &engines, proto::ModelFile file,
                                    const std::optional<std::string> &signature, PlainCopies &copies,
                                    const Cancellation &cancel) {
-  STEPWELL_TRY(text, copies.prepare(file));
+  STEPWELL_TRY(text, copies.prepare(file, engines.environment.limits));
   const Format &format = formatOf(file.format());
   if (format.describe) {
     STEPWELL_TRY(info, format.describe(file, signature.has_value()));
@@ -130,7 +121,7 @@ Result<InspectedModel> inspectFile(EnginePool &engines, proto::ModelFile file,
   if (format.engine)
     return inspectIn(engines, format.engine, file, cancel);
   if (!file.text()) {
-    STEPWELL_TRY(bytecode, readFile(file.path()));
+    STEPWELL_TRY(bytecode, readFile(file.path(), engines.environment.limits));
     const bool tensorflowFirst = mentionsTensorFlowDialects(std::exchange(bytecode, {}));
     return inspectMlir(engines, file, tensorflowFirst, cancel);
   }
@@ -148,7 +139,7 @@ Result<InspectedModel> inspectModel(EnginePool &engines, const std::string &path
                                     const std::optional<std::string> &signature,
                                     const std::optional<proto::TagSet> &tags,
                                     const Cancellation &cancel) {
-  STEPWELL_TRY(file, recognize(path));
+  STEPWELL_TRY(file, recognize(path, engines.environment.limits));
   if (tags)
     *file.mutable_tags() = *tags;
   PlainCopies copies;
@@ -157,11 +148,9 @@ Result<InspectedModel> inspectModel(EnginePool &engines, const std::string &path
   return std::move(inspected);
 }
 
-Result<proto::Response> importModel(EngineClient &engine, const proto::ImportRequest &import,
-                                    const Cancellation &cancel) {
-  proto::Request request;
-  *request.mutable_import_model() = import;
-  return read(engine, request, import.file(), cancel);
+Result<ModuleAnswer> importModel(EngineClient &engine, const proto::ImportRequest &import,
+                                 Detail detail, const Cancellation &cancel) {
+  return blamingFile(engine.import(import, detail, cancel), import.file());
 }
 
 } // namespace stepwell

@@ -26,7 +26,7 @@ Result<InspectedModel> inspectModel(EnginePool &engines, const std::string &path
                                     const Cancellation &cancel);
 
 /// An importer that crashes on a file is the file's fault, so that comes back as BadInput too.
-Result<proto::Response> importModel(EngineClient &engine, const proto::ImportRequest &import,
-                                    const Cancellation &cancel);
+Result<ModuleAnswer> importModel(EngineClient &engine, const proto::ImportRequest &import,
+                                 Detail detail, const Cancellation &cancel);
 
 } // namespace stepwell

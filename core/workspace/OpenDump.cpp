@@ -31,12 +31,12 @@ ModelDescription describeDump(const Dump &dump) {
   return description;
 }
 
-Result<std::shared_ptr<OpenDump>> openDump(const ModelSource &source,
-                                           const proto::ImportOptions &options) {
+Result<std::shared_ptr<OpenDump>>
+openDump(const ModelSource &source, const proto::ImportOptions &options, const Limits &limits) {
   if (!options.inputs().empty() || !options.outputs().empty() ||
       !options.control_outputs().empty() || options.has_tags())
     return Error{"A dump is shown as it was made, so its inputs and outputs cannot be chosen."};
-  STEPWELL_TRY(dump, indexDump(source));
+  STEPWELL_TRY(dump, indexDump(source, limits));
   auto model = std::make_shared<OpenDump>();
   model->dump = std::move(dump);
   STEPWELL_TRY(module, chooseModule(model->dump, options.signature()));

@@ -1,6 +1,7 @@
 // A dump as the open model: its steps are parsed from its files, one at a time and on demand.
 #pragma once
 
+#include "core/base/Limits.h"
 #include "core/formats/dump/Dump.h"
 #include "core/workspace/OpenModel.h"
 
@@ -20,7 +21,7 @@ Pipeline entriesOf(const OpenDump &dump);
 
 ModelDescription describeDump(const Dump &dump);
 /// Indexes the dump and chooses its module. The root is left for the caller to read.
-Result<std::shared_ptr<OpenDump>> openDump(const ModelSource &source,
-                                           const proto::ImportOptions &options);
+Result<std::shared_ptr<OpenDump>>
+openDump(const ModelSource &source, const proto::ImportOptions &options, const Limits &limits);
 
 } // namespace stepwell

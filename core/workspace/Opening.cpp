@@ -14,7 +14,7 @@ namespace {
 
 Status openAsDump(StepTree &tree, const ModelSource &source, const proto::ImportOptions &options,
                   const Cancellation &cancel) {
-  STEPWELL_TRY(dump, openDump(source, options));
+  STEPWELL_TRY(dump, openDump(source, options, tree.engines.environment.limits));
   tree.model = dump;
   STEPWELL_TRY(root, tree.readDumped(nullptr, {0, dump->module->steps[0].name}, cancel));
   dump->root = root;
@@ -23,7 +23,7 @@ Status openAsDump(StepTree &tree, const ModelSource &source, const proto::Import
 }
 
 Status openAsModel(StepTree &tree, const std::string &path, const proto::ImportOptions &options,
-                   const Cancellation &cancel) {
+                   Detail detail, const Cancellation &cancel) {
   const auto tags = options.has_tags() ? std::optional(options.tags()) : std::nullopt;
   STEPWELL_TRY(inspected, inspectModel(tree.engines, path, options.signature(), tags, cancel));
   auto model = std::make_shared<OpenModel>();
@@ -40,7 +40,7 @@ Status openAsModel(StepTree &tree, const std::string &path, const proto::ImportO
   *request.mutable_file() = inspected.file;
   *request.mutable_options() = complete;
   proto::ModelInfo imported;
-  STEPWELL_TRY(root, tree.import(request, inspected.engine, imported, cancel));
+  STEPWELL_TRY(root, tree.import(request, inspected.engine, imported, detail, cancel));
   for (const proto::Signature &entry : imported.signatures())
     model->inputs.assign(entry.inputs().begin(), entry.inputs().end());
   for (const proto::TensorInfo &input : model->inputs)
@@ -63,8 +63,9 @@ Status openAsModel(StepTree &tree, const std::string &path, const proto::ImportO
 
 Result<ModelDescription> describeFile(EnginePool &engines, const ModelSource &source,
                                       const Cancellation &cancel) {
-  if (isDump(source)) {
-    STEPWELL_TRY(dump, indexDump(source));
+  const Limits &limits = engines.environment.limits;
+  if (isDump(source, limits)) {
+    STEPWELL_TRY(dump, indexDump(source, limits));
     return describeDump(dump);
   }
   STEPWELL_TRY(inspected, inspectModel(engines, source.path, std::nullopt, std::nullopt, cancel));
@@ -72,9 +73,10 @@ Result<ModelDescription> describeFile(EnginePool &engines, const ModelSource &so
 }
 
 Status openInto(StepTree &tree, const ModelSource &source, const proto::ImportOptions &options,
-                const Cancellation &cancel) {
-  return isDump(source) ? openAsDump(tree, source, options, cancel)
-                        : openAsModel(tree, source.path, options, cancel);
+                Detail detail, const Cancellation &cancel) {
+  return isDump(source, tree.engines.environment.limits)
+             ? openAsDump(tree, source, options, cancel)
+             : openAsModel(tree, source.path, options, detail, cancel);
 }
 
 } // namespace stepwell

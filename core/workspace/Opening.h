@@ -11,6 +11,6 @@ Result<ModelDescription> describeFile(EnginePool &engines, const ModelSource &so
 
 /// Sets the model of a tree that has none. After an error, the tree is of no use.
 Status openInto(StepTree &tree, const ModelSource &source, const proto::ImportOptions &options,
-                const Cancellation &cancel);
+                Detail detail, const Cancellation &cancel);
 
 } // namespace stepwell

@@ -12,8 +12,8 @@ using SnapshotPtr = std::shared_ptr<const proto::Snapshot>;
 /// Points to a snapshot that may have been evicted. Using it reads it back if need be, which never
 /// involves an engine and is safe on any thread.
 ///
-/// What `*` and `->` give stays valid only to the end of the statement. To keep a reference into the
-/// snapshot for longer, hold on to the SnapshotPtr that this converts to.
+/// What `*` and `->` give stays valid only to the end of the statement. To keep a reference into
+/// the snapshot for longer, hold on to the SnapshotPtr that this converts to.
 class StoredSnapshot {
 public:
   struct Borrowed {

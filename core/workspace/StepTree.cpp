@@ -113,8 +113,9 @@ Result<StepPtr> StepTree::applyEdit(const StepPtr &from, const IrEdit &edit,
   STEPWELL_CHECK(fetchSnapshots(from, cancel));
   if (edit.base == fingerprint(from->snapshot->text()))
     return advance(std::move(step), Detail::Snapshot, cancel);
-  const Error refusal{"The IR in front of this edit is no longer the one that was edited. Undo that "
-                      "change, or remove the edit, or open it and apply it again."};
+  const Error refusal{
+      "The IR in front of this edit is no longer the one that was edited. Undo that "
+      "change, or remove the edit, or open it and apply it again."};
   return add(std::move(step), {refusal}, Stopwatch());
 }
 

@@ -4,7 +4,6 @@
 #include "core/base/ElementTypes.h"
 #include "core/ir/Ops.h"
 #include "core/ir/Types.h"
-#include "core/protocol/Engine.pb.h"
 
 #include <cmath>
 
@@ -65,10 +64,8 @@ WeightSummary summarize(std::string_view bytes, std::string_view elementType) {
 Result<WeightSummary> summarizeWeight(Workspace &workspace, const StepPtr &step,
                                       const WeightRef &weight, const Cancellation &cancel) {
   STEPWELL_TRY(module, workspace.locate(step, cancel));
-  proto::Request request;
-  request.set_get_weight(weight.handle);
-  STEPWELL_TRY(answer, module.engine->call(request, cancel));
-  return summarize(answer.weight().data(), partsOf(weight.type).element);
+  STEPWELL_TRY(bytes, module.engine->weight(weight.handle, cancel));
+  return summarize(bytes, partsOfPrinted(*step->snapshot, weight.type).element);
 }
 
 } // namespace stepwell

@@ -18,7 +18,8 @@ struct Workspace::State {
   std::string tools;
 };
 
-Workspace::Workspace(const Environment &environment) : state(std::make_unique<State>(StepTree(environment))) {}
+Workspace::Workspace(const Environment &environment)
+    : state(std::make_unique<State>(StepTree(environment))) {}
 Workspace::~Workspace() = default;
 
 const Environment &Workspace::environment() const { return state->tree.engines.environment; }
@@ -39,7 +40,8 @@ Result<ModelDescription> Workspace::inspect(const ModelSource &source, const Can
 
 Result<std::shared_ptr<const OpenModel>> Workspace::open(const ModelSource &source,
                                                          const proto::ImportOptions &options,
-                                                         const Cancellation &cancel, Detail detail) {
+                                                         const Cancellation &cancel,
+                                                         Detail detail) {
   // A context never frees a weight, so each model gets engines of its own.
   StepTree next(environment());
   if (!model())
@@ -90,7 +92,8 @@ Workspace::run(const StepPtr &from, const Pipeline &pipeline, const Cancellation
       if (!last->succeeded())
         return steps;
     }
-    STEPWELL_TRY(step, state->tree.advance({.parent = last, .pass = pass, .engine = engine}, detail, cancel));
+    STEPWELL_TRY(step, state->tree.advance({.parent = last, .pass = pass, .engine = engine}, detail,
+                                           cancel));
     add(step, entry);
   }
   return steps;
@@ -106,8 +109,8 @@ Result<StepPtr> Workspace::edit(const StepPtr &from, const proto::Edit &edit,
                               .kind = StepKind::Edit,
                               .pass = {.name = "edit"},
                               .edit = std::make_shared<const proto::Edit>(edit),
-                              .engine = from->succeeded() ? from->engine : from->parent->engine}, Detail::Snapshot,
-                             cancel);
+                              .engine = from->succeeded() ? from->engine : from->parent->engine},
+                             Detail::Snapshot, cancel);
 }
 
 Result<StepPtr> Workspace::handOver(const StepPtr &step, const std::string &engine,

@@ -41,7 +41,8 @@ public:
   /// Imports a model. On an error, the model that was open stays open.
   Result<std::shared_ptr<const OpenModel>> open(const ModelSource &source,
                                                 const proto::ImportOptions &options,
-                                                const Cancellation &cancel = {}, Detail detail = Detail::Snapshot);
+                                                const Cancellation &cancel = {},
+                                                Detail detail = Detail::Snapshot);
   /// Null until a model is open.
   std::shared_ptr<const OpenModel> model() const;
 
@@ -50,7 +51,8 @@ public:
   /// `onStep` sees each step as it ends, so an error or a cancellation loses none.
   Result<std::vector<PipelineStep>>
   run(const StepPtr &from, const Pipeline &pipeline, const Cancellation &cancel = {},
-      const std::function<void(const PipelineStep &)> &onStep = {}, Detail detail = Detail::Snapshot);
+      const std::function<void(const PipelineStep &)> &onStep = {},
+      Detail detail = Detail::Snapshot);
   /// Gives the step and those before it the snapshots and diffs that Detail::Summary left out.
   Status fetchSnapshots(const StepPtr &step, const Cancellation &cancel = {});
 

@@ -72,7 +72,7 @@ void caffe2Net(std::string_view bytes) {
 
 void npy(std::string_view bytes) {
   const std::string path = fileWith(bytes);
-  if (const auto arrays = readArrays(path); accepted(arrays))
+  if (const auto arrays = readArrays(path, Limits()); accepted(arrays))
     for (const proto::Array &array : *arrays)
       require(array.data().size() ==
               elementCount(array) * typeOf(array).parts() * typeOf(array).bytes);

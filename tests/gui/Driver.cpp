@@ -29,7 +29,7 @@ void watchModel(const QAbstractItemView &view) {
 
 } // namespace
 
-Driver::Driver() {
+Driver::Driver(const Environment &environment) : window(environment) {
   watchModel(find<StepsView>());
   watchModel(find<QTreeView>("problems"));
   window.show();

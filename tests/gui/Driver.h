@@ -13,7 +13,7 @@ namespace stepwell {
 /// it is asked fails the test.
 class Driver {
 public:
-  Driver();
+  explicit Driver(const Environment &environment = {});
 
   template <typename Widget> Widget &find(const QString &name = {}) {
     for (Widget *widget : window.findChildren<Widget *>())

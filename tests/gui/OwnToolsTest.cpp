@@ -1,6 +1,5 @@
 // The user's own opt program in the window: registering it, its steps, and rebuilding it.
 #include "core/base/Text.h"
-#include "core/session/SavedTools.h"
 #include "tests/gui/Driver.h"
 #include "tests/gui/Suites.h"
 #include "views/dialogs/ToolsDialog.h"
@@ -26,7 +25,7 @@ QString buildTool(const Driver &driver, const QByteArray &lowersTo) {
   return path;
 }
 
-const proto::Snapshot &lastSnapshot(Driver &driver) {
+proto::Snapshot lastSnapshot(Driver &driver) {
   const Session &session = driver.window.session();
   return *session.lastStep()->snapshot;
 }
@@ -37,10 +36,7 @@ class OwnToolsTest : public QObject {
   Q_OBJECT
 private slots:
   void initTestCase() { setUpSuite(); }
-  void cleanup() {
-    for (const Tool &tool : registeredTools())
-      removeTool(tool);
-  }
+  void cleanup() { QSettings().remove("tools"); }
 
   void registersRunsAndRerunsAfterARebuild() {
     Driver driver;
@@ -53,7 +49,8 @@ private slots:
     driver.waitUntilIdle();
 
     driver.open(driver.write("model.mlir", model), "abacus-to-arith");
-    const proto::Snapshot &opened = *driver.window.session().model()->root->snapshot;
+    const SnapshotPtr openedHeld = driver.window.session().model()->root->snapshot;
+    const proto::Snapshot &opened = *openedHeld;
     QCOMPARE(split(opened.text(), '\n').at(opened.ops(3).first_line()),
              "    %1 = abacus.twice %0 : i32");
     QCOMPARE(opened.ops(1).first_line(), 1U);
@@ -75,12 +72,13 @@ private slots:
     driver.trigger("ownTools");
     driver.press("removeTool");
     QVERIFY(!QSettings().contains("tools/my-opt"));
-    QVERIFY(registeredTools().empty());
+    QVERIFY(session.environment().tools->all().empty());
   }
 
   void cancelsAPassThatHangs() {
-    registerTool(*parseTool(STEPWELL_ABACUS));
-    Driver driver;
+    const Environment environment;
+    environment.tools->add(*parseTool(STEPWELL_ABACUS));
+    Driver driver(environment);
     Session &session = driver.window.session();
     driver.open(driver.write("model.mlir", QByteArray(model).replace(
                                                "return", "%y = abacus.twice %x : f32\nreturn")),

@@ -101,14 +101,14 @@ private slots:
     user.write("dense/assets/words.txt", "old");
     user.write("dense/fingerprint.pb", "of no effect");
 
-    const std::string saved = modelHash(model, {});
+    const std::string saved = modelHash(model, Limits(), {});
     QCOMPARE(saved, sha256(own + "old"));
-    QCOMPARE(*compareModel(model, saved, {}), ModelState::Same);
+    QCOMPARE(*compareModel(model, saved, Limits(), {}), ModelState::Same);
     user.write("dense/assets/words.txt", "new");
-    QCOMPARE(*compareModel(model, saved, {}), ModelState::Changed);
-    QCOMPARE(*compareModel(model, sha256(own), {}), ModelState::Same);
+    QCOMPARE(*compareModel(model, saved, Limits(), {}), ModelState::Changed);
+    QCOMPARE(*compareModel(model, sha256(own), Limits(), {}), ModelState::Same);
     user.write("dense/variables/variables.index", "new");
-    QCOMPARE(*compareModel(model, sha256(own), {}), ModelState::Changed);
+    QCOMPARE(*compareModel(model, sha256(own), Limits(), {}), ModelState::Changed);
   }
 };
 

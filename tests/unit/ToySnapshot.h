@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/ir/Ops.h"
+#include "core/ir/Types.h"
 
 #include <algorithm>
 #include <iterator>
@@ -20,6 +21,7 @@ class ToyReader {
 public:
   proto::Snapshot read(const std::string &body) {
     intern("");
+    internType("");
     snapshot.set_text("builtin.module {\n" + body + "}\n");
     std::istringstream lines(snapshot.text());
     uint32_t number = 0;
@@ -45,10 +47,26 @@ private:
     return id->second;
   }
 
+  uint32_t internType(const std::string &text) {
+    const auto [id, fresh] = typeIds.emplace(text, snapshot.types_size());
+    if (fresh) {
+      const TypeParts parts = partsOfPrinted(proto::Snapshot(), text);
+      proto::Type &type = *snapshot.add_types();
+      type.set_text(intern(text));
+      type.set_kind(parts.tensor   ? proto::Type::TENSOR
+                    : parts.memref ? proto::Type::MEMREF
+                                   : proto::Type::OTHER);
+      type.set_unranked(!parts.ranked);
+      type.mutable_shape()->Add(parts.shape.begin(), parts.shape.end());
+      type.set_element(internType(std::string(parts.element)));
+    }
+    return id->second;
+  }
+
   void define(const std::string &name, const std::string &type) {
     values[name] = snapshot.values_size();
     proto::Value *value = snapshot.add_values();
-    value->set_type(intern(type));
+    value->set_type(internType(type));
     value->set_owner(open.back());
   }
 
@@ -88,7 +106,7 @@ private:
   }
 
   proto::Snapshot snapshot;
-  std::map<std::string, uint32_t> ids;
+  std::map<std::string, uint32_t> ids, typeIds;
   std::map<std::string, uint32_t> values;
   std::vector<int> open;
 };

@@ -40,7 +40,7 @@ public:
 };
 
 SnapshotPtr snapshotOf(const Selection &selection) {
-  return selection.facts() ? selection.facts()->step->snapshot : nullptr;
+  return selection.facts() ? selection.facts()->shown : nullptr;
 }
 
 } // namespace

@@ -2,7 +2,6 @@
 #include "views/dialogs/CommandDialog.h"
 
 #include "core/base/Text.h"
-#include "core/client/tool/Tools.h"
 #include "core/pipeline/PipelineText.h"
 #include "core/pipeline/Presets.h"
 #include "core/pipeline/Retired.h"
@@ -68,7 +67,7 @@ CommandDialog::CommandDialog(std::shared_ptr<const PassCatalogue> catalogue, con
 
 void CommandDialog::showAim() {
   const Result<ParsedPipeline> parsed =
-      parsePipeline(editor->toPlainText().toStdString(), registeredTools());
+      parsePipeline(editor->toPlainText().toStdString(), catalogue->tools());
   const proto::Target *aim = parsed ? impliedTarget(toPipeline(parsed->passes)) : nullptr;
   targets->setItemText(0, tr("what the passes aim at") +
                               (aim != nullptr ? toQt(" (" + aim->name() + ")") : QString()));
@@ -84,7 +83,7 @@ void CommandDialog::submit() {
 
 void CommandDialog::showError(const QString &message) {
   const Result<ParsedPipeline> parsed =
-      parsePipeline(editor->toPlainText().toStdString(), registeredTools());
+      parsePipeline(editor->toPlainText().toStdString(), catalogue->tools());
   const Modernized modern = modernize(*catalogue, toPipeline(parsed ? parsed->passes : Passes()));
   updatedText = toQt(toText(modern.pipeline));
   update->setVisible(!modern.changes.empty() && modern.complete);

@@ -1,9 +1,9 @@
 // Lists the user's own opt programs, and registers and removes them.
 #include "views/dialogs/ToolsDialog.h"
 
-#include "core/client/tool/ToolClient.h"
 #include "core/session/JobQueue.h"
 #include "core/session/SavedTools.h"
+#include "core/workspace/Workspace.h"
 #include "views/common/Widgets.h"
 #include "views/common/Words.h"
 #include "views/dialogs/Dialogs.h"
@@ -76,7 +76,7 @@ ToolsDialog::ToolsDialog(JobQueue &jobs, QWidget *parent)
   });
   connect(add, &QPushButton::clicked, this, &ToolsDialog::addTool);
   connect(remove, &QPushButton::clicked, this, [this] {
-    removeTool(tools[list->currentIndex().row()]);
+    removeTool(*this->jobs.environment.tools, tools[list->currentIndex().row()]);
     showTools();
   });
   connect(list, &QTreeWidget::currentItemChanged, this,
@@ -89,15 +89,19 @@ void ToolsDialog::addTool() {
   const Result<Tool> tool = parseTool(path->text().trimmed().toStdString());
   if (!tool)
     return showError(tool.error().message);
-  if (const std::optional<Tool> other = findTool(tool->name); other && other->path != tool->path)
+  if (const std::optional<Tool> other = jobs.environment.tools->find(tool->name);
+      other && other->path != tool->path)
     return showError("Another tool is called " + tool->name +
                      ". Remove it, or give this one a name: NAME=PATH.");
   jobs.submit(
       tr("Asking %1 for its passes").arg(toQt(tool->name)),
-      [tool](Workspace &, const Cancellation &cancel) { return describeTool(*tool, cancel); },
-      [self = QPointer(this), tool](const Result<proto::Catalogue> &described) {
+      [tool](Workspace &open, const Cancellation &cancel) {
+        return open.environment().describe(*tool, cancel);
+      },
+      [self = QPointer(this), tool,
+       registry = jobs.environment.tools](const Result<proto::Catalogue> &described) {
         if (described)
-          saveTool(*tool);
+          saveTool(*registry, *tool);
         if (!self)
           return;
         if (!described)
@@ -111,13 +115,16 @@ void ToolsDialog::showTools() {
   error->hide();
   list->clear();
   remove->setEnabled(false);
-  tools = registeredTools();
+  tools = jobs.environment.tools->all();
   for (const Tool &tool : tools) {
     const QString name = toQt(tool.name) + (tool.saved ? "" : tr(" (from --tool)"));
     auto *item = new QTreeWidgetItem(list, {name, "…", toQt(tool.path)});
     item->setToolTip(Program, plainTip(toQt(tool.path)));
     jobs.submit(
-        {}, [tool](Workspace &, const Cancellation &cancel) { return describeTool(tool, cancel); },
+        {},
+        [tool](Workspace &open, const Cancellation &cancel) {
+          return open.environment().describe(tool, cancel);
+        },
         [self = QPointer(this), name](const Result<proto::Catalogue> &described) {
           if (!self)
             return;

@@ -1,7 +1,7 @@
 // Lists the user's own opt programs, and registers and removes them.
 #pragma once
 
-#include "core/client/tool/Tools.h"
+#include "core/client/Tools.h"
 
 #include <QDialog>
 

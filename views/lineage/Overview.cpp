@@ -1,7 +1,6 @@
 // A chart of the whole run: ops by dialect above, and each pass's time below.
 #include "views/lineage/Overview.h"
 
-#include "views/common/Background.h"
 #include "views/common/Selection.h"
 #include "views/common/Theme.h"
 #include "views/common/Widgets.h"
@@ -16,8 +15,7 @@ namespace stepwell {
 
 static constexpr int margin = 10, widestColumn = 48;
 
-Overview::Overview(Selection &selection, QWidget *parent)
-    : QWidget(parent), selection(selection), background(new Background(this)) {
+Overview::Overview(Selection &selection, QWidget *parent) : QWidget(parent), selection(selection) {
   setAccessibleName(tr("Overview of ops and time by step"));
   setFocusPolicy(Qt::StrongFocus);
   setTipSource(this, [this](const QPoint &point) { return describe(rowAt(point.x())); });
@@ -30,33 +28,15 @@ Overview::Overview(Selection &selection, QWidget *parent)
 }
 
 void Overview::count() {
-  std::vector<Column> next;
+  shown.clear();
+  dialects.clear();
   for (const StepPtr &step : selection.session().steps()) {
-    const size_t at = next.size();
-    next.push_back(at < shown.size() && shown[at].step == step ? shown[at] : Column{.step = step});
+    shown.push_back({step, countDialects(step->summary), step->summary.op_count() - 1});
+    for (const NameCount &dialect : shown.back().dialects)
+      if (std::ranges::count(dialects, dialect.name) == 0)
+        dialects.push_back(dialect.name);
   }
-  background->run(
-      [next] {
-        std::vector<Column> counted = next;
-        for (size_t at = 0; at < counted.size(); ++at) {
-          Column &column = counted[at];
-          if (at > 0 && column.step->snapshot == counted[at - 1].step->snapshot)
-            column.dialects = counted[at - 1].dialects;
-          else if (column.dialects.empty())
-            column.dialects = countDialects(*column.step->snapshot);
-          column.ops = opCount(*column.step->snapshot) - 1;
-        }
-        return counted;
-      },
-      [this](const std::vector<Column> &counted) {
-        shown = counted;
-        dialects.clear();
-        for (const Column &column : shown)
-          for (const NameCount &dialect : column.dialects)
-            if (std::ranges::count(dialects, dialect.name) == 0)
-              dialects.push_back(dialect.name);
-        update();
-      });
+  update();
 }
 
 QRect Overview::plot() const {

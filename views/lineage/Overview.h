@@ -8,7 +8,6 @@
 
 namespace stepwell {
 
-class Background;
 class Selection;
 
 class Overview : public QWidget {
@@ -41,7 +40,6 @@ private:
   void paintLegend(QPainter &painter) const;
 
   Selection &selection;
-  Background *background;
   std::vector<Column> shown;
   /// In the order of their first appearance, which is that of the stacks.
   std::vector<std::string> dialects;

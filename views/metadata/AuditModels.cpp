@@ -98,7 +98,8 @@ QVariant GapModel::data(const QModelIndex &index, int role) const {
   if (!index.isValid() || (role != Qt::DisplayRole && role != Qt::ToolTipRole))
     return {};
   const uint32_t op = ops[index.row()];
-  const proto::Snapshot &snapshot = *audit->step->snapshot;
+  const SnapshotPtr held = audit->step->snapshot;
+  const proto::Snapshot &snapshot = *held;
   const QString text = toQt(index.column() == Op    ? opLabel(snapshot, op)
                             : index.column() == Why ? verdictText(verdictOf(op), *audits)
                                                     : originOf(snapshot, op));

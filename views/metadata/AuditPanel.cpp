@@ -114,7 +114,8 @@ void AuditPanel::listGaps() {
     return;
   }
   const StepAudit &shown = (*audits)[row];
-  const proto::Snapshot &snapshot = *shown.step->snapshot;
+  const SnapshotPtr held = shown.step->snapshot;
+  const proto::Snapshot &snapshot = *held;
   offerFields(snapshot);
   const auto field = static_cast<MetadataField>(fields->currentData().toInt());
   gaps->show(audits, row, field);

@@ -184,7 +184,7 @@ void describeStep(Page &page, const Session &session, const StepRow &row) {
   }
   if (step.diff)
     describeOpChanges(page, step);
-  const std::vector<NameCount> dialects = countDialects(*step.snapshot);
+  const std::vector<NameCount> dialects = countDialects(step.summary);
   addList(page, QObject::tr("Ops by dialect"), dialects.size(), [&](int i) {
     page.fact(toQt(dialects[i].name), numberText(dialects[i].count),
               dialectColour(dialects[i].name));

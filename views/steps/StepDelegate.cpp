@@ -145,10 +145,10 @@ void StepDelegate::paint(QPainter *painter, const QStyleOptionViewItem &option,
 
 void StepDelegate::paintFigures(QPainter &painter, const StepItem &item, const QRect &box) const {
   const Step &step = *item.step;
-  const long ops = step.snapshot->ops_size();
-  const long delta = step.parent ? ops - step.parent->snapshot->ops_size() : 0;
+  const long ops = step.summary.op_count();
+  const long delta = step.parent ? ops - step.parent->summary.op_count() : 0;
   const double barWidth = box.width() * 0.3;
-  paintDialectBar(painter, model.dialects(step.snapshot),
+  paintDialectBar(painter, countDialects(step.summary),
                   QRectF(box.left(), box.center().y() - 2, barWidth, 5));
 
   painter.setFont(scaledFont(smallText));

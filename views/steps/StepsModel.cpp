@@ -42,7 +42,6 @@ QString stateText(State state) {
 StepsModel::StepsModel(const Session &session, QObject *parent)
     : QAbstractListModel(parent), session(session), items(listItems()) {
   connect(&session, &Session::rowsChanged, this, &StepsModel::update);
-  connect(&session, &Session::modelChanged, this, [this] { dialectCounts.clear(); });
 }
 
 std::vector<StepItem> StepsModel::listItems() const {
@@ -128,7 +127,7 @@ QString StepsModel::toolTip(const StepItem &item) const {
   QStringList lines{item.title + ": " + stateText(item.state), item.options};
   if (item.step) {
     QStringList counts;
-    for (const NameCount &dialect : dialects(item.step->snapshot))
+    for (const NameCount &dialect : countDialects(item.step->summary))
       counts << toQt(dialect.name) + ' ' + numberText(dialect.count);
     lines << counts.join(", ");
   }
@@ -153,13 +152,6 @@ QModelIndex StepsModel::indexOfEntry(size_t entry) const {
   const auto found = std::ranges::find_if(
       items, [&](const StepItem &i) { return i.isEntry() && i.entry == entry; });
   return index(static_cast<int>(found - items.begin()));
-}
-
-const std::vector<NameCount> &StepsModel::dialects(const SnapshotPtr &snapshot) const {
-  const auto [counts, fresh] = dialectCounts.try_emplace(snapshot);
-  if (fresh)
-    counts->second = countDialects(*snapshot);
-  return counts->second;
 }
 
 } // namespace stepwell

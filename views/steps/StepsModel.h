@@ -37,8 +37,6 @@ public:
   const StepItem &item(const QModelIndex &index) const { return items[index.row()]; }
   QModelIndex indexOfRow(size_t row) const;
   QModelIndex indexOfEntry(size_t entry) const;
-  /// Counted when first asked for.
-  const std::vector<NameCount> &dialects(const SnapshotPtr &snapshot) const;
 
 private:
   std::vector<StepItem> listItems() const;
@@ -47,7 +45,6 @@ private:
 
   const Session &session;
   std::vector<StepItem> items;
-  mutable std::map<SnapshotPtr, std::vector<NameCount>> dialectCounts;
 };
 
 /// "changed", "not run", ...

@@ -74,7 +74,7 @@ private:
                                                   : program.attribute(weight, "type");
     if (const size_t held = type.rfind("tensor<"); held != std::string_view::npos)
       type.remove_prefix(held);
-    const Shape shape(type);
+    const Shape shape(program.snapshot, partsOfPrinted(program.snapshot, type));
     std::string_view value;
     for (const char *name : {"value", "values", "initial_value"})
       value = value.empty() ? program.attribute(weight, name) : value;

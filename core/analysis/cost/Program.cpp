@@ -2,7 +2,6 @@
 #include "core/analysis/cost/Program.h"
 
 #include "core/base/Text.h"
-#include "core/ir/Types.h"
 
 #include <charconv>
 
@@ -18,11 +17,14 @@ constexpr std::string_view views =
     "builtin.unrealized_conversion_cast";
 
 /// The first number in an element type is its width: "bf16", "!quant.uniform<i8:f32, ...>".
-double bytesOfElement(std::string_view element) {
+double bytesOfElement(const proto::Snapshot &snapshot, std::string_view element) {
   if (element == "index")
     return 8;
-  if (element.starts_with("vector<"))
-    return Shape("tensor" + std::string(element.substr(element.find('<')))).bytes().value;
+  if (element.starts_with("vector<")) {
+    TypeParts lanes = partsOfPrinted(snapshot, element);
+    lanes.tensor = true;
+    return Shape(snapshot, lanes).bytes().value;
+  }
   if (element.starts_with("!tf_type.resource") || element.starts_with("!tf_type.variant"))
     return 0;
   const size_t digit = element.find_first_of("0123456789");
@@ -50,12 +52,11 @@ std::vector<int64_t> integersIn(std::string_view text) {
   return numbers;
 }
 
-Shape::Shape(std::string_view type) {
-  TypeParts parts = partsOf(type);
+Shape::Shape(const proto::Snapshot &snapshot, TypeParts parts) {
   sizes = std::move(parts.shape);
   ranked = parts.ranked;
-  if (parts.tensor || type.starts_with("memref<"))
-    elementBytes = bytesOfElement(parts.element);
+  if (parts.tensor || parts.memref)
+    elementBytes = bytesOfElement(snapshot, parts.element);
 }
 
 Figure Shape::size(int64_t axis) const {
@@ -103,7 +104,9 @@ uint32_t Program::operand(uint32_t index, int position) const {
 }
 
 Shape Program::shape(uint32_t value) const {
-  return Shape(value == noIndex ? std::string_view("tensor<*xf32>") : valueType(snapshot, value));
+  return Shape(snapshot, value == noIndex
+                             ? TypeParts{.tensor = true, .ranked = false, .element = "f32"}
+                             : partsOf(snapshot, value));
 }
 
 uint32_t Program::definer(uint32_t value) const {

@@ -3,6 +3,7 @@
 
 #include "core/analysis/cost/Figure.h"
 #include "core/ir/Ops.h"
+#include "core/ir/Types.h"
 
 #include <map>
 #include <optional>
@@ -17,7 +18,7 @@ std::vector<int64_t> integersIn(std::string_view text);
 /// and any other dynamic dimension is unknown.
 class Shape {
 public:
-  explicit Shape(std::string_view type);
+  Shape(const proto::Snapshot &snapshot, TypeParts parts);
   int rank() const { return static_cast<int>(sizes.size()); }
   /// A negative axis counts from the end.
   Figure size(int64_t axis) const;

@@ -55,7 +55,7 @@ public:
 private:
   Number compute(uint32_t value) {
     const uint32_t op = program.definer(value);
-    const TypeParts type = partsOf(valueType(program.snapshot, value));
+    const TypeParts type = partsOf(program.snapshot, value);
     if (op == noIndex || !(type.element.starts_with('i') || type.element.starts_with("ui")) ||
         std::ranges::any_of(type.shape, [](int64_t size) { return size != 1; }))
       return {};

@@ -1,6 +1,6 @@
 // Explains custom ops, and says what the targets of HLO's custom calls are, if they are well known.
 #include "core/base/Text.h"
-#include "core/client/tool/ToolRouting.h"
+#include "core/client/Routing.h"
 #include "core/explain/causes/Inquiry.h"
 #include "core/ir/Types.h"
 

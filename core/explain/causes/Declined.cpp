@@ -17,7 +17,7 @@ static Ops followBlockers(Inquiry &inquiry, Ops waiting) {
   std::erase_if(waiting, [&](uint32_t op) {
     for (uint32_t value : opAt(inquiry.snapshot, op).operands())
       for (Inquiry::Finding &finding : inquiry.findings)
-        if (!partsOf(valueType(inquiry.snapshot, value)).ranked &&
+        if (!partsOf(inquiry.snapshot, value).ranked &&
             finding.ops.contains(valueAt(inquiry.snapshot, value).owner())) {
           finding.ops.insert(op);
           addOnce(finding.cause.details, detail);
@@ -68,7 +68,7 @@ void explainDeclined(Inquiry &inquiry) {
           left, std::back_inserter(waiting), std::back_inserter(refused), [&](uint32_t op) {
             return !lacksRule &&
                    std::ranges::any_of(opAt(inquiry.snapshot, op).operands(), [&](uint32_t value) {
-                     return partsOf(valueType(inquiry.snapshot, value)).isDynamic();
+                     return partsOf(inquiry.snapshot, value).isDynamic();
                    });
           });
       std::ranges::copy(waiting, std::back_inserter(withDynamicShapes));

@@ -23,7 +23,7 @@ public:
   }
 
 private:
-  TypeParts typeOf(uint32_t value) const { return partsOf(valueType(flow.snapshot, value)); }
+  TypeParts typeOf(uint32_t value) const { return partsOf(flow.snapshot, value); }
 
   std::vector<Dimension> openDimensions(uint32_t value) const {
     const TypeParts type = typeOf(value);

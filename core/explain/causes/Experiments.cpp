@@ -46,7 +46,7 @@ private:
   const std::string &name() const { return inquiry.name(op); }
   bool anyType(const std::function<bool(const TypeParts &)> &test) const {
     return std::ranges::any_of(inquiry.flow.values(op), [&](uint32_t value) {
-      return test(partsOf(valueType(inquiry.snapshot, value)));
+      return test(partsOf(inquiry.snapshot, value));
     });
   }
   bool hasDynamicShape() const { return anyType(&TypeParts::isDynamic); }
@@ -164,7 +164,8 @@ private:
     std::vector<std::string> values;
     if (auto opposite = opposites.find(value); opposite != opposites.end())
       values.push_back(opposite->second);
-    const proto::Snapshot &model = *inquiry.outcome.root->snapshot;
+    const SnapshotPtr modelHeld = inquiry.outcome.root->snapshot;
+    const proto::Snapshot &model = *modelHeld;
     for (uint32_t other = 0; other < opCount(model) && values.size() < 3; ++other)
       if (std::string seen(opName(model, other) == name() ? attributeOf(model, other, attribute)
                                                           : "");

@@ -2,7 +2,7 @@
 #include "core/explain/causes/Explain.h"
 
 #include "core/analysis/Metadata.h"
-#include "core/base/Limits.h"
+#include "core/base/Codes.h"
 #include "core/base/Text.h"
 #include "core/explain/Shorten.h"
 #include "core/explain/causes/DependentOps.h"
@@ -117,7 +117,8 @@ Result<Diagnosis> explain(Workspace &workspace, const Outcome &outcome,
     return diagnosis;
   // Trials on single ops would only run into the limit again.
   for (const proto::Diagnostic &said : outcome.last()->diagnostics)
-    if (!outcome.last()->succeeded() && namesLimit(said.message())) {
+    if (!outcome.last()->succeeded() &&
+        static_cast<MessageCode>(said.code()) == MessageCode::LimitExceeded) {
       diagnosis.causes.push_back({.kind = "limit",
                                   .title = outcome.last()->pass.name + " went beyond a limit",
                                   .explanation = said.message()});
@@ -125,7 +126,7 @@ Result<Diagnosis> explain(Workspace &workspace, const Outcome &outcome,
     }
   if (outcome.failedInDump())
     return Diagnosis{{failureInDump(*outcome.last())}};
-  if (outcome.last()->snapshot->text_only())
+  if (outcome.last()->summary.text_only())
     return Diagnosis{{unreadableStep(*outcome.last()->snapshot, outcome.target)}};
   if (dumpedCount(outcome.pipeline) > 0)
     return explain(workspace, outcome.pastDump(), cancel);

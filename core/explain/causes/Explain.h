@@ -15,5 +15,7 @@ Result<Diagnosis> explain(Workspace &workspace, const Outcome &outcome,
 
 /// What is odd about a model even though it may compile, such as training-mode ops.
 Notes modelWarnings(const proto::Snapshot &imported);
+/// False if the module has none of the dialects that those warnings are about.
+bool mayHaveWarnings(const proto::Summary &imported);
 
 } // namespace stepwell

@@ -52,7 +52,7 @@ void explainOpaqueTypes(Inquiry &inquiry) {
   auto touches = [&](std::string_view element) {
     return [&inquiry, element](uint32_t op) {
       return std::ranges::any_of(inquiry.flow.values(op), [&](uint32_t value) {
-        return partsOf(valueType(inquiry.snapshot, value)).element.starts_with(element);
+        return partsOf(inquiry.snapshot, value).element.starts_with(element);
       });
     };
   };

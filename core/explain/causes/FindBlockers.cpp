@@ -10,7 +10,7 @@ namespace {
 bool hasOperand(const Inquiry &inquiry, uint32_t op,
                 const std::function<bool(const TypeParts &, uint32_t)> &test) {
   return std::ranges::any_of(inquiry.flow.values(op), [&](uint32_t value) {
-    return test(partsOf(valueType(inquiry.snapshot, value)), value);
+    return test(partsOf(inquiry.snapshot, value), value);
   });
 }
 

@@ -9,8 +9,8 @@ namespace stepwell {
 
 Inquiry::Inquiry(Workspace &workspace, const Outcome &outcome, const PassCatalogue &catalogue,
                  const Cancellation &cancel)
-    : outcome(outcome), catalogue(catalogue), snapshot(*outcome.last()->snapshot), flow(snapshot),
-      probe(workspace, failed() ? outcome.last()->parent : outcome.last(), cancel) {
+    : outcome(outcome), catalogue(catalogue), held(outcome.last()->snapshot), snapshot(*held),
+      flow(snapshot), probe(workspace, failed() ? outcome.last()->parent : outcome.last(), cancel) {
   if (outcome.target)
     for (uint32_t op : illegalOps(snapshot, *outcome.target))
       illegal.insert(op);

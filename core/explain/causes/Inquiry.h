@@ -32,6 +32,7 @@ struct Inquiry {
 
   const Outcome &outcome;
   const PassCatalogue &catalogue;
+  const SnapshotPtr held;
   const proto::Snapshot &snapshot;
   const Flow flow;
   Probe probe;

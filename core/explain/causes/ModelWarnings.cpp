@@ -8,6 +8,12 @@
 
 namespace stepwell {
 
+bool mayHaveWarnings(const proto::Summary &imported) {
+  return std::ranges::any_of(countDialects(imported), [](const NameCount &dialect) {
+    return dialect.name.starts_with("tf") || dialect.name.ends_with("hlo");
+  });
+}
+
 Notes modelWarnings(const proto::Snapshot &imported) {
   Notes notes;
   std::vector<std::string> written;

@@ -114,7 +114,7 @@ void explainTensors(Inquiry &inquiry) {
     for (uint32_t i = 0; i < row.argument_count(); ++i)
       values.push_back(row.first_value() + row.result_count() + i);
     return std::ranges::any_of(
-        values, [&](uint32_t value) { return partsOf(valueType(inquiry.snapshot, value)).tensor; });
+        values, [&](uint32_t value) { return partsOf(inquiry.snapshot, value).tensor; });
   };
   const Ops ops = inquiry.take(
       [&](uint32_t op) { return matchesAny(below, inquiry.name(op)) && onTensors(op); });

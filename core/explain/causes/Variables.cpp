@@ -24,7 +24,7 @@ uint32_t declaration(const Flow &flow, uint32_t value) {
     value = flow.root(value);
     const proto::Op &owner = opAt(flow.snapshot, valueAt(flow.snapshot, value).owner());
     if (isBlockArgument(flow.snapshot, value) || owner.operands().empty() ||
-        !isReference(partsOf(valueType(flow.snapshot, value)).element))
+        !isReference(partsOf(flow.snapshot, value).element))
       break;
     value = owner.operands(0);
   }
@@ -35,7 +35,7 @@ uint32_t declaration(const Flow &flow, uint32_t value) {
 std::optional<Variable> describe(const Flow &flow, uint32_t handle) {
   const proto::Snapshot &snapshot = flow.snapshot;
   const uint32_t owner = valueAt(snapshot, handle).owner();
-  Variable variable{.reference = isReference(partsOf(valueType(snapshot, handle)).element)};
+  Variable variable{.reference = isReference(partsOf(snapshot, handle).element)};
   if (isBlockArgument(snapshot, handle)) {
     variable.name = flow.inputName(handle);
     variable.valued = !flow.argumentAttribute(handle, "tf_saved_model.bound_input").empty();
@@ -92,7 +92,7 @@ std::vector<Variable> findVariables(const Flow &flow) {
   std::map<uint32_t, std::optional<Variable>> byHandle;
   for (uint32_t op = 0; op < opCount(snapshot); ++op)
     for (uint32_t value : flow.values(op)) {
-      const std::string_view element = partsOf(valueType(snapshot, value)).element;
+      const std::string_view element = partsOf(snapshot, value).element;
       if (!isReference(element) && !element.starts_with("!tf_type.resource"))
         continue;
       auto [found, added] = byHandle.try_emplace(declaration(flow, value));

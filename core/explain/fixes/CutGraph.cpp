@@ -116,7 +116,7 @@ private:
         usedBy([&](uint32_t user) { return !front.contains(user) && !back.contains(user); }))
       addInput(value);
     else if (isComputed(op) && !back.contains(op) && !front.contains(op) &&
-             !partsOf(valueType(snapshot, value)).element.starts_with("!tf_type") &&
+             !partsOf(snapshot, value).element.starts_with("!tf_type") &&
              usedBy([&](uint32_t user) { return back.contains(user); }))
       outputs.push_back(nameOf(value));
   }
@@ -124,7 +124,7 @@ private:
   /// Moves on, while there is one way to go, to a value of which only the batch is dynamic.
   void addInput(uint32_t value) {
     auto isVague = [&] {
-      const TypeParts type = partsOf(valueType(snapshot, value));
+      const TypeParts type = partsOf(snapshot, value);
       return !type.ranked ||
              (!type.shape.empty() && std::count(type.shape.begin() + 1, type.shape.end(), -1) > 0);
     };
@@ -135,8 +135,7 @@ private:
     if (std::ranges::count(inputs, nameOf(value)) > 0)
       return;
     inputs.push_back(nameOf(value));
-    if (const TypeParts type = partsOf(valueType(snapshot, value));
-        type.ranked && type.isDynamic()) {
+    if (const TypeParts type = partsOf(snapshot, value); type.ranked && type.isDynamic()) {
       std::vector<std::string> sizes;
       for (int64_t size : type.shape)
         sizes.push_back(std::to_string(size < 0 ? 1 : size));
@@ -235,7 +234,8 @@ std::optional<Fix> cutGraph(Trials &trials, const Diagnosis &diagnosis) {
     const auto prefix = trials.attempt({base.begin(), base.begin() + static_cast<ptrdiff_t>(at)});
     if (!prefix || !prefix->last()->succeeded())
       continue;
-    const proto::Snapshot &snapshot = *prefix->last()->snapshot;
+    const SnapshotPtr held = prefix->last()->snapshot;
+    const proto::Snapshot &snapshot = *held;
     const uint32_t function = entryFunction(snapshot);
     if (function == noIndex)
       continue;

@@ -1,7 +1,6 @@
 // Finds pipelines that reach the target where the user's did not.
 #include "core/explain/fixes/Fixes.h"
 
-#include "core/client/tool/Tools.h"
 #include "core/explain/fixes/Trials.h"
 #include "core/formats/InputSpec.h"
 #include "core/formats/Tags.h"
@@ -42,7 +41,7 @@ Result<std::vector<Fix>> findFixes(Workspace &workspace, const Outcome &outcome,
                                    const Cancellation &cancel,
                                    const std::function<void(const Fix &)> &onFix) {
   std::vector<Fix> fixes;
-  if (outcome.failedInDump() || outcome.last()->snapshot->text_only())
+  if (outcome.failedInDump() || outcome.last()->summary.text_only())
     return fixes;
   // A fix keeps the dumped steps as they are.
   if (const auto dumped = static_cast<ptrdiff_t>(dumpedCount(outcome.pipeline)); dumped > 0) {
@@ -118,7 +117,7 @@ std::vector<std::string> argumentsFor(Workspace &workspace, const Pipeline &pipe
       arguments.insert(arguments.end(), {option, value});
   };
   add("--target", target ? target->name() : "");
-  for (const Tool &tool : registeredTools())
+  for (const Tool &tool : workspace.environment().tools->all())
     add("--tool", tool.saved ? "" : tool.text());
   if (options.has_tags())
     arguments.insert(arguments.end(), {"--tags", tagsText(options.tags())});

@@ -98,7 +98,8 @@ bool isBystander(const proto::Snapshot &snapshot, uint32_t op) {
 Result<Failure> failureAt(const Step &last, const proto::Target *target, const std::string &op) {
   if (!last.succeeded())
     return passFailure(last);
-  const proto::Snapshot &snapshot = *last.snapshot;
+  const SnapshotPtr held = last.snapshot;
+  const proto::Snapshot &snapshot = *held;
   std::vector<Blocker> blockers;
   if (target)
     blockers = groupBlockers(snapshot, illegalOps(snapshot, *target));

@@ -144,7 +144,7 @@ Status confirm(Workspace &workspace, const Scenario &scenario, const Failure &fa
   OutputFiles outputs;
   STEPWELL_CHECK(exportReproducer(workspace, scenario, {}, path, outputs, cancel));
   STEPWELL_CHECK(outputs.commit());
-  Workspace fresh;
+  Workspace fresh(workspace.environment());
   STEPWELL_TRY(model, fresh.open(path, {}, cancel));
   STEPWELL_TRY(plan, planRequest(fresh, {}, cancel));
   STEPWELL_TRY(steps, fresh.run(model->root, plan.pipeline, cancel));

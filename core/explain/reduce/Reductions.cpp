@@ -115,7 +115,8 @@ void spareResults(const Snapshot &snapshot, uint32_t op, Sites &sites) {
 
 /// Outer ops come first, since each takes all that is in it along.
 template <auto Collect> Sites inModule(const Scenario &scenario, const Failure &) {
-  const Snapshot &snapshot = *scenario.from->snapshot;
+  const SnapshotPtr held = scenario.from->snapshot;
+  const Snapshot &snapshot = *held;
   Sites sites;
   std::vector<int> depths(opCount(snapshot));
   for (uint32_t op = 0; op < opCount(snapshot); ++op) {

@@ -153,7 +153,8 @@ OpSet exampleOps(const proto::Snapshot &snapshot, uint32_t op) {
 
 /// Their descendants, and the constants that the passes have made for them.
 OpSet withNewNeighbours(const Step &step, OpSet ops) {
-  const proto::Snapshot &snapshot = *step.snapshot;
+  const SnapshotPtr held = step.snapshot;
+  const proto::Snapshot &snapshot = *held;
   auto isNew = [&](uint32_t op) { return step.diff && opBefore(*step.diff, op) == noIndex; };
   for (uint32_t op : OpSet(ops)) {
     for (uint32_t value : opAt(snapshot, op).operands())
@@ -178,7 +179,8 @@ std::optional<Chapter> illustrate(const Topic &topic, const std::vector<Pipeline
 
   constexpr int mostTries = 12;
   int tries = 0;
-  const proto::Snapshot &before = *chain.front()->snapshot;
+  const SnapshotPtr beforeHeld = chain.front()->snapshot;
+  const proto::Snapshot &before = *beforeHeld;
   for (const std::string &pattern : topic.examples)
     for (uint32_t op = 0; op < opCount(before); ++op) {
       if (opAt(before, op).constant() || !matches(pattern, opName(before, op)) ||

@@ -2,7 +2,6 @@
 #include "core/export/reproducer/Replay.h"
 
 #include "core/base/Text.h"
-#include "core/client/tool/Tools.h"
 #include "core/ir/Ops.h"
 
 namespace stepwell {
@@ -13,7 +12,7 @@ static bool lacksDialects(const std::string &engine, const Step &step,
   if (found == catalogue.engines().end())
     return true;
   const auto &known = found->second.dialects();
-  return std::ranges::any_of(countDialects(*step.snapshot), [&](const NameCount &dialect) {
+  return std::ranges::any_of(countDialects(step.summary), [&](const NameCount &dialect) {
     return std::ranges::count(known, dialect.name) == 0;
   });
 }
@@ -39,7 +38,8 @@ ToolCall stockCall(const Step &step, const PassCatalogue &catalogue) {
   if (step.engine == tensorflowEngine)
     return {.tool = "tf-opt"};
   ToolCall call{.tool = "mlir-opt"};
-  if (const std::optional<Tool> own = findTool(step.engine))
+  if (const auto own = std::ranges::find(catalogue.tools(), step.engine, &Tool::name);
+      own != catalogue.tools().end())
     call = {.tool = own->name, .path = own->path};
   if (!call.path.empty() || lacksDialects(upstreamEngine, step, catalogue))
     call.flags.emplace_back("--allow-unregistered-dialect");

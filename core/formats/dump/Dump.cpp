@@ -17,10 +17,11 @@ namespace fs = std::filesystem;
 namespace stepwell {
 namespace {
 
-Result<Dump> indexComparison(const std::vector<std::string> &paths) {
+Result<Dump> indexComparison(const std::vector<std::string> &paths, const Limits &limits) {
   DumpModule module;
   for (const std::string &path : paths) {
-    STEPWELL_TRY(file, recognize(path));
+    STEPWELL_TRY(file, recognize(path, limits));
+    STEPWELL_CHECK(limits.checkFileSize(file.path()));
     const bool hlo = file.format() == proto::HLO;
     if (!file.text() || (!hlo && file.format() != proto::MLIR))
       return Error{std::format("Give one model, or two files of MLIR or HLO text to compare. {0} "
@@ -53,21 +54,21 @@ Result<Dump> indexLog(const std::string &path) {
   return dump;
 }
 
-Result<Dump> indexAny(const ModelSource &source) {
+Result<Dump> indexAny(const ModelSource &source, const Limits &limits) {
   if (source.isComparison())
-    return indexComparison(source.paths());
-  STEPWELL_TRY(inner, unwrapped(source.path));
+    return indexComparison(source.paths(), limits);
+  STEPWELL_TRY(inner, unwrapped(source.path, limits));
   std::error_code ignored;
   return fs::is_directory(inner, ignored) ? indexFolder(inner) : indexLog(inner);
 }
 
 } // namespace
 
-bool isDump(const ModelSource &source) {
+bool isDump(const ModelSource &source, const Limits &limits) {
   std::error_code ignored;
   if (source.isComparison())
     return true;
-  const Result<fs::path> inner = unwrapped(source.path);
+  const Result<fs::path> inner = unwrapped(source.path, limits);
   if (inner && fs::is_directory(*inner, ignored))
     return isDumpFolder(*inner);
   if (!inner || !fs::is_regular_file(*inner, ignored))
@@ -81,8 +82,8 @@ bool isDump(const ModelSource &source) {
   return isLog(file);
 }
 
-Result<Dump> indexDump(const ModelSource &source) {
-  STEPWELL_TRY(dump, indexAny(source));
+Result<Dump> indexDump(const ModelSource &source, const Limits &limits) {
+  STEPWELL_TRY(dump, indexAny(source, limits));
   // Names and messages go into protobuf's strings.
   auto mend = [](std::string &text) { text = validUtf8(std::move(text)); };
   for (DumpModule &module : dump.modules) {

@@ -1,6 +1,7 @@
 // Legality, op counts, and the tokens of a line.
 #include "core/analysis/Legality.h"
 #include "core/ir/Tokens.h"
+#include "core/protocol/Summaries.h"
 #include "tests/unit/ToySnapshot.h"
 
 #include <gtest/gtest.h>
@@ -43,7 +44,7 @@ TEST(Legality, BlockersComeMostFrequentFirstWithDistinctOrigins) {
 }
 
 TEST(Ops, DialectsAreCountedWithoutTheModule) {
-  EXPECT_EQ(countDialects(toySnapshot("arith.addf\ntf.A\ntf.B\n")),
+  EXPECT_EQ(countDialects(summaryOf(toySnapshot("arith.addf\ntf.A\ntf.B\n"))),
             (std::vector<NameCount>{{"tf", 2}, {"arith", 1}}));
 }
 

@@ -71,7 +71,7 @@ TEST_F(Edits, BlankingTakesEveryKindOfWeightAndLeavesShapes) {
   }
   {-# dialect_resources: { builtin: { blob77: "0x040000004D000000" } } #-})");
   const StepPtr blank = must(workspace.edit(root, blankAllWeights(*root->snapshot)));
-  const std::string &text = blank->snapshot->text();
+  const std::string text = blank->snapshot->text();
   for (const char *secret : {"77", "7.7", "7.69", "dense_resource"})
     EXPECT_EQ(text.find(secret), std::string::npos) << text;
   EXPECT_NE(text.find("[3, 4]"), std::string::npos);
@@ -117,7 +117,8 @@ TEST_F(Reducing, GivesWhatItHasWhenTheTimeIsUpButNoWeights) {
   scenario.from = openSample("dense");
   ASSERT_NE(scenario.from->snapshot->text().find("dense_resource<"), std::string::npos);
   const Reduced reduced = must(reduce(workspace, scenario, {.seconds = 0}));
-  const proto::Snapshot &result = *reduced.scenario.from->snapshot;
+  const SnapshotPtr resultHeld = reduced.scenario.from->snapshot;
+  const proto::Snapshot &result = *resultHeld;
   EXPECT_EQ(opCount(result), opCount(*scenario.from->snapshot));
   EXPECT_EQ(result.text().find("dense_resource<"), std::string::npos);
   EXPECT_NE(reduced.notes.at(0).find("time limit"), std::string::npos);

@@ -54,7 +54,7 @@ TEST_F(Blanking, FindsWeightsInListsStringsAndTheAttributesOfDialects) {
       }})",
       floats, hex, base64));
   const StepPtr blank = must(workspace.edit(root, blankAllWeights(*root->snapshot)));
-  const std::string &text = blank->snapshot->text();
+  const std::string text = blank->snapshot->text();
   for (const char *secret : {"77", "7.7", "7.69"})
     EXPECT_EQ(text.find(secret), std::string::npos) << text;
   for (const char *kept : {"scope/kept", "2.5", "arith.constant", "#acme.tensor<dense<"})

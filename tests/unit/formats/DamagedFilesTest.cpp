@@ -23,10 +23,10 @@ TEST_F(DamagedFiles, BytecodeThatIsCutAnywhereIsCalledTruncated) {
   OutputFiles outputs;
   must(exportModule(workspace, root, path, ModuleEncoding::Bytecode, outputs));
   must(outputs.commit());
-  EXPECT_TRUE(recognize(path));
+  EXPECT_TRUE(recognize(path, Limits()));
   for (size_t size = fs::file_size(path) - 1; size >= 4; --size) {
     fs::resize_file(path, size);
-    const Result<proto::ModelFile> file = recognize(path);
+    const Result<proto::ModelFile> file = recognize(path, Limits());
     ASSERT_FALSE(file) << size;
     EXPECT_NE(file.error().message.find("is truncated"), std::string::npos) << size;
   }

@@ -1,6 +1,5 @@
 // The presets as data, and as they run on the samples.
 #include "core/pipeline/Presets.h"
-#include "core/protocol/Engine.pb.h"
 #include "tests/unit/Workbench.h"
 
 namespace stepwell {
@@ -48,10 +47,8 @@ TEST_F(Presets, NameOnlyRealStagesAndTargets) {
 TEST_F(Presets, TheBridgeAndTheConverterAreTensorFlowsOwnPipelines) {
   // The engine prints a pipeline with every option, so equal passes print alike.
   auto spelledOut = [&](const std::string &pipeline) {
-    proto::Request request;
-    request.set_expand(pipeline);
     auto engine = must(workspace.engines().resident(tensorflowEngine));
-    return must(engine->call(request, {})).pipeline();
+    return must(engine->expand(pipeline, {}));
   };
   auto expectSame = [&](const auto &stages, const std::string &pipeline) {
     Pipeline ours;
@@ -88,10 +85,9 @@ TEST_F(Presets, SteppingGivesTheSameIrAsOneRunOfAPassManager) {
       if (i + 1 < steps.size() && steps[i + 1].step->kind == StepKind::Pass)
         continue;
       const ModuleRef module = must(workspace.locate(start));
-      proto::Request request;
-      request.mutable_run()->set_module(module.module);
-      request.mutable_run()->set_pipeline(toText(std::exchange(stretch, {})));
-      EXPECT_EQ(must(module.engine->call(request, {})).snapshot().text(), step->snapshot->text());
+      const ModuleAnswer atOnce = must(module.engine->run(
+          module.module, toText(std::exchange(stretch, {})), false, Detail::Snapshot, {}));
+      EXPECT_EQ(atOnce.snapshot->text(), step->snapshot->text());
     }
   }
 }

@@ -22,7 +22,7 @@ TEST_F(Snapshots, ModulesThatDifferOnlyInAWeightPrintDifferently) {
 }
 
 TEST_F(Snapshots, WeightsPrintAsHandles) {
-  const std::string &text = openSample("dense")->snapshot->text();
+  const std::string text = openSample("dense")->snapshot->text();
   EXPECT_NE(text.find("dense_resource<w_"), std::string::npos);
   EXPECT_EQ(text.find("dense<[["), std::string::npos);
 }
@@ -47,7 +47,7 @@ TEST_F(Snapshots, LineageAndLayersLeadFromLoopsBackToTheModel) {
   for (; step->parent; step = step->parent)
     if (step->status == StepStatus::Changed)
       for (uint32_t op : std::exchange(ops, {})) {
-        const auto &from = opAt(*step->snapshot, op).from();
+        const auto from = opAt(*step->snapshot, op).from();
         ops.insert(from.begin(), from.end());
       }
   EXPECT_EQ(ops, std::set{opsNamed(*root, "tf.MatMul").at(0)});
@@ -66,7 +66,8 @@ TEST_F(Snapshots, FlagsAndLinesAreRightAtEveryStepOfBothEngines) {
   std::set<std::string> wrong, seen;
   for (const auto &[step, entry] :
        must(workspace.run(root, must(planRequest(workspace, {})).pipeline))) {
-    const proto::Snapshot &snapshot = *step->snapshot;
+    const SnapshotPtr held = step->snapshot;
+    const proto::Snapshot &snapshot = *held;
     const std::vector<std::string> lines = split(snapshot.text(), '\n');
     for (uint32_t index = 1; index < opCount(snapshot); ++index) {
       const proto::Op &op = opAt(snapshot, index);

@@ -128,7 +128,8 @@ TEST_F(Workbench, AModelThatChangedOnDiskIsNotReplayedSilently) {
 TEST(Workspace, EndsItsEnginesWhenItGoes) {
   {
     Workspace workspace;
-    must(workspace.catalogue());
+    must(workspace.engines().resident(tensorflowEngine));
+    must(workspace.engines().resident(upstreamEngine));
     EXPECT_EQ(children().size(), 2U);
   }
   EXPECT_TRUE(children().empty());
