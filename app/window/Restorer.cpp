@@ -17,10 +17,10 @@ void Restorer::open(const std::string &path, bool attended, const Session::Then 
   session.jobs().cancel();
   session.jobs().submit(
       tr("Reading the workspace"),
-      [path, attended](Workspace &, const Cancellation &cancel) -> Result<SavedWorkspace> {
+      [path, attended](Workspace &open, const Cancellation &cancel) -> Result<SavedWorkspace> {
         STEPWELL_TRY(saved, readWorkspaceFile(path));
         if (!attended)
-          STEPWELL_CHECK(checkUnattended(saved, cancel));
+          STEPWELL_CHECK(checkUnattended(saved, open.limits(), cancel));
         return std::move(saved);
       },
       [this, attended, then](const Result<SavedWorkspace> &saved) {
@@ -43,9 +43,9 @@ void Restorer::checkPasses(const Request &request) {
 void Restorer::checkModel(const Request &request) {
   session.jobs().submit(
       tr("Checking the model"),
-      [model = request.saved.model, hash = request.saved.modelHash](Workspace &,
+      [model = request.saved.model, hash = request.saved.modelHash](Workspace &open,
                                                                     const Cancellation &cancel) {
-        return compareModel(model, hash, limits, cancel);
+        return compareModel(model, hash, open.limits(), cancel);
       },
       [this, request](const Result<ModelState> &state) {
         if (!state)

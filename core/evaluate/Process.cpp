@@ -44,7 +44,7 @@ private:
 } // namespace
 
 Result<Ended> runProcess(std::string_view title, const std::string &program,
-                         const std::vector<std::string> &arguments, limits,
+                         const std::vector<std::string> &arguments, const Limits &limits,
                          const Cancellation &cancel) {
   QStringList words;
   for (const std::string &argument : arguments)

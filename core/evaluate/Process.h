@@ -20,7 +20,7 @@ struct Ended {
 /// The errors are a cancellation and the limit task-time. The process, and any that it starts, ends
 /// with this call or with Stepwell. `title` starts a sentence: "ONNX Runtime".
 Result<Ended> runProcess(std::string_view title, const std::string &program,
-                         const std::vector<std::string> &arguments, limits,
+                         const std::vector<std::string> &arguments, const Limits &limits,
                          const Cancellation &cancel);
 
 /// Makes the step's executable in a scratch folder, and returns its path.

@@ -1,5 +1,6 @@
 // What real engines put in their snapshots.
 #include "core/base/Text.h"
+#include "core/ir/Types.h"
 #include "tests/unit/Workbench.h"
 
 #include <set>
@@ -103,6 +104,19 @@ TEST_F(Snapshots, ADiagnosticPointsAtItsOp) {
   EXPECT_EQ(error.layer(), "head/minus");
   ASSERT_EQ(error.ops_size(), 1);
   EXPECT_EQ(opName(*root->snapshot, error.ops(0)), "tosa.sub");
+}
+
+TEST_F(Workbench, TheEngineTakesTypesApart) {
+  const StepPtr root = openText("func.func @main(%a: memref<?x3xvector<[4]xf32>, 1>, "
+                                "%b: tensor<*xi8>, %c: index) { return }");
+  const SnapshotPtr snapshot = root->snapshot;
+  const TypeParts buffer = partsOf(*snapshot, 0), unranked = partsOf(*snapshot, 1);
+  EXPECT_TRUE(buffer.memref);
+  EXPECT_EQ(buffer.shape, (std::vector<int64_t>{-1, 3}));
+  EXPECT_EQ(partsOfPrinted(*snapshot, buffer.element).shape, std::vector<int64_t>{4});
+  EXPECT_TRUE(unranked.tensor && !unranked.ranked);
+  EXPECT_EQ(unranked.element, "i8");
+  EXPECT_EQ(partsOf(*snapshot, 2).element, "index");
 }
 
 } // namespace

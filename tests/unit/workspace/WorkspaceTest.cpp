@@ -1,4 +1,5 @@
 // The workspace when engines die, and its sandboxes.
+#include "core/base/Codes.h"
 #include "core/export/Export.h"
 #include "tests/unit/Workbench.h"
 
@@ -65,6 +66,11 @@ TEST_F(Engines, ACrashCostsOneStep) {
   expectNothingLost();
 }
 
+TEST_F(Engines, AFaultNamesItsSite) {
+  const StepPtr step = must(interrupted({}, [] { signalChildren(SIGSEGV); })).back().step;
+  EXPECT_NE(step->diagnostics.at(0).location().file().find("+0x"), std::string::npos);
+}
+
 TEST_F(Engines, AKillCostsOneStep) {
   const StepPtr step = must(interrupted({}, [] { signalChildren(SIGKILL); })).back().step;
   EXPECT_EQ(step->status, StepStatus::Crashed);
@@ -123,6 +129,24 @@ TEST_F(Workbench, AModelThatChangedOnDiskIsNotReplayedSilently) {
   const auto located = workspace.locate(root);
   ASSERT_FALSE(located);
   EXPECT_NE(located.error().message.find("changed on disk"), std::string::npos);
+}
+
+TEST_F(Workbench, AParsersErrorCrossesWithItsCodeAndLocation) {
+  must(writeFile(modelPath, "func.func @main() {\n  nosuch.op\n}"));
+  const auto opened = workspace.open(modelPath, {});
+  ASSERT_FALSE(opened);
+  EXPECT_EQ(opened.error().code, MessageCode::UnknownDialect);
+  EXPECT_EQ(opened.error().location, (FileLocation{modelPath, 2, 3}));
+}
+
+TEST_F(Workbench, EachWorkspaceHasItsOwnLimits) {
+  openText("func.func @main() { return }");
+  Environment strict;
+  must(strict.limits.set("ops=2"));
+  const auto opened = Workspace(strict).open(modelPath, {});
+  ASSERT_FALSE(opened);
+  EXPECT_EQ(opened.error().code, MessageCode::LimitExceeded);
+  EXPECT_TRUE(workspace.open(modelPath, {}));
 }
 
 TEST(Workspace, EndsItsEnginesWhenItGoes) {
