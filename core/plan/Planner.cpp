@@ -2,7 +2,7 @@
 #include "core/plan/Planner.h"
 
 #include "core/base/Text.h"
-#include "core/client/Routing.h"
+#include "core/ir/Ops.h"
 #include "core/pipeline/PipelineText.h"
 #include "core/pipeline/PresetFile.h"
 #include "core/pipeline/Presets.h"

@@ -1,8 +1,8 @@
 // Finds out which passes would change the IR at a step, by trying each on a copy.
 #include "core/session/PassTrials.h"
 
-#include "core/client/Routing.h"
 #include "core/explain/Candidates.h"
+#include "core/ir/Ops.h"
 #include "core/pipeline/SideEffects.h"
 
 #include <QPointer>

@@ -1,28 +1,13 @@
 """How fast the real window answers, on ResNet-50 and on modules of 10,000 and 100,000 ops."""
 
-import json
 import os
-import random
 import statistics
 import subprocess
 
-from measuring import Figure, cpu_ticks, resident_bytes, timed
+from measuring import Figure, cpu_ticks, resident_bytes
+from workloads import TO_LLVM, long_pipeline, write_module
 
 LONG_RUN = 200
-
-
-def write_module(path, count):
-    """One flat function with no layers, in which each op takes two of the eight before it."""
-    chance = random.Random(count)
-    kind = "vector<128xf32>"
-    lines = [f"func.func @main(%v0: {kind}, %v1: {kind}) -> {kind} {{"]
-    for i in range(2, count):
-        op, other = chance.choice(["addf", "mulf", "subf"]), chance.randrange(max(0, i - 8), i)
-        # One op in fifty has no user, which gives the first pass a scattered change to make.
-        first = i - 2 if i % 50 == 0 else i - 1
-        lines.append(f"  %v{i} = arith.{op} %v{first}, %v{other} : {kind}")
-    path.write_text("\n".join([*lines, f"  return %v{count - 1} : {kind}", "}"]))
-    return path
 
 
 def drive(setup, model, pipeline=""):
@@ -53,21 +38,11 @@ def added(figures, what):
     return figures[f"ran_{what}"] - figures[f"opened_{what}"]
 
 
-def long_pipeline(setup, model):
-    """to-linalg, and then two passes that undo each other, so that each step is a new module."""
-    report = timed(setup.stepwell, "run", model, "--preset", "to-linalg", "--json").output
-    steps = json.loads(report)["steps"]
-    passes = [step["pipeline"] for step in steps if step["pipeline"]]
-    pair = ["linalg-generalize-named-ops", "linalg-specialize-generic-ops"]
-    return ",".join(passes + [pair[i % 2] for i in range(LONG_RUN - len(passes))])
-
-
 def measure(setup):
     resnet = setup.models / "resnet50"
-    passes = "cse,convert-arith-to-llvm,convert-func-to-llvm"
     modules = [write_module(setup.scratch / f"{count}.mlir", count) for count in (10_000, 100_000)]
     # The small run lasts a fraction of a second, so one ratio alone varies by half.
-    pairs = [[drive(setup, module, passes) for module in modules] for _ in range(5)]
+    pairs = [[drive(setup, module, TO_LLVM) for module in modules] for _ in range(5)]
     small, large = pairs[-1]
     for title, figures, switch, graph in [
         ("ResNet-50", drive(setup, resnet), 50, 1000),
@@ -82,6 +57,6 @@ def measure(setup):
         growth = statistics.median(added(more, what) / added(less, what) for less, more in pairs)
         yield Figure(f"{title} at ten times the ops", "times", growth, 13)
 
-    long = drive(setup, resnet, long_pipeline(setup, resnet))
+    long = drive(setup, resnet, long_pipeline(setup, LONG_RUN))
     title = f"Memory for {long['steps']:.0f} steps of ResNet-50, {long['ran']:.0f} of them changes"
     yield Figure(title, "MB", added(long, "mb"), 500)

@@ -61,7 +61,8 @@ class PackageTest(CommandTest):
         prefix = self.folder / "préfixe with spaces"
         expect(sys.executable, "-B", PACKAGE, BUILD, "--install", prefix)
         home = prefix / "lib/stepwell"
-        programs = [home / "bin/stepwell", *home.glob("libexec/*"), *home.glob("lib/qt6/*/*/*.so")]
+        engines = set(home.glob("libexec/*")) - set(home.glob("libexec/*.catalogue"))
+        programs = [home / "bin/stepwell", *engines, *home.glob("lib/qt6/*/*/*.so")]
         for library in set(re.findall(r"=> (.*?)(?: \(0x.*)?\n", expect("ldd", *programs).stdout)):
             self.assertTrue(library.startswith(str(home)) or GLIBC.search(library), library)
         for package in "libtensorflow_cc", "qt6-main", "lld", "graphviz", "freetype", "libstdcxx":
