@@ -21,9 +21,10 @@ OpSet descendantsOf(const Step &step, const OpSet &ofParent) {
   for (uint32_t op : ofParent)
     chosen[op] = true;
   auto isChosen = [&](uint32_t op) { return op < chosen.size() && chosen[op]; };
+  const SnapshotPtr snapshot = step.snapshot;
   OpSet descendants;
-  for (uint32_t op = 0; op < opCount(*step.snapshot); ++op) {
-    const auto from = opAt(*step.snapshot, op).from();
+  for (uint32_t op = 0; op < opCount(*snapshot); ++op) {
+    const auto &from = opAt(*snapshot, op).from();
     if (from.empty() ? isChosen(opBefore(*step.diff, op)) : std::ranges::any_of(from, isChosen))
       descendants.push_back(op);
   }
@@ -33,9 +34,10 @@ OpSet descendantsOf(const Step &step, const OpSet &ofParent) {
 OpSet ancestorsOf(const Step &step, const OpSet &ops) {
   if (!step.diff)
     return ops;
+  const SnapshotPtr snapshot = step.snapshot;
   OpSet ancestors;
   for (uint32_t op : ops) {
-    const auto from = opAt(*step.snapshot, op).from();
+    const auto &from = opAt(*snapshot, op).from();
     ancestors.insert(ancestors.end(), from.begin(), from.end());
     if (uint32_t matched = from.empty() ? opBefore(*step.diff, op) : noIndex; matched != noIndex)
       ancestors.push_back(matched);
