@@ -59,7 +59,7 @@ private slots:
       driver.trigger("runAll");
     QCOMPARE(driver.steps(), QStringList{"abacus-to-arith: changed"});
     for (int op : {2, 3}) {
-      const proto::Op &sum = lastSnapshot(driver).ops(op);
+      const proto::Op sum = lastSnapshot(driver).ops(op);
       QCOMPARE(lastSnapshot(driver).strings(static_cast<int>(sum.name())), "arith.addi");
       QCOMPARE(QList<int>(sum.from().begin(), sum.from().end()), QList{op});
     }
@@ -72,7 +72,7 @@ private slots:
     driver.trigger("ownTools");
     driver.press("removeTool");
     QVERIFY(!QSettings().contains("tools/my-opt"));
-    QVERIFY(session.environment().tools->all().empty());
+    QVERIFY(driver.window.session().environment().tools->all().empty());
   }
 
   void cancelsAPassThatHangs() {
