@@ -4,7 +4,6 @@
 #include "core/base/Brackets.h"
 #include "core/base/Encoding.h"
 #include "core/base/MlirWords.h"
-#include "core/ir/Ops.h"
 
 #include <algorithm>
 #include <charconv>
@@ -13,12 +12,16 @@ namespace stepwell {
 
 bool TypeParts::isDynamic() const { return !ranked || std::ranges::count(shape, -1) > 0; }
 
+static std::string_view textOf(const proto::Snapshot &snapshot, const proto::Type &type) {
+  return snapshot.strings(static_cast<int>(type.text()));
+}
+
 static TypeParts partsOf(const proto::Snapshot &snapshot, const proto::Type &type) {
   return {.tensor = type.kind() == proto::Type::TENSOR,
           .memref = type.kind() == proto::Type::MEMREF,
           .ranked = !type.unranked(),
           .shape = {type.shape().begin(), type.shape().end()},
-          .element = stringAt(snapshot, typeAt(snapshot, type.element()).text())};
+          .element = textOf(snapshot, snapshot.types(static_cast<int>(type.element())))};
 }
 
 static TypeParts parseType(std::string_view type) {
@@ -44,12 +47,13 @@ static TypeParts parseType(std::string_view type) {
 }
 
 TypeParts partsOf(const proto::Snapshot &snapshot, uint32_t value) {
-  return partsOf(snapshot, typeAt(snapshot, valueAt(snapshot, value).type()));
+  const uint32_t type = snapshot.values(static_cast<int>(value)).type();
+  return partsOf(snapshot, snapshot.types(static_cast<int>(type)));
 }
 
 TypeParts partsOfPrinted(const proto::Snapshot &snapshot, std::string_view text) {
   for (const proto::Type &type : snapshot.types())
-    if (stringAt(snapshot, type.text()) == text)
+    if (textOf(snapshot, type) == text)
       return partsOf(snapshot, type);
   return parseType(text);
 }
