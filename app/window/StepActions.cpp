@@ -4,6 +4,7 @@
 #include "app/window/Actions.h"
 #include "core/plan/PassResolver.h"
 #include "core/plan/PipelineLines.h"
+#include "core/protocol/Errors.h"
 #include "views/common/MessageBar.h"
 #include "views/common/Selection.h"
 #include "views/common/Words.h"
@@ -28,7 +29,11 @@ Status tryEdit(Workspace &workspace, const StepPtr &from, const Entry &edit,
                const Cancellation &cancel) {
   STEPWELL_TRY(steps, workspace.run(from, {edit}, cancel));
   const Step &step = *steps.back().step;
-  return step.succeeded() ? Status(Done{}) : Error{firstError(step)};
+  for (const proto::Diagnostic &said : step.diagnostics)
+    if (!step.succeeded() && said.severity() == proto::Diagnostic::ERROR)
+      return toError(said);
+  return step.succeeded() ? Status(Done{})
+                          : Error{"The engine refused this IR, and gave no reason."};
 }
 
 } // namespace
@@ -178,7 +183,7 @@ void StepActions::askForIr() {
           if (!dialog)
             return;
           if (!status)
-            return dialog->showError(shortened(status.error().message, 600));
+            return dialog->showError(status.error());
           dialog->accept();
           Route route = session.route();
           if (again)

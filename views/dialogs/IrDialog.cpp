@@ -3,6 +3,7 @@
 
 #include "views/common/Theme.h"
 #include "views/common/Widgets.h"
+#include "views/common/Words.h"
 #include "views/dialogs/Question.h"
 
 #include <QBoxLayout>
@@ -11,7 +12,6 @@
 #include <QLineEdit>
 #include <QPlainTextEdit>
 #include <QPushButton>
-#include <QRegularExpression>
 #include <QShortcut>
 #include <QTextBlock>
 
@@ -86,12 +86,11 @@ void IrDialog::findNext() {
     editor->setTextCursor(found);
 }
 
-void IrDialog::showError(const QString &message) {
-  static const QRegularExpression place(R"((\d+)(?::|, column )(\d+))");
-  error->setText(message);
+void IrDialog::showError(const Error &fault) {
+  error->setText(worded(fault, 600));
   error->show();
-  if (const QRegularExpressionMatch match = place.match(message); match.hasMatch())
-    goTo(match.captured(1).toInt() - 1, match.captured(2).toInt() - 1);
+  if (const FileLocation &at = fault.location; at.line > 0)
+    goTo(static_cast<int>(at.line) - 1, static_cast<int>(std::max(at.column, 1U)) - 1);
 }
 
 void IrDialog::keyPressEvent(QKeyEvent *event) {

@@ -1,6 +1,8 @@
 // Lets the user edit a step's IR as text.
 #pragma once
 
+#include "core/base/Result.h"
+
 #include <QDialog>
 
 class QLabel;
@@ -15,8 +17,8 @@ public:
   /// Opens at `line`, counted from 0.
   IrDialog(const QString &text, int line, const QString &after, QWidget *parent);
 
-  /// Keeps the dialog open. If the message starts with a place in the text, goes there.
-  void showError(const QString &message);
+  /// Keeps the dialog open. If the error has a location, goes there.
+  void showError(const Error &fault);
   /// Asks first, if that would lose what was typed.
   void reject() override;
 

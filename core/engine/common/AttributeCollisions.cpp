@@ -1,6 +1,7 @@
 // Keeps apart attributes of two dialects that have the same text.
 #include "core/engine/common/AttributeCollisions.h"
 
+#include "core/base/Brackets.h"
 #include "core/base/MlirWords.h"
 
 #include <algorithm>
@@ -8,21 +9,6 @@
 #include <vector>
 
 namespace stepwell {
-namespace {
-
-/// Just past the `>` that closes the `<` at `at`.
-size_t endOfBody(std::string_view ir, size_t at) {
-  for (int depth = 0; at < ir.size(); ++at)
-    if (ir[at] == '"')
-      at = endOfString(ir, at) - 1;
-    else if (ir[at] == '<')
-      ++depth;
-    else if (ir[at] == '>' && ir[at - 1] != '-' && --depth == 0)
-      return at + 1;
-  return ir.size();
-}
-
-} // namespace
 
 std::optional<std::string> withoutAttributeCollisions(std::string_view ir) {
   std::map<std::string_view, std::vector<std::string_view>> dialectsByText;
@@ -39,7 +25,7 @@ std::optional<std::string> withoutAttributeCollisions(std::string_view ir) {
     }
     // Either #dialect.text or #dialect<text>.
     const size_t name = endOfName(ir, at + 1);
-    const size_t end = ir.substr(name).starts_with('<') ? endOfBody(ir, name) : name;
+    const size_t end = ir.substr(name).starts_with('<') ? endOfBrackets(ir, name) : name;
     const size_t start = at + std::min(ir.substr(at, name - at).find('.'), name - at) + 1;
     if (start >= end)
       continue;

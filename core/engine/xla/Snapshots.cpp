@@ -1,6 +1,7 @@
 // Makes the snapshot of an HLO module.
 #include "core/engine/xla/Snapshots.h"
 
+#include "core/base/Brackets.h"
 #include "core/base/Encoding.h"
 #include "core/protocol/Conventions.h"
 
@@ -40,14 +41,12 @@ std::vector<std::string> attributesOf(const HloInstruction &instruction,
   std::vector<std::string> attributes;
   for (const std::string &text : instruction.ExtraAttributesToString(options)) {
     size_t start = 0;
-    int depth = 0;
-    for (size_t at = 0; at < text.size() && text[at] != '"'; ++at) {
-      depth += (text[at] == '{' ? 1 : 0) - (text[at] == '}' ? 1 : 0);
-      if (depth == 0 && text.compare(at, 2, ", ") == 0) {
-        attributes.push_back(text.substr(start, at - start));
-        start = at + 2;
+    // The brackets shift each position by one.
+    for (const size_t afterComma : scanBrackets("(" + text + ")", 0).commas)
+      if (text.compare(afterComma, 1, " ") == 0) {
+        attributes.push_back(text.substr(start, afterComma - 1 - start));
+        start = afterComma + 1;
       }
-    }
     attributes.push_back(text.substr(start));
   }
   return attributes;

@@ -74,13 +74,13 @@ Failure passFailure(const Step &step) {
       std::format("{} {}. {}{}", step.pass.name, toText(step.status),
                   message.empty() ? "It gave no message." : leading(message, longestQuote),
                   message.size() > longestQuote ? " ..." : "");
-  if (size_t site = message.rfind(": at "); crashed && site != std::string::npos) {
-    failure.site = message.substr(site);
-    message.erase(site);
-  }
-  failure.gist = wordsOf(message);
   auto error =
       std::ranges::find(step.diagnostics, proto::Diagnostic::ERROR, &proto::Diagnostic::severity);
+  if (error != step.diagnostics.end() && crashed && !error->location().file().empty()) {
+    failure.site = error->location().file();
+    replaceAll(message, failure.site, "");
+  }
+  failure.gist = wordsOf(message);
   if (error != step.diagnostics.end() && !error->ops().empty())
     failure.op = opName(*step.snapshot, error->ops(0));
   return failure;

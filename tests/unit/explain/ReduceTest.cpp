@@ -77,11 +77,15 @@ TEST_F(Edits, BlankingTakesEveryKindOfWeightAndLeavesShapes) {
   EXPECT_NE(text.find("[3, 4]"), std::string::npos);
 }
 
+/// For a crash, the texts are the sites at which it happened.
 bool alike(const std::string &first, const std::string &second,
            StepStatus status = StepStatus::Failed) {
-  auto step = [&](const std::string &message) {
+  auto step = [&](const std::string &text) {
     Step made{.pass = {.name = "convert"}, .status = status};
-    made.diagnostics.emplace_back().set_message(message);
+    proto::Diagnostic &error = made.diagnostics.emplace_back();
+    error.set_message(status == StepStatus::Crashed ? "It crashed in " + text : text);
+    if (status == StepStatus::Crashed)
+      error.mutable_location()->set_file(text);
     return made;
   };
   return failsAlike(must(failureAt(step(first), nullptr, "")), step(second), nullptr);
@@ -94,7 +98,8 @@ TEST(SameFailure, IgnoresSizesCountsAndPlacesButNothingElse) {
   EXPECT_FALSE(alike("cannot legalize 'tf.Conv2D'", "cannot legalize 'tf.Conv3D'"));
   EXPECT_FALSE(alike("got tensor<?xf32>", "got tensor<*xf32>"));
   EXPECT_FALSE(alike("got tensor<4xf32>", "got tensor<4xf16>"));
-  EXPECT_FALSE(alike("crashed: at lib.so+0x10", "crashed: at lib.so+0x20", StepStatus::Crashed));
+  EXPECT_TRUE(alike("lib.so+0x10", "lib.so+0x10", StepStatus::Crashed));
+  EXPECT_FALSE(alike("lib.so+0x10", "lib.so+0x20", StepStatus::Crashed));
 }
 
 class Reducing : public Workbench {

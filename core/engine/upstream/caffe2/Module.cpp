@@ -127,7 +127,8 @@ Result<Type> inputType(const std::string &name, const ValueInfo &declared,
   if (!element)
     return Error{std::format("The input '{}' cannot have the type that {} gives it. Caffe2's "
                              "numbers are f16, f32, f64, i1, i8, ui8, i16, ui16, i32 and i64.",
-                             name, given.type().empty() ? "value_info.json" : "--input")};
+                             name,
+                             given.type().empty() ? "value_info.json" : "your import option")};
   auto agree = [](int64_t a, int64_t b) { return a < 0 || b < 0 || a == b; };
   if (own == declared.end() ||
       (given.ranked() && !std::ranges::equal(given.shape(), own->second.shape, agree)))

@@ -97,7 +97,7 @@ Status expand(Operation *call) {
                              call->getNumOperands(), call->getNumResults(), main.getNumArguments(),
                              main.getNumResults())};
   if (!hasStaticShapes(call->getOperandTypes()))
-    return Error{"The shapes of its operands are dynamic. Give the model's with --input."};
+    return Error{"The shapes of its operands are dynamic. Give the model's inputs fixed sizes."};
 
   if (llvm::is_contained(stringsOf(call, "disabled_checks"), "shape_assertions"))
     for (Operation *check : callsOf(main, "shape_assertion"))
