@@ -138,7 +138,7 @@ private slots:
     user.trigger("cancel");
     QCOMPARE(user.steps(), QStringList({"cse: changed", "convert-arith-to-llvm: not run"}));
     QCOMPARE(user.message(), "");
-    signalOwnEngines(SIGCONT);
+    QVERIFY(ownEngines().isEmpty());
     user.trigger("runAll");
     QCOMPARE(user.steps().last(), "convert-arith-to-llvm: changed");
   }
