@@ -67,7 +67,9 @@ public:
     pauseAt("ran",
             static_cast<double>(std::ranges::count_if(
                 session.rows(), [](const StepRow &row) { return row.step->diff != nullptr; })));
+  }
 
+  void browse() {
     switchSteps("diff", StepPage::DiffView);
     page.findChild<DiffPanel *>()->sideBySide()->setChecked(true);
     switchSteps("sides", StepPage::DiffView);
@@ -172,14 +174,18 @@ private:
 int main(int argc, char **argv) try {
   const QApplication application(argc, argv);
   const QStringList arguments = QCoreApplication::arguments();
-  if (arguments.size() != 3)
-    throw std::runtime_error("usage: window_bench MODEL PIPELINE");
+  const bool views = arguments.last() != "--no-views";
+  if (arguments.size() != (views ? 3 : 4))
+    throw std::runtime_error("usage: window_bench MODEL PIPELINE [--no-views]");
   const QTemporaryDir settings;
   QCoreApplication::setOrganizationName("stepwell-bench");
   QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, settings.path());
   for (const char *folder : {"XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME"})
     qputenv(folder, settings.path().toUtf8());
-  stepwell::Bench().run(arguments[1].toStdString(), arguments[2].toStdString());
+  stepwell::Bench bench;
+  bench.run(arguments[1].toStdString(), arguments[2].toStdString());
+  if (views)
+    bench.browse();
   return 0;
 } catch (const std::exception &error) {
   std::cerr << error.what() << '\n';

@@ -1,10 +1,10 @@
-"""What steps cost on very large and very small modules, and in a very long run, beside mlir-opt."""
+"""What steps cost on very large and very small modules and in a long run, beside mlir-opt."""
 
 import json
 import statistics
 from collections.abc import Iterator
 
-from measuring import TOOLS, Cost, Figure, Setup, timed
+from measuring import TOOLS, Cost, Figure, Setup, added, drive, timed
 from workloads import TO_LLVM, long_pipeline, write_module
 
 FURTHER_STEPS = 40
@@ -51,11 +51,10 @@ def ten_ops(setup: Setup) -> Iterator[Figure]:
 
 
 def long_run(setup: Setup) -> Iterator[Figure]:
-    pipeline = long_pipeline(setup, LONG_RUN)
-    imported = run(setup, setup.resnet, "")
-    long = run(setup, setup.resnet, pipeline)
-    title = f"Memory for {LONG_RUN} steps of ResNet-50, beyond the import's"
-    yield Figure(title, "MB", (long.gigabytes - imported.gigabytes) * 1000, 1000)
+    """In the window, since that keeps the snapshots too."""
+    figures = drive(setup, setup.resnet, long_pipeline(setup, LONG_RUN), views=False)
+    title = f"Memory for {LONG_RUN} passes on ResNet-50, {figures['ran']:.0f} of them changes"
+    yield Figure(title, "MB", added(figures, "mb"), 800)
 
 
 def measure(setup: Setup) -> Iterator[Figure]:

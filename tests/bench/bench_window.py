@@ -1,41 +1,15 @@
 """How fast the real window answers, on ResNet-50 and on modules of 10,000 and 100,000 ops."""
 
-import os
 import statistics
-import subprocess
 
-from measuring import Figure, cpu_ticks, resident_bytes
+from measuring import Figure, added, drive
 from workloads import TO_LLVM, long_pipeline, write_module
 
 LONG_RUN = 200
 
 
-def drive(setup, model, pipeline=""):
-    """The figures of window_bench, and the memory and CPU time of its processes at its pauses."""
-    command = [setup.stepwell.with_name("window_bench"), model, pipeline]
-    environment = {**os.environ, "QT_QPA_PLATFORM": "offscreen", "QT_LOGGING_RULES": "*=false"}
-    figures = {}
-    with subprocess.Popen(
-        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=environment
-    ) as process:
-        for line in process.stdout:
-            name, value = line.split()
-            figures[name] = float(value)
-            if name in ("opened", "ran"):
-                figures[f"{name}_mb"] = resident_bytes(process.pid) / 1e6
-                figures[f"{name}_cpu"] = cpu_ticks(process.pid)
-                print(file=process.stdin, flush=True)
-    if process.returncode != 0:
-        raise subprocess.CalledProcessError(process.returncode, command)
-    return figures
-
-
 def worst(figures, prefix):
     return max(value for name, value in figures.items() if name.startswith(prefix))
-
-
-def added(figures, what):
-    return figures[f"ran_{what}"] - figures[f"opened_{what}"]
 
 
 def measure(setup):

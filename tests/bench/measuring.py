@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -91,3 +92,28 @@ def timed(*command: object) -> Cost:
             raise subprocess.CalledProcessError(process.returncode, command)
         output.seek(0)
         return Cost(seconds, peak / 1e9, output.read())
+
+
+def drive(setup, model, pipeline="", views=True):
+    """The figures of window_bench, and the memory and CPU time of its processes at its pauses."""
+    command = [setup.stepwell.with_name("window_bench"), model, pipeline]
+    command += [] if views else ["--no-views"]
+    environment = {**os.environ, "QT_QPA_PLATFORM": "offscreen", "QT_LOGGING_RULES": "*=false"}
+    figures = {}
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=environment
+    ) as process:
+        for line in process.stdout:
+            name, value = line.split()
+            figures[name] = float(value)
+            if name in ("opened", "ran"):
+                figures[f"{name}_mb"] = resident_bytes(process.pid) / 1e6
+                figures[f"{name}_cpu"] = cpu_ticks(process.pid)
+                print(file=process.stdin, flush=True)
+    if process.returncode != 0:
+        raise subprocess.CalledProcessError(process.returncode, command)
+    return figures
+
+
+def added(figures, what):
+    return figures[f"ran_{what}"] - figures[f"opened_{what}"]

@@ -1,6 +1,8 @@
 // A fast hash of bytes that is the same in every engine.
 #pragma once
 
+#include "core/base/Hash.h"
+
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
@@ -14,8 +16,6 @@ inline uint64_t hashBytes(std::string_view bytes, uint64_t seed = 0) {
 }
 
 /// Folds a number into a hash, so that the order of the numbers counts.
-inline void mixInto(uint64_t &hash, uint64_t number) {
-  hash = XXH3_64bits_withSeed(&number, sizeof number, hash);
-}
+inline void mixInto(uint64_t &hash, uint64_t number) { hash = mixHash(hash, number); }
 
 } // namespace stepwell
