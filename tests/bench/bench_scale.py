@@ -30,6 +30,8 @@ def unchanged_step(setup: Setup) -> Iterator[Figure]:
     time = statistics.median(step["total_ms"] for step in further)
     peer = (peer_many.seconds - peer_one.seconds) * 1000 / FURTHER_STEPS
     yield Figure(title, "ms", time, 50, "mlir-opt", peer)
+    overhead = statistics.median(step["total_ms"] - step["pass_ms"] for step in further)
+    yield Figure(f"{title}, beyond the pass's own time", "ms", overhead, 10)
     yield Figure(title, "MB", (many.gigabytes - one.gigabytes) * 1000 / FURTHER_STEPS, 2)
 
 
