@@ -172,11 +172,12 @@ Result<std::unique_ptr<proto::Snapshot>> EngineClient::snapshot(uint64_t module,
 
 Result<std::vector<std::string>> EngineClient::patternsTried(uint64_t module,
                                                              const std::string &pipeline,
+                                                             const std::string &op,
                                                              const Cancellation &cancel) {
   auto fill = [&](Request &request) {
     request.mutable_run()->set_module(module);
     request.mutable_run()->set_pipeline(pipeline);
-    request.mutable_run()->set_list_patterns(true);
+    request.mutable_run()->set_patterns_on(op);
   };
   STEPWELL_TRY(response, call(fill, cancel));
   return std::vector(response.patterns().begin(), response.patterns().end());

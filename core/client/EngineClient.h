@@ -82,9 +82,9 @@ public:
   Status release(uint64_t module);
 
   Result<std::unique_ptr<proto::Snapshot>> snapshot(uint64_t module, const Cancellation &cancel);
-  /// The rewrite patterns that a pipeline tries on the module.
+  /// The rewrite patterns that a pipeline tries on the module's ops of one name.
   Result<std::vector<std::string>> patternsTried(uint64_t module, const std::string &pipeline,
-                                                 const Cancellation &cancel);
+                                                 const std::string &op, const Cancellation &cancel);
   /// The passes that XLA has yet to run on the module, with commas between them.
   Result<std::string> xlaPasses(uint64_t module, const Cancellation &cancel);
   Result<std::string> weight(const std::string &handle, const Cancellation &cancel);

@@ -31,14 +31,15 @@ StepPtr Probe::run(const StepPtr &from, const Pipeline &passes) {
   return !steps ? nullptr : steps->empty() ? from : steps->back().step;
 }
 
-std::vector<std::string> Probe::patternsTried(const StepPtr &from, const PassSpec &pass) {
+std::vector<std::string> Probe::patternsTried(const StepPtr &from, const PassSpec &pass,
+                                              const std::string &op) {
   StepPtr ran = run(from, {pass});
   if (!ran || ran->status == StepStatus::Crashed || !ran->parent)
     return {};
   Result<ModuleRef> input = trials->locate(ran->parent, cancel);
   if (!input)
     return {};
-  auto patterns = input->engine->patternsTried(input->module, toText(pass), cancel);
+  auto patterns = input->engine->patternsTried(input->module, toText(pass), op, cancel);
   return patterns ? *patterns : std::vector<std::string>();
 }
 

@@ -16,8 +16,9 @@ public:
   StepPtr alone(uint32_t op, const std::string &changes = "");
   /// The last step that ran.
   StepPtr run(const StepPtr &from, const Pipeline &passes);
-  /// The rewrite patterns that the passes try, each as "OP: PATTERN".
-  std::vector<std::string> patternsTried(const StepPtr &from, const PassSpec &pass);
+  /// The rewrite patterns that the pass tries on ops of this name.
+  std::vector<std::string> patternsTried(const StepPtr &from, const PassSpec &pass,
+                                         const std::string &op);
 
   bool expired() const { return cancel.cancelled(); }
 

@@ -163,8 +163,8 @@ Status Engine::run(const proto::RunRequest &request, bool verifyEach, proto::Res
   {
     DiagnosticCollector collector(context, &working->lineage);
     std::optional<PatternLog> log;
-    if (request.list_patterns())
-      log.emplace(context);
+    if (request.has_patterns_on())
+      log.emplace(context, request.patterns_on());
     const Stopwatch stopwatch;
     response.set_failed(failed(manager.run(*working->module)));
     response.set_pass_ms(stopwatch.ms());
@@ -178,7 +178,7 @@ Status Engine::run(const proto::RunRequest &request, bool verifyEach, proto::Res
     *response.mutable_summary() = before.summarized.summary;
     return Done{};
   }
-  if (response.failed() || request.list_patterns()) {
+  if (response.failed() || request.has_patterns_on()) {
     working.reset();
     return Done{};
   }

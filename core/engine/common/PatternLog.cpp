@@ -20,15 +20,17 @@ static std::string withoutNamespaces(StringRef type) {
   return name;
 }
 
-PatternLog::PatternLog(MLIRContext &context) : context(context) {
-  context.registerActionHandler([this](function_ref<void()> work, const tracing::Action &action) {
-    if (action.getTag() == ApplyPatternAction::tag) {
-      const Pattern &pattern = static_cast<const ApplyPatternAction &>(action).pattern;
-      if (std::optional<OperationName> root = pattern.getRootKind())
-        names.insert(root->getStringRef().str() + ": " + withoutNamespaces(pattern.getDebugName()));
-    }
-    work();
-  });
+PatternLog::PatternLog(MLIRContext &context, const std::string &op) : context(context) {
+  context.registerActionHandler(
+      [this, op](function_ref<void()> work, const tracing::Action &action) {
+        if (action.getTag() == ApplyPatternAction::tag) {
+          const Pattern &pattern = static_cast<const ApplyPatternAction &>(action).pattern;
+          if (std::optional<OperationName> root = pattern.getRootKind();
+              root && root->getStringRef() == op)
+            names.insert(withoutNamespaces(pattern.getDebugName()));
+        }
+        work();
+      });
 }
 
 PatternLog::~PatternLog() { context.registerActionHandler(nullptr); }

@@ -11,12 +11,12 @@ namespace stepwell {
 /// Listens to the context for as long as it lives.
 class PatternLog {
 public:
-  explicit PatternLog(mlir::MLIRContext &context);
+  PatternLog(mlir::MLIRContext &context, const std::string &op);
   ~PatternLog();
   PatternLog(const PatternLog &) = delete;
   PatternLog &operator=(const PatternLog &) = delete;
 
-  /// Each as "OP: PATTERN". Those that match any op are left out.
+  /// The names of those that were tried on such ops. Those that match any op are left out.
   const std::set<std::string> &tried() const { return names; }
 
 private:

@@ -243,9 +243,8 @@ void explainTheRest(Inquiry &inquiry) {
     std::vector<std::string> patterns;
     if (step)
       for (const std::string &tried : inquiry.probe.patternsTried(
-               inquiry.probe.alone(op), inquiry.outcome.steps[*step].step->pass))
-        if (tried.starts_with(blocker.op + ": "))
-          patterns.push_back("Pattern tried: " + tried.substr(blocker.op.size() + 2));
+               inquiry.probe.alone(op), inquiry.outcome.steps[*step].step->pass, blocker.op))
+        patterns.push_back("Pattern tried: " + tried);
 
     if (patterns.empty() && inquiry.exhausted.contains(blocker.op) && inquiry.illegal.contains(op))
       inquiry.conclude({"no-lowering", "No pass lowers " + blocker.op,
