@@ -5,7 +5,7 @@ target_link_libraries(gui_tests PRIVATE stepwell_window Qt6::Test)
 target_precompile_headers(gui_tests PRIVATE <QtTest/QTest> <app/window/MainWindow.h>)
 
 set_source_files_properties(DesktopTest.cpp PROPERTIES
-  COMPILE_DEFINITIONS STEPWELL_WORKSPACES="${CMAKE_CURRENT_SOURCE_DIR}/workspaces")
+  COMPILE_DEFINITIONS STEPWELL_WORKSPACES="${PROJECT_SOURCE_DIR}/tests/fixtures/version1")
 
 set_source_files_properties(OwnToolsTest.cpp PROPERTIES
   COMPILE_DEFINITIONS STEPWELL_ABACUS="${PROJECT_BINARY_DIR}/tests/abacus-opt")

@@ -13,6 +13,8 @@
 #include <QDialog>
 #include <QDockWidget>
 #include <QDropEvent>
+#include <QJsonDocument>
+#include <QJsonObject>
 #include <QLabel>
 #include <QLineEdit>
 #include <QMimeData>
@@ -79,6 +81,29 @@ private slots:
     QVERIFY(later.window.session().branches().all == branches.all);
     QCOMPARE(later.window.session().model()->options.signature(), "main");
     QCOMPARE(later.steps(), steps);
+  }
+
+  void aWorkspaceOfTheFirstReleaseOpensWholeAndSavesTheSame() {
+    Driver user;
+    user.write("scale.mlir", contentOf(fixture("scale.mlir")));
+    const QByteArray original = contentOf(fixture("branches.stepwell"));
+    const QString file = user.write("copy.stepwell", original);
+    user.open(file);
+    QCOMPARE(user.steps().mid(0, 5),
+             QStringList({"stepwell-pin-shapes: changed", "cse: unchanged", "Edited IR: changed",
+                          "canonicalize: changed", "sccp: off"}));
+    QCOMPARE(user.window.session().entriesDone(), 32);
+    QVERIFY(!user.window.isWindowModified());
+
+    user.trigger("save");
+    QVERIFY(contentOf(file) != original);
+    // Only the model has moved.
+    QJsonObject before = QJsonDocument::fromJson(original).object();
+    const QJsonObject after = QJsonDocument::fromJson(contentOf(file)).object();
+    QJsonObject model = before["model"].toObject();
+    model["path"] = user.path("scale.mlir");
+    before["model"] = model;
+    QCOMPARE(after, before);
   }
 
   void damagedFilesAreRefusedByName() {

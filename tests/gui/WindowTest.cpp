@@ -232,7 +232,7 @@ private slots:
     QVERIFY(!QFile::exists(user.path("model")));
   }
 
-  void asksForAnDynamicDimension() {
+  void asksForADynamicDimension() {
     Driver user;
     user.open(user.write("open.pbtxt", openGraph));
     auto &dialog = user.find<ImportDialog>();
