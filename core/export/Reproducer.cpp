@@ -15,6 +15,7 @@
 #include "core/formats/ToolsComment.h"
 #include "core/pipeline/PresetFile.h"
 #include "core/plan/DumpPlans.h"
+#include "core/plan/XlaPasses.h"
 #include "core/protocol/Engine.pb.h"
 
 #include <cstring>
@@ -230,6 +231,19 @@ private:
   Cancellation cancel;
 };
 
+/// The tools that run a reproducer read MLIR, so one of XLA's HLO starts from its conversion.
+Result<StepPtr> asMlir(Workspace &workspace, const Scenario &scenario,
+                       const PassCatalogue &catalogue, const Cancellation &cancel) {
+  for (const Entry &entry : scenario.pipeline)
+    if (const proto::PassInfo *info = catalogue.find(entry.name());
+        entry.enabled && info && info->engines(0) == xlaEngine)
+      return Error{std::format("{} is one of XLA's passes, which no MLIR tool can run. Export a "
+                               "bug report, or the module and a preset file.",
+                               entry.name())};
+  STEPWELL_CHECK(requireConvertible(workspace, scenario.from, cancel));
+  return workspace.handOver(scenario.from, tensorflowEngine, cancel);
+}
+
 } // namespace
 
 Result<Notes> exportReproducer(Workspace &workspace, const Scenario &scenario,
@@ -237,6 +251,11 @@ Result<Notes> exportReproducer(Workspace &workspace, const Scenario &scenario,
                                OutputFiles &outputs, const Cancellation &cancel) {
   STEPWELL_TRY(own, withPassesOnly(workspace, scenario, cancel));
   STEPWELL_TRY(catalogue, workspace.catalogue(cancel));
+  if (own.from->engine == xlaEngine && options.kind != ReproducerKind::Preset &&
+      options.kind != ReproducerKind::Report) {
+    STEPWELL_TRY(converted, asMlir(workspace, own, *catalogue, cancel));
+    own.from = converted;
+  }
   Writer writer(workspace, std::move(own), *catalogue, path, outputs, cancel);
   STEPWELL_CHECK(writer.write(options));
   return std::move(writer.notes);

@@ -11,7 +11,9 @@ bool mayTouchFiles(const Entry &entry) {
     return false;
   // Every word counts wherever it stands, since options can hold whole pipelines.
   std::string text = lowered(toText(entry));
-  replaceAll(text, "profile", " ");
+  // These only look like such words. XLA's printer writes to its log.
+  for (const char *harmless : {"profile", "xla.indexed-array-analysis-printer-pass"})
+    replaceAll(text, harmless, " ");
   for (char &letter : text)
     if (std::isalnum(static_cast<unsigned char>(letter)) == 0 && letter != '-' && letter != '_')
       letter = ' ';

@@ -10,6 +10,8 @@
 #include "core/protocol/ValidText.h"
 #include "core/protocol/Workspace.pb.h"
 
+#include <QString>
+
 #include <format>
 
 namespace stepwell {
@@ -19,6 +21,11 @@ namespace fs = std::filesystem;
 using File = proto::WorkspaceFile;
 
 constexpr int formatVersion = 1;
+
+/// Protobuf pads its messages with a varying number of spaces.
+std::string reasonOf(const absl::Status &fault) {
+  return QString::fromStdString(std::string(fault.message())).simplified().toStdString();
+}
 
 fs::path folderOf(const std::string &file) {
   std::error_code ignored;
@@ -138,7 +145,7 @@ Result<SavedWorkspace> readContent(const std::string &json, const fs::path &fold
   File file;
   if (const absl::Status parsed = google::protobuf::json::JsonStringToMessage(json, &file);
       !parsed.ok())
-    return Error{std::format("{}.", parsed.message())};
+    return Error{"It holds " + reasonOf(parsed) + "."};
   STEPWELL_TRY(options, read(file.import()));
   SavedWorkspace saved{
       {readPath(file.model(), folder), readPath(file.model().compare_with(), folder)},
@@ -166,7 +173,7 @@ Result<SavedWorkspace> readWorkspaceFile(const std::string &path) {
   google::protobuf::json::ParseOptions lenient;
   lenient.ignore_unknown_fields = true;
   if (const absl::Status parsed = JsonStringToMessage(json, &head, lenient); !parsed.ok())
-    return Error{std::format("{} is damaged, or is no workspace: {}.", path, parsed.message())};
+    return Error{std::format("{} is damaged, or is no workspace: {}.", path, reasonOf(parsed))};
   if (head.format_version() < 1)
     return Error{std::format("{} is no workspace: it has no \"format_version\".", path)};
   if (head.format_version() > formatVersion)

@@ -206,5 +206,29 @@ class TextTest(ProgramTest):
         self.assertEqual(verdicts, [("llvm.intr.exp", "never_had")])
 
 
+class Reproducers(ProgramTest):
+    def setUp(self):
+        super().setUp()
+        self.model = self.write("dot.hlo", DOT.replace("constant(VALUES)", "parameter(1)"))
+
+    def passes(self, *words):
+        steps = self.report("run", *words)["steps"]
+        return [step["pipeline"] for step in steps if step["pipeline"]]
+
+    def test_one_of_mlir_passes_runs_them_again(self):
+        case = self.folder / "case.mlir"
+        self.stepwell("reproduce", self.model, "--preset=to-linalg", "-o", case)
+        self.assertEqual(self.passes(case), self.passes(self.model, "--preset=to-linalg"))
+
+    def test_xlas_passes_go_in_a_preset_file_and_in_no_mlir_file(self):
+        words = "reproduce", self.model, "--preset=xla-cpu", "-o"
+        self.assert_refused([*words, self.folder / "case.mlir"], "XLA's passes", "preset file")
+        preset = self.folder / "preset.txtpb"
+        self.stepwell(*words, preset)
+        self.assertEqual(
+            self.passes(self.model, "--preset", preset), self.passes(self.model, "--preset=xla-cpu")
+        )
+
+
 if __name__ == "__main__":
     unittest.main()

@@ -82,8 +82,10 @@ class WorkspaceTest(CommandTest):
         self.assertIn("arg0=5x3", pin)
 
     def test_a_printed_fix_runs(self):
-        self.saved["branches"][0]["steps"].pop()
-        self.saved["branches"][1]["steps"].pop()
+        for branch in self.saved["branches"]:
+            branch["steps"].remove(
+                next(s for s in branch["steps"] if s.get("pass") == "lower-affine")
+            )
         self.save()
         fix = self.report("run", self.workspace, "--branch=main", code=1)["fixes"][0]
         self.stepwell("run", self.workspace, *fix["args"])
