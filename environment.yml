@@ -27,6 +27,7 @@ dependencies:
   - flatbuffers=25.9
   - xxhash=0.8
   - libdeflate=1.25
+  - libiconv=1.18
   # The other build links a library under the GPL.
   - libarchive=3.8=lgpl*
   - onnx=1.20

@@ -37,8 +37,7 @@ proto::CostReport reportCost(const ModelCost &counted) {
   proto::CostReport report;
   fill(report, counted.cost.total);
   report.set_step(counted.step->pass.name);
-  addWorded(counted.planNotes, report.mutable_notes());
-  report.mutable_notes()->Add(counted.cost.notes.begin(), counted.cost.notes.end());
+  addWorded(counted.notes, report.mutable_notes());
   for (const LayerCost &layer : counted.cost.layers) {
     proto::LayerCostReport &row = *report.add_layers();
     row.set_layer(layer.name);
@@ -75,8 +74,7 @@ void printCost(std::ostream &stream, const ModelCost &counted, bool allLayers) {
   if (const size_t rest = counted.cost.layers.size() - layers.size(); rest > 0)
     stream << std::format("  and {} more, which --layers lists\n", rest);
   row("Total", counted.cost.total, 0);
-  printNotes(stream, counted.planNotes | std::views::transform(worded), 2);
-  printNotes(stream, counted.cost.notes, 2);
+  printNotes(stream, counted.notes | std::views::transform(worded), 2);
 }
 
 } // namespace stepwell

@@ -29,7 +29,7 @@ ModelCost costOfModel(Workspace &workspace, const Cancellation &cancel) {
     return best;
   const Result<Plan> plan = planRequest(workspace, {.target = "linalg"}, cancel);
   if (!plan) {
-    best.planNotes.emplace_back(plan.error());
+    best.notes.emplace_back(plan.error());
     return best;
   }
   StepPtr last = model->root;
@@ -44,7 +44,7 @@ ModelCost costOfModel(Workspace &workspace, const Cancellation &cancel) {
       break;
   }
   if (best.step != model->root)
-    best.planNotes = plan->notes;
+    best.notes.insert(best.notes.begin(), plan->notes.begin(), plan->notes.end());
   return best;
 }
 

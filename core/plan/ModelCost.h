@@ -10,8 +10,9 @@ struct ModelCost {
   /// Where it was counted.
   StepPtr step;
   Cost cost;
-  /// The choices that were made to get there, or why there is no way on from the import.
-  Notes planNotes{};
+  /// The cost's own notes, with the choices that were made to get there, or with the reason why
+  /// there is no way on from the import.
+  Notes notes{cost.notes.begin(), cost.notes.end()};
 };
 
 /// The cost at the import. Where that is not exact, the preset's first steps pin and infer shapes,

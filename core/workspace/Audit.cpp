@@ -13,8 +13,8 @@ using Kind = Verdict::Kind;
 using Verdicts = std::vector<ByField<Verdict>>;
 
 /// Of an op that lacks the field, in a step that follows another in the same kind of IR.
-Verdict judge(const Step &step, uint32_t index, const OpSet &ancestors, MetadataField field,
-              const Verdicts &before) {
+Verdict verdictOn(const Step &step, uint32_t index, const OpSet &ancestors, MetadataField field,
+                  const Verdicts &before) {
   const SnapshotPtr oldHeld = step.parent->snapshot;
   const proto::Snapshot &old = *oldHeld;
   Verdict verdict{Kind::Created, index};
@@ -54,7 +54,7 @@ StepAudit audit(const StepPtr &step, uint32_t index, const StepAudit *previous) 
       } else {
         if (!ancestors)
           ancestors = ancestorsOf(*step, {op});
-        verdicts[op].of(field) = judge(*step, index, *ancestors, field, *previous->verdicts);
+        verdicts[op].of(field) = verdictOn(*step, index, *ancestors, field, *previous->verdicts);
       }
     }
   }
