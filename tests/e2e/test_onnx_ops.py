@@ -103,6 +103,8 @@ class DrawnLayersTest(OnnxTest):
                 self.add("Resize", x, None, None, [1, 2, *self.some(2, 1, 11)], **options)
                 scales = np.array([1, 1, *self.draw.sample([0.5, 0.75, 1.5, 2], 2)], "f4")
                 self.add("Resize", x, None, scales, **options)
+                too_slight = np.array([1, 1, 1.1, 1.1], "f4")
+                self.add("Resize", x, None, too_slight, **options)
         self.check_all()
 
     def test_recurrent_layers(self) -> None:

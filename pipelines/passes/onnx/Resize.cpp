@@ -168,8 +168,12 @@ FailureOr<Values> resize(Node &node) {
   // An axis of scale 1 is left alone, which would be wrong for coordinates that crop.
   coordinatesOf(node);
   Value result = mode == "nearest" ? node.stored(0) : node.reals(0);
-  for (const Stretch &stretch : TRY(stretchesOf(node)))
-    if (stretch.scale != 1)
+  const auto stretches = TRY(stretchesOf(node));
+  // ONNX Runtime copies a tensor whose shape stays, whatever the scales.
+  const bool resized =
+      llvm::any_of(stretches, [](const Stretch &stretch) { return stretch.to != stretch.from; });
+  for (const Stretch &stretch : stretches)
+    if (resized && stretch.scale != 1)
       result = resizeAxis(node, result, stretch, mode);
   return Values{node.narrowed(result)};
 }
