@@ -13,6 +13,7 @@ Result<int> runCommand(const Arguments &arguments);
 Result<int> compileCommand(const Arguments &arguments);
 Result<int> reproduceCommand(const Arguments &arguments);
 Result<int> validateCommand(const Arguments &arguments);
+Result<int> graphCommand(const Arguments &arguments);
 Result<int> passesCommand(const Arguments &arguments);
 
 struct Command {
@@ -32,6 +33,7 @@ inline const auto &commands() {
               reproduceCommand},
       Command{"validate", "MODEL", "Compare the compiled outputs with a reference",
               validateCommand},
+      Command{"graph", "MODEL", "Write a step's graph to the file given with -o", graphCommand},
       Command{"passes", "[WORD]", "List or search the passes", passesCommand},
   };
   return all;

@@ -59,7 +59,7 @@ template <auto Field> Status storeTolerance(Arguments &arguments, const std::str
   return Done{};
 }
 
-constexpr std::string_view withModel = "window inspect run compile reproduce validate";
+constexpr std::string_view withModel = "window inspect run compile reproduce validate graph";
 
 const std::vector<Option> table{
     {"--input", "NAME=SHAPE", withModel, "An input's shape: x=1x224x224x3, x=scalar, x=1x8:i32",
@@ -97,13 +97,14 @@ const std::vector<Option> table{
     {"--target", "NAME", withModel,
      "What is legal: hlo, stablehlo, tflite, tosa, linalg, affine, llvm",
      storeInPlan<&PlanRequest::target>},
-    {"--from", "STEP", "run compile reproduce", "The step of a dump to branch off, or to stop at",
+    {"--from", "STEP", "run compile reproduce graph",
+     "The step of a dump to branch off, or to stop at",
      [](Arguments &arguments, const std::string &value) -> Status {
        if (!readNumber(value, arguments.from.emplace()))
          return Error{std::format("--from takes the number of a step, not '{}'.", value)};
        return Done{};
      }},
-    {"--branch", "NAME", "inspect run compile reproduce validate",
+    {"--branch", "NAME", "inspect run compile reproduce validate graph",
      "The branch of a saved workspace, if not its current one",
      [](Arguments &arguments, const std::string &value) -> Status {
        arguments.branch = value;
@@ -136,7 +137,8 @@ const std::vector<Option> table{
      }},
     {"--find-route", "", "run", "Search the whole catalogue for passes that reach the target",
      enable<&Arguments::findRoute>},
-    {"-o", "PATH", "run compile reproduce", "Where to write; for a file, - is the standard output",
+    {"-o", "PATH", "run compile reproduce graph",
+     "Where to write; for a file, - is the standard output",
      [](Arguments &arguments, const std::string &value) -> Status {
        arguments.out = value == "-" ? "/dev/stdout" : value;
        return Done{};
@@ -180,9 +182,11 @@ const std::vector<Option> table{
        return choose("--relocation-model", value, arguments.program.staticRelocations,
                      {{"pic", false}, {"static", true}});
      }},
-    {"--format", "KIND", "reproduce", "mlir, script, preset, test or report; else by -o's suffix",
+    {"--format", "KIND", "reproduce graph",
+     "mlir, script, preset, test, report; for graph svg, png, dot, json",
      store<&Arguments::format>},
-    {"--step", "N", "reproduce", "The one step to reproduce, or all", store<&Arguments::step>},
+    {"--step", "N", "reproduce graph", "The step to draw, or the one to reproduce, or all",
+     store<&Arguments::step>},
     {"--reduce", "", "reproduce", "Shrink the case while it fails in the same way",
      enable<&Arguments::reduce>},
     {"--with-weights", "", "reproduce", "Let a bug report or a reduced case hold weights",
@@ -224,7 +228,7 @@ const std::vector<Option> table{
      }},
     {"--screenshot", "OUT.png", "window", "Run the pipeline, save the window and quit",
      store<&Arguments::screenshot>},
-    {"--json", "", "inspect run compile reproduce validate passes", "Report as JSON",
+    {"--json", "", "inspect run compile reproduce validate graph passes", "Report as JSON",
      enable<&Arguments::json>},
     {"--help", "", "", "Show this text", enable<&Arguments::help>},
     {"--version", "", "", "Show the version", enable<&Arguments::version>},

@@ -7,16 +7,16 @@
 #include "core/formats/Recognize.h"
 #include "core/formats/tflite/Runtimes.h"
 #include "core/formats/tflite/TfliteFile.h"
+#include "core/ir/Ops.h"
 
 #include <format>
 
 namespace stepwell {
 
-/// The converter names a tensor after all the nodes that were fused into it.
 static std::string placesOf(const proto::TfliteOperator &op) {
   std::vector<std::string> names;
   for (const std::string &layer : op.layers())
-    names.push_back(layer.substr(0, layer.find(';')));
+    names.emplace_back(mainNodeOf(layer));
   return names.empty() ? "" : paragraph("At " + listed(names, 2) + ".", 2);
 }
 

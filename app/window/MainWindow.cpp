@@ -68,6 +68,9 @@ void addMenuButton(QToolBar &tools, QMenu *menu) {
 
 MainWindow::MainWindow(const Environment &environment)
     : ownSession(environment), ownSelection(ownSession), ownAdvisor(ownSession) {
+  // Before the views, so that they find the marks in place when they hear of the advice.
+  connect(&ownAdvisor, &Advisor::changed, this,
+          [this] { ownSelection.followAdvice(ownAdvisor.advice()); });
   const bool systemIsDark = QApplication::styleHints()->colorScheme() == Qt::ColorScheme::Dark;
   applyTheme(QSettings().value("darkTheme", systemIsDark).toBool());
   setWindowIcon(icon("stepwell"));

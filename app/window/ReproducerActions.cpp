@@ -33,9 +33,10 @@ Scenario selectedScenario(const Selection &selection) {
 /// It keeps the selected op's kind, if that is one of those left at the end.
 ReduceOptions reductionFor(const Selection &selection, bool withWeights) {
   ReduceOptions options{.withWeights = withWeights};
-  if (const uint32_t op = selection.op(); op != noIndex &&
-                                          selection.rowIndex() == selection.session().lastRun() &&
-                                          selection.facts()->marks[op] == OpMark::Illegal)
+  if (const uint32_t op = selection.op();
+      op != noIndex && selection.rowIndex() == selection.session().lastRun() &&
+      selection.opWasPicked() && selection.facts()->step->succeeded() &&
+      selection.facts()->marks[op] == OpMark::Stuck)
     options.op = opName(selection.facts()->snapshot(), op);
   return options;
 }

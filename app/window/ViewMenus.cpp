@@ -5,6 +5,7 @@
 #include "views/code/DiffPanel.h"
 #include "views/code/FindBar.h"
 #include "views/code/IrPanel.h"
+#include "views/common/Selection.h"
 #include "views/dialogs/Dialogs.h"
 #include "views/graph/GraphPanel.h"
 #include "views/panels/StepPage.h"
@@ -84,6 +85,10 @@ private:
     add(menu, "find", tr("&Find"), "Ctrl+F", [this] { findBar().open(); });
     add(menu, "findNext", tr("Find &Next"), "F3", [this] { findBar().step(1); });
     add(menu, "findPrevious", tr("Find &Previous"), "Shift+F3", [this] { findBar().step(-1); });
+    menu.addSeparator();
+    add(menu, "nextMark", tr("Next &Mark"), "F8", [this] { page.selected().goToMark(1); });
+    add(menu, "previousMark", tr("Pre&vious Mark"), "Shift+F8",
+        [this] { page.selected().goToMark(-1); });
     menu.addSeparator();
     add(menu, "nextChange", tr("Next &Change"), "F7", [this] { shownDiff().view().goToChange(1); });
     add(menu, "previousChange", tr("Previous C&hange"), "Shift+F7",

@@ -75,18 +75,23 @@ void muteOffscreenWarnings() {
       });
 }
 
-Status runWindow(char *program, const Environment &environment, const WindowRequest &request) {
+Application::Application(std::string program) : name(std::move(program)) {
   useBundledData();
   muteOffscreenWarnings();
-  int argc = 1;
-  std::array<char *, 2> argv{program, nullptr};
-  const QApplication application(argc, argv.data());
+  argv[0] = name.data();
+  application = std::make_unique<QApplication>(argc, argv.data());
   // Qt has just adopted the user's locale. IR has decimal points, and so has all that we show.
   std::setlocale(LC_NUMERIC, "C");
   QLocale::setDefault(QLocale::English);
   QApplication::setDesktopFileName("stepwell");
   QApplication::setApplicationDisplayName("Stepwell");
+}
 
+Application::~Application() = default;
+
+Status runWindow(const char *program, const Environment &environment,
+                 const WindowRequest &request) {
+  const Application application(program);
   MainWindow window(environment);
   window.findChild<RuntimePanel *>()->choose(request.runtime);
   if (request.screenshot.empty()) {
@@ -94,7 +99,7 @@ Status runWindow(char *program, const Environment &environment, const WindowRequ
     window.document().keepAutosavesIn(
         QStandardPaths::writableLocation(QStandardPaths::GenericStateLocation) +
         "/stepwell/drafts");
-    QObject::connect(&application, &QApplication::aboutToQuit, &window, &MainWindow::saveLayout);
+    QObject::connect(qApp, &QApplication::aboutToQuit, &window, &MainWindow::saveLayout);
   }
   window.show();
   Status outcome = Done{};

@@ -2,6 +2,7 @@
 #include "core/explain/Flow.h"
 
 #include "core/base/Text.h"
+#include "core/ir/PortNames.h"
 #include "core/ir/Types.h"
 #include "core/protocol/Conventions.h"
 
@@ -113,25 +114,13 @@ std::string_view Flow::argumentDictionary(uint32_t value) const {
 std::string Flow::inputName(uint32_t value) const {
   const uint32_t owner = valueAt(snapshot, value).owner();
   const uint32_t position = value - opAt(snapshot, owner).first_value();
-  const std::string name = portName(owner, argumentDictionary(value), "inputs", position);
+  const std::string name = portName(snapshot, owner, PortSide::Input, position);
   return name.empty() ? "arg" + std::to_string(position) : name;
 }
 
 std::string Flow::outputName(uint32_t function, size_t position) const {
-  const auto attributes = listItems(attributeOf(snapshot, function, "res_attrs"));
-  const std::string name = portName(
-      function, position < attributes.size() ? attributes[position] : "", "outputs", position);
+  const std::string name = portName(snapshot, function, PortSide::Output, position);
   return name.empty() ? "result" + std::to_string(position) : name;
-}
-
-std::string Flow::portName(uint32_t function, std::string_view attributes, std::string_view list,
-                           size_t position) const {
-  for (const char *key : {nameAttribute, "tf_saved_model.index_path", "tf_saved_model.bound_input"})
-    if (const std::string_view text = dictionaryValue(attributes, key); !text.empty())
-      return unquoted(text);
-  const std::vector<std::string> nodes = split(
-      unquoted(dictionaryValue(attributeOf(snapshot, function, "tf.entry_function"), list)), ',');
-  return position < nodes.size() ? nodes[position] : "";
 }
 
 } // namespace stepwell

@@ -35,9 +35,6 @@ public:
 private:
   uint32_t yielded(uint32_t op, uint32_t index) const;
   std::string_view argumentDictionary(uint32_t value) const;
-  /// By its attributes, or by the graph's `list` of nodes. Empty if neither names it.
-  std::string portName(uint32_t function, std::string_view attributes, std::string_view list,
-                       size_t position) const;
 
   std::vector<std::vector<uint32_t>> usersByValue;
   std::map<std::string, uint32_t> symbols;

@@ -60,6 +60,17 @@ inline const std::string &originOf(const proto::Snapshot &snapshot, uint32_t op)
   return stringAt(snapshot, originId(opAt(snapshot, op)));
 }
 
+/// TFLite's converter joins the names of the nodes that it fuses with semicolons, the main one
+/// last. This is that one, or else the whole name.
+inline std::string_view mainNodeOf(std::string_view name) {
+  name = name.substr(0, name.find_last_not_of(';') + 1);
+  return name.substr(name.rfind(';') + 1);
+}
+/// The name by which an op is titled and grouped.
+inline std::string_view nodeNameOf(const proto::Snapshot &snapshot, uint32_t op) {
+  return mainNodeOf(stringAt(snapshot, opAt(snapshot, op).layer()));
+}
+
 /// The ops that use a result of `op`, in order.
 std::vector<uint32_t> usersOf(const proto::Snapshot &snapshot, uint32_t op);
 

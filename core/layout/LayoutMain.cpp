@@ -8,7 +8,9 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
+#include <cmath>
 #include <csignal>
 #include <string>
 #include <vector>
@@ -37,10 +39,39 @@ void configure(Agraph_t *graph, bool dense) {
   declare(graph, AGNODE, "label", "");
   declare(graph, AGNODE, "fixedsize", "true");
   declare(graph, AGEDGE, "dir", "none");
+  declare(graph, AGEDGE, "fontname", "Courier");
+  if (!dense)
+    declare(graph, AGNODE, "ordering", "in");
 }
 
-proto::Layout readBack(Agraph_t *graph, const std::vector<Agnode_t *> &nodes,
-                       const std::vector<Agedge_t *> &edges) {
+void set(Agraph_t *graph, Agedge_t *edge, std::string name, const std::string &value) {
+  Agsym_t *known = agattr_text(graph, AGEDGE, name.data(), nullptr);
+  agxset(edge, known != nullptr ? known : declare(graph, AGEDGE, name, ""), value.c_str());
+}
+
+/// A back edge is laid out downwards, so that its target stays above its source.
+Agedge_t *addEdge(Agraph_t *graph, const std::vector<Agnode_t *> &nodes,
+                  const proto::LayoutRequest::Edge &wanted, bool dense) {
+  Agnode_t *from = nodes[wanted.from()];
+  Agnode_t *to = nodes[wanted.to()];
+  Agedge_t *edge = agedge(graph, wanted.back() ? to : from, wanted.back() ? from : to, nullptr, 1);
+  if (!dense) {
+    set(graph, edge, "tailport", wanted.back() ? "e" : "s");
+    set(graph, edge, "headport", wanted.back() ? "e" : "n");
+  }
+  set(graph, edge, "weight", wanted.back() || wanted.slack() ? "1" : "8");
+  if (wanted.has_label()) {
+    // Graphviz takes a label's size from its text alone, by these proportions of Courier.
+    const double size = wanted.label().height() / 1.2;
+    const auto letters = static_cast<size_t>(std::ceil(wanted.label().width() / (0.6 * size)));
+    set(graph, edge, "fontsize", std::to_string(size));
+    set(graph, edge, "label", std::string(letters, 'x'));
+  }
+  return edge;
+}
+
+proto::Layout readBack(Agraph_t *graph, const proto::LayoutRequest &request,
+                       const std::vector<Agnode_t *> &nodes, const std::vector<Agedge_t *> &edges) {
   const boxf bounds = GD_bb(graph);
   auto place = [&](proto::Layout::Point *point, pointf at) {
     point->set_x(static_cast<float>(at.x - bounds.LL.x));
@@ -56,6 +87,10 @@ proto::Layout readBack(Agraph_t *graph, const std::vector<Agnode_t *> &nodes,
     if (const splines *curves = ED_spl(edge); curves != nullptr && curves->size > 0)
       for (size_t i = 0; i < curves->list[0].size; ++i)
         place(route->add_points(), curves->list[0].list[i]);
+    if (request.edges(layout.routes_size() - 1).back())
+      std::ranges::reverse(*route->mutable_points());
+    if (const textlabel_t *label = ED_label(edge); label != nullptr && label->set)
+      place(route->mutable_label(), label->pos);
   }
   return layout;
 }
@@ -72,7 +107,8 @@ int main() {
       {{"gvplugin_dot_layout_LTX_library", &gvplugin_dot_layout_LTX_library}, {nullptr, nullptr}}};
   GVC_t *context = gvContextPlugins(plugins.data(), 0);
   Agraph_t *graph = agopen(nullptr, Agdirected, nullptr);
-  configure(graph, request.edges_size() > denseEdges);
+  const bool dense = request.edges_size() > denseEdges;
+  configure(graph, dense);
 
   Agsym_t *width = declare(graph, AGNODE, "width", "1");
   Agsym_t *height = declare(graph, AGNODE, "height", "1");
@@ -87,9 +123,9 @@ int main() {
   for (const auto &edge : request.edges()) {
     if (edge.from() >= nodes.size() || edge.to() >= nodes.size())
       return 2;
-    edges.push_back(agedge(graph, nodes[edge.from()], nodes[edge.to()], nullptr, 1));
+    edges.push_back(addEdge(graph, nodes, edge, dense));
   }
   if (gvLayout(context, graph, "dot") != 0)
     return 1;
-  return readBack(graph, nodes, edges).SerializeToFileDescriptor(STDOUT_FILENO) ? 0 : 1;
+  return readBack(graph, request, nodes, edges).SerializeToFileDescriptor(STDOUT_FILENO) ? 0 : 1;
 }

@@ -1,6 +1,7 @@
 // All that the views need to know about one step, and how an op carries over to another.
 #include "core/session/StepFacts.h"
 
+#include "core/base/Text.h"
 #include "core/formats/tflite/TfliteFile.h"
 
 #include <algorithm>
@@ -60,10 +61,9 @@ std::optional<std::vector<const Step *>> stepsBack(const Step *last, const Step 
 
 } // namespace
 
-StepFacts::StepFacts(StepPtr described, const proto::Target *target, const Refusals &refusals,
-                     std::optional<MetadataField> audited)
-    : step(std::move(described)), target(target), audited(audited), shown(step->snapshot),
-      listing(snapshot()), marks(opCount(snapshot())), changes(marks.size()),
+StepFacts::StepFacts(StepPtr described, const proto::Target *target, MarkSources sources)
+    : step(std::move(described)), target(target), sources(std::move(sources)),
+      shown(step->snapshot), listing(snapshot()), marks(opCount(snapshot())), changes(marks.size()),
       markedOps(listing.size(), noIndex) {
   if (step->diff) {
     before = step->parent->snapshot;
@@ -72,39 +72,83 @@ StepFacts::StepFacts(StepPtr described, const proto::Target *target, const Refus
     if (!step->diagnostics.empty())
       successors = successorsIn(*step);
   }
-  if (audited && std::ranges::count(fieldsOf(snapshot()), *audited) > 0)
+  markOps();
+  markLines();
+}
+
+void StepFacts::markOps() {
+  if (target != nullptr)
+    for (const uint32_t op : illegalOps(snapshot(), *target)) {
+      marks[op] = OpMark::Pending;
+      ++illegalCount;
+    }
+  if (sources.audited && std::ranges::count(fieldsOf(snapshot()), *sources.audited) > 0)
     for (uint32_t op = 0; op < marks.size(); ++op)
-      if (lacksField(snapshot(), op, *audited))
+      if (lacksField(snapshot(), op, *sources.audited))
         marks[op] = OpMark::Lacking;
-  if (target != nullptr) {
-    const std::vector<uint32_t> illegal = illegalOps(snapshot(), *target);
-    illegalCount = illegal.size();
-    blockers = groupBlockers(snapshot(), illegal, originsShown + 1);
-    for (const uint32_t op : illegal)
-      marks[op] = OpMark::Illegal;
-  }
+  if (sources.stuck)
+    marked.ops.stuck = sources.stuck->at(sources.original ? *sources.original : *step);
+  blockers = groupBlockers(snapshot(), marked.ops.stuck, originsShown + 1);
+  for (const uint32_t op : marked.ops.stuck)
+    marks[op] = OpMark::Stuck;
+
   for (const proto::Diagnostic &diagnostic : step->diagnostics)
     if (diagnostic.severity() == proto::Diagnostic::ERROR)
       for (const uint32_t op : opsOf(diagnostic))
-        marks[op] = OpMark::Blamed;
-  for (uint32_t op = 0; op < marks.size() && !refusals.empty(); ++op) {
-    const proto::Op &row = opAt(snapshot(), op);
-    const auto refusal = refusals.find(stringAt(snapshot(), row.layer()));
-    if (refusal != refusals.end() && isTfliteOperator(snapshot(), op)) {
-      refused[op] = refusal->second;
-      marks[op] = OpMark::Blamed;
-    }
+        marked.messages.emplace(op,
+                                diagnostic.message().substr(0, diagnostic.message().find('\n')));
+  for (uint32_t op = 0; op < marks.size() && !sources.refusals.empty(); ++op) {
+    const auto refusal = sources.refusals.find(stringAt(snapshot(), opAt(snapshot(), op).layer()));
+    if (refusal != sources.refusals.end() && isTfliteOperator(snapshot(), op))
+      marked.messages[op] = refused[op] = refusal->second;
   }
+  for (const auto &[op, message] : marked.messages) {
+    marks[op] = OpMark::Blamed;
+    marked.ops.blamed.push_back(op);
+  }
+  std::ranges::set_union(marked.ops.stuck, marked.ops.blamed,
+                         std::back_inserter(marked.ops.marked));
+}
 
+void StepFacts::markLines() {
+  for (const auto list : {&MarkPlaces::marked, &MarkPlaces::stuck, &MarkPlaces::blamed}) {
+    for (const uint32_t op : marked.ops.*list)
+      (markedLines.*list).push_back(opAt(snapshot(), op).first_line());
+    std::ranges::sort(markedLines.*list);
+  }
   for (uint32_t op = 0; op < marks.size(); ++op) {
     const uint32_t line = opAt(snapshot(), op).first_line();
     if (marks[op] == OpMark::None || line >= listing.size())
       continue;
-    uint32_t &marked = markedOps[line];
-    if (marked == noIndex || marks[op] > marks[marked] ||
-        (marks[op] == marks[marked] && op == listing.subject(line)))
-      marked = op;
+    uint32_t &onLine = markedOps[line];
+    if (onLine == noIndex || marks[op] > marks[onLine] ||
+        (marks[op] == marks[onLine] && op == listing.subject(line)))
+      onLine = op;
   }
+}
+
+uint32_t StepFacts::firstMark() const {
+  const std::vector<uint32_t> &ops =
+      marked.ops.blamed.empty() ? marked.ops.stuck : marked.ops.blamed;
+  const auto first = std::ranges::find_if(ops, [&](uint32_t op) {
+    return op != 0 && symbolOf(snapshot(), op).empty() &&
+           dialectOf(opName(snapshot(), op)) != "tf_executor";
+  });
+  if (first != ops.end())
+    return *first;
+  return ops.empty() ? noIndex : ops.front();
+}
+
+uint32_t StepFacts::nextMark(uint32_t op, int direction) const {
+  const std::vector<uint32_t> &ops = marked.ops.marked;
+  if (ops.empty())
+    return noIndex;
+  if (direction > 0) {
+    const auto next = std::ranges::upper_bound(ops, op);
+    return next == ops.end() ? ops.front() : *next;
+  }
+  const auto next = std::ranges::lower_bound(ops, op);
+  return next == ops.begin() ? ops.back() : *(next - 1);
 }
 
 std::vector<uint32_t> StepFacts::opsOf(const proto::Diagnostic &diagnostic) const {
@@ -128,6 +172,34 @@ uint32_t followOp(const StepPtr &from, uint32_t op, const StepPtr &to) {
     return op;
   }
   return noIndex;
+}
+
+std::optional<Lowering> loweringOf(const std::vector<StepPtr> &chain, size_t at, uint32_t op,
+                                   const proto::Target &target) {
+  const std::string name = opName(*chain[at]->snapshot, op);
+  OpSet left{op};
+  for (size_t index = at + 1; index < chain.size(); ++index) {
+    if (!chain[index]->diff)
+      continue;
+    const SnapshotPtr snapshot = chain[index]->snapshot;
+    const OpSet descendants = descendantsOf(*chain[index], left);
+    const OpSet illegal = illegalOps(*snapshot, target);
+    left.clear();
+    std::ranges::copy_if(descendants, std::back_inserter(left), [&](uint32_t now) {
+      return opName(*snapshot, now) == name && std::ranges::binary_search(illegal, now);
+    });
+    if (!left.empty())
+      continue;
+    Lowering lowering{.step = index};
+    uint32_t end = 0;
+    for (const uint32_t now : descendants)
+      if (now >= end) {
+        addOnce(lowering.into, opName(*snapshot, now));
+        end = opAt(*snapshot, now).end();
+      }
+    return lowering;
+  }
+  return {};
 }
 
 } // namespace stepwell

@@ -71,7 +71,7 @@ std::vector<OpSet> traceLayer(const std::vector<StepPtr> &chain, std::string_vie
       auto [known, added] = within.try_emplace(opAt(snapshot, op).layer());
       if (added)
         known->second =
-            ("/" + stringAt(snapshot, known->first) + "/").find(part) != std::string::npos;
+            ("/" + std::string(nodeNameOf(snapshot, op)) + "/").find(part) != std::string::npos;
       if (known->second)
         trace[index].push_back(op);
     }
@@ -83,7 +83,7 @@ std::vector<OpSet> traceLayer(const std::vector<StepPtr> &chain, std::string_vie
 std::vector<std::string> layerNames(const proto::Snapshot &snapshot) {
   std::set<std::string> names;
   for (const proto::Op &op : snapshot.ops()) {
-    const std::vector<std::string> parts = split(stringAt(snapshot, op.layer()), '/');
+    const std::vector<std::string> parts = split(mainNodeOf(stringAt(snapshot, op.layer())), '/');
     names.insert(parts.begin(), parts.end() - (parts.size() > 1 ? 1 : 0));
   }
   names.erase("");

@@ -1,6 +1,9 @@
 // Where the rows of a listing or a diff fall on screen, once long lines are wrapped.
 #include "views/code/CodeLayout.h"
 
+#include "core/base/Printable.h"
+#include "core/base/Text.h"
+
 #include <algorithm>
 
 namespace stepwell {
@@ -81,15 +84,44 @@ void CodeLayout::wrap(const Cell &cell, std::string_view line, Visit visit) cons
 }
 
 CodeLayout::Wrapped CodeLayout::wrapped(const Cell &cell) const {
-  Wrapped result{shorten(cell), {}};
+  Wrapped result{shorten(cell), {}, messageOf(cell)};
   wrap(cell, result.line.text(), [&](Piece piece) { result.pieces.push_back(piece); });
   return result;
+}
+
+std::vector<std::string> CodeLayout::messageOf(const Cell &cell) const {
+  constexpr size_t mostLines = 4;
+  const auto said = cell.old ? shown->marked.messages.end()
+                             : shown->marked.messages.find(shown->markedOps[cell.line()]);
+  std::vector<std::string> lines;
+  if (said == shown->marked.messages.end())
+    return lines;
+  const std::string text = "error: " + printable(leading(said->second, (mostLines + 1) * columns));
+  std::string_view rest = text;
+  while (!rest.empty() && lines.size() < mostLines) {
+    std::string_view piece = leading(rest, columns - 1);
+    if (const size_t space = piece.rfind(' ');
+        piece.size() < rest.size() && space != std::string_view::npos && space > columns / 2)
+      piece = piece.substr(0, space + 1);
+    lines.emplace_back(piece);
+    rest.remove_prefix(piece.size());
+  }
+  if (!rest.empty())
+    lines.back() += "…";
+  return lines;
+}
+
+MarkCount CodeLayout::marksOf(size_t row) const {
+  const DiffRow &entry = allRows[row];
+  return entry.kind == Kind::Removed
+             ? MarkCount()
+             : shown->markedLines.within(entry.after, entry.after + entry.count);
 }
 
 uint32_t CodeLayout::heightOf(size_t row) const {
   uint32_t tallest = 1;
   for (const Cell &cell : cells(row)) {
-    uint32_t lines = 0;
+    auto lines = static_cast<uint32_t>(messageOf(cell).size());
     wrap(cell, shorten(cell).text(), [&](Piece) { ++lines; });
     tallest = std::max(tallest, lines);
   }

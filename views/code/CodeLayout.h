@@ -35,6 +35,8 @@ public:
     ShortLine line;
     /// Of line.text(). A very long one stops short of its end until it is expanded.
     std::vector<Piece> pieces;
+    /// The screen lines below those, with what a pass said of the line's op.
+    std::vector<std::string> message;
 
     bool clipped() const { return pieces.back().end < line.text().size(); }
   };
@@ -54,6 +56,9 @@ public:
   const Listing &listingOf(const Cell &cell) const;
   Wrapped wrapped(const Cell &cell) const;
 
+  /// The stuck and blamed ops on the lines that the row shows or folds.
+  MarkCount marksOf(size_t row) const;
+
   uint32_t height() const { return tops.back(); }
   uint32_t top(size_t row) const { return tops[row]; }
   /// rows().size() for a screen line past the end.
@@ -72,6 +77,7 @@ public:
 private:
   ShortLine shorten(const Cell &cell) const;
   template <typename Visit> void wrap(const Cell &cell, std::string_view line, Visit visit) const;
+  std::vector<std::string> messageOf(const Cell &cell) const;
   uint32_t heightOf(size_t row) const;
   void replaceHeights(size_t row, size_t oldRows, size_t newRows);
   void measure();

@@ -157,17 +157,14 @@ void CodePainter::paint(QPainter &painter, const CodeLayout &layout, size_t row,
   painter.fillRect(box,
                    selected && entry.kind == Kind::Folded ? theme().selection : theme().window);
   if (entry.kind == Kind::Folded) {
-    painter.setPen(theme().muted);
-    painter.drawText(QPointF(textLeft(), box.top() + baseline),
-                     QString(u"··· ") + countText(entry.count, style == Style::Listing
-                                                                   ? "line"
-                                                                   : "unchanged line"));
+    paintFold(painter, layout, row, box);
   } else {
     for (const CodeLayout::Cell &cell : layout.cells(row)) {
       const Line line{layout.wrapped(cell), boxOf(cell, box)};
       painter.fillRect(line.box, fillOf(cell.row.kind, selected));
       paintHighlights(painter, line, cell, highlights);
       paintCell(painter, *layout.facts(), cell, line);
+      paintMessage(painter, line);
     }
     if (style == Style::SideBySide)
       painter.fillRect(box.width() / 2, box.top(), 1, box.height(), theme().border);
@@ -178,6 +175,38 @@ void CodePainter::paint(QPainter &painter, const CodeLayout &layout, size_t row,
     painter.fillRect(box.left(), box.top(), 2, box.height(), theme().accent);
 }
 
+void CodePainter::paintFold(QPainter &painter, const CodeLayout &layout, size_t row,
+                            const QRect &box) const {
+  const bool diff = style != Style::Listing && layout.facts()->step->parent;
+  const QString text =
+      QString(u"··· ") + countText(layout.rows()[row].count, diff ? "unchanged line" : "line");
+  painter.setPen(theme().muted);
+  painter.drawText(QPointF(textLeft(), box.top() + baseline), text);
+  if (const MarkCount marks = layout.marksOf(row); marks.marked > 0) {
+    paintMark(painter, marks.gravest(), box);
+    painter.setPen(markColour(marks.gravest()));
+    painter.drawText(QPointF(textLeft() + (advance * static_cast<double>(text.size() + 2)),
+                             box.top() + baseline),
+                     marksText(marks));
+  }
+}
+
+void CodePainter::paintMark(QPainter &painter, OpMark mark, const QRect &box) const {
+  markIcon(mark).paint(&painter, QRect(box.left() + 5, box.top() + ((height - 13) / 2), 13, 13));
+}
+
+void CodePainter::paintMessage(QPainter &painter, const Line &line) const {
+  int top = line.box.top() + (height * static_cast<int>(line.wrapped.pieces.size()));
+  painter.setFont(font);
+  painter.setPen(theme().error);
+  for (const std::string &text : line.wrapped.message) {
+    const QRectF band(line.box.left() + textLeft() - 4, top, line.box.width() - textLeft(), height);
+    painter.fillRect(band, theme().errorFill);
+    painter.drawText(QPointF(band.left() + 4, top + baseline), toQt(text));
+    top += height;
+  }
+}
+
 void CodePainter::paintCell(QPainter &painter, const StepFacts &facts, const CodeLayout::Cell &cell,
                             const Line &line) const {
   const DiffRow &entry = cell.row;
@@ -185,18 +214,20 @@ void CodePainter::paintCell(QPainter &painter, const StepFacts &facts, const Cod
     for (const QRectF &part : coverWhole(line, token.start, token.length)) {
       const bool added = entry.kind == Kind::Added;
       painter.fillRect(part, added ? theme().addedToken : theme().removedToken);
-      painter.fillRect(part.adjusted(0, height - 1, 0, 0), added ? theme().good : theme().error);
+      painter.fillRect(part.adjusted(0, height - 1, 0, 0), added ? theme().good : theme().gone);
     }
 
   const uint32_t marked = cell.old ? noIndex : facts.markedOps[entry.after];
-  const OpMark mark = marked == noIndex ? OpMark::None : facts.marks[marked];
+  const OpMark mark = marked == noIndex || facts.marks[marked] == OpMark::Pending
+                          ? OpMark::None
+                          : facts.marks[marked];
   const std::string_view text = line.wrapped.line.whole();
   paintGutter(painter, cell, mark, line.box);
   paintText(painter, line);
   if (const size_t at =
-          marked == noIndex ? text.size() : facts.listing.findName(entry.after, marked);
+          mark == OpMark::None ? text.size() : facts.listing.findName(entry.after, marked);
       at < text.size()) {
-    painter.setPen(QPen(mark == OpMark::Blamed ? theme().error : theme().warning, 1, Qt::DotLine));
+    painter.setPen(QPen(markColour(mark), 1, Qt::DotLine));
     for (const QRectF &part : coverWhole(line, at, endOfName(text, at) - at))
       painter.drawLine(part.bottomLeft() - QPointF(0, 2), part.bottomRight() - QPointF(0, 2));
   }
@@ -214,7 +245,7 @@ void CodePainter::paintHighlights(QPainter &painter, const Line &line, const Cod
   const std::string_view text = line.wrapped.line.whole();
   for (size_t at = findWords(text, highlights.words); at != std::string_view::npos;
        at = findWords(text, highlights.words, at + highlights.words.size()))
-    frame(at, highlights.words.size(), theme().warning, theme().warningFill);
+    frame(at, highlights.words.size(), theme().type, theme().hover);
   if (cell.old)
     return;
   const References &references = highlights.references;
@@ -232,8 +263,7 @@ void CodePainter::paintGutter(QPainter &painter, const CodeLayout::Cell &cell, O
                               const QRect &box) const {
   const DiffRow &row = cell.row;
   if (mark != OpMark::None)
-    (mark == OpMark::Blamed ? icon("failed", &Theme::error) : icon("warning", &Theme::warning))
-        .paint(&painter, QRect(box.left() + 5, box.top() + ((height - 13) / 2), 13, 13));
+    paintMark(painter, mark, box);
   auto number = [&](uint32_t line, bool shown) {
     return (shown ? QString::number(line + 1) : QString()).rightJustified(digits) + ' ';
   };
@@ -244,7 +274,7 @@ void CodePainter::paintGutter(QPainter &painter, const CodeLayout::Cell &cell, O
                                                 number(row.after, row.kind != Kind::Removed)
                                           : number(cell.line(), true));
   if (row.kind != Kind::Same) {
-    painter.setPen(row.kind == Kind::Added ? theme().good : theme().error);
+    painter.setPen(row.kind == Kind::Added ? theme().good : theme().gone);
     painter.drawText(QPointF(box.left() + textLeft() - (2 * advance), box.top() + baseline),
                      row.kind == Kind::Added ? QString("+") : QString(u'−'));
   }

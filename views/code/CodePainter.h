@@ -53,6 +53,9 @@ private:
   double textLeft() const;
   QRect boxOf(const CodeLayout::Cell &cell, const QRect &row) const;
   QRectF clipNoteBox(const Line &line) const;
+  void paintFold(QPainter &painter, const CodeLayout &layout, size_t row, const QRect &box) const;
+  void paintMark(QPainter &painter, OpMark mark, const QRect &box) const;
+  void paintMessage(QPainter &painter, const Line &line) const;
   void paintCell(QPainter &painter, const StepFacts &facts, const CodeLayout::Cell &cell,
                  const Line &line) const;
   void paintHighlights(QPainter &painter, const Line &line, const CodeLayout::Cell &cell,

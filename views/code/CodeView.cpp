@@ -1,6 +1,7 @@
 // A read-only view of IR or of a diff: which rows it shows, and where its cursor is.
 #include "views/code/CodeView.h"
 
+#include "views/code/MarkedScrollBar.h"
 #include "views/common/Selection.h"
 #include "views/common/Theme.h"
 #include "views/common/Widgets.h"
@@ -19,8 +20,11 @@ constexpr int topMargin = 4;
 
 std::vector<DiffRow> rowsOf(const StepFacts &facts, Style style) {
   if (style != Style::Listing) {
-    if (!facts.previous)
+    // A step that changed nothing has no rows, unless they hold marks.
+    if (!facts.previous && facts.marked.ops.marked.empty())
       return {};
+    if (!facts.previous)
+      return {{Kind::Folded, 0, 0, facts.listing.size()}};
     const std::vector<DiffRow> rows = interleaveByLayer(
         diffRows(*facts.step->diff, facts.previous->size(), facts.listing.size(), contextLines),
         *facts.previous, facts.listing);
@@ -41,6 +45,7 @@ CodeView::CodeView(Selection &selection, Mode mode, QWidget *parent)
   setAccessibleName(mode == Mode::Diff ? tr("Diff") : tr("IR"));
   setFrameShape(NoFrame);
   setTipSource(viewport(), [this](const QPoint &point) { return tipAt(point); });
+  setVerticalScrollBar(scrollBar = new MarkedScrollBar(layout));
   setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOn);
   setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   auto *refresher = new Refresher(this, [this] { refresh(); });
@@ -56,8 +61,10 @@ void CodeView::refresh() {
   groupLines.clear();
   for (const uint32_t op : selection.group())
     groupLines.push_back(opAt(layout.facts()->snapshot(), op).first_line());
-  // On coming to a step, what it changed matters more than an op that it left alone.
-  showSelectedOp(/*unfold=*/!newStep);
+  // On coming to a step, what it changed matters more than an op that it left alone, unless that
+  // one is in the way.
+  showSelectedOp(/*unfold=*/!newStep || (selection.op() != noIndex &&
+                                         layout.facts()->marks[selection.op()] >= OpMark::Stuck));
   viewport()->update();
   if (newStep)
     emit loaded();
@@ -126,6 +133,7 @@ void CodeView::showSelectedOp(bool unfold) {
 }
 
 void CodeView::updateScrollRange() {
+  scrollBar->rowsChanged();
   const int page = std::max(1, (viewport()->height() - topMargin) / painter.lineHeight());
   verticalScrollBar()->setPageStep(page);
   verticalScrollBar()->setRange(0, std::max(0, static_cast<int>(layout.height()) - page));

@@ -8,6 +8,7 @@
 
 namespace stepwell {
 
+class MarkedScrollBar;
 class Selection;
 
 class CodeView : public QAbstractScrollArea {
@@ -25,6 +26,8 @@ public:
   /// Moves to the start of the next stretch of changes, or with -1 the previous.
   void goToChange(int direction);
   void setSideBySide(bool on);
+  /// Why the step has no diff.
+  QString emptyText() const;
 
   /// A line of the step's text or, if `old`, of the text before.
   struct Match {
@@ -83,7 +86,6 @@ private:
   void moveCursor(size_t row, bool extend);
   size_t rowUnder(const QPoint &point) const;
   uint32_t opOfRow(size_t row) const;
-  QString emptyText() const;
   void copy() const;
 
   static constexpr size_t noRow = SIZE_MAX;
@@ -92,6 +94,7 @@ private:
   Mode mode;
   CodePainter painter;
   CodeLayout layout;
+  MarkedScrollBar *scrollBar = nullptr;
   Highlights lit;
   std::vector<Place> trail;
   /// The rows between these two are selected.

@@ -59,15 +59,18 @@ DiffPanel::DiffPanel(Selection &selection, QWidget *parent)
 void DiffPanel::summarizeStep() {
   const StepFactsPtr &facts = view().rows().facts();
   summary = {};
-  strip().parentWidget()->setVisible(facts && facts->previous);
-  if (!facts || !facts->previous)
+  strip().parentWidget()->setVisible(!view().rows().rows().empty());
+  if (!facts)
     return;
-  const Diff &diff = *facts->step->diff;
-  summary = summarize(diff, facts->previous->snapshot(), facts->snapshot());
-  counts->setText(diff.empty() ? tr("No op differs in the printed IR.")
-                               : tr("%1 added, %2 removed, %3 changed")
-                                     .arg(countText(diff.added, "op"), numberText(diff.removed),
-                                          numberText(diff.changed)));
+  const Diff none;
+  const Diff &diff = facts->previous ? *facts->step->diff : none;
+  if (facts->previous)
+    summary = summarize(diff, facts->previous->snapshot(), facts->snapshot());
+  counts->setText(!facts->previous ? view().emptyText().section('\n', 0, 0)
+                  : diff.empty()   ? tr("No op differs in the printed IR.")
+                                   : tr("%1 added, %2 removed, %3 changed")
+                                       .arg(countText(diff.added, "op"), numberText(diff.removed),
+                                            numberText(diff.changed)));
   showKindsIn(*went, tr("Went: "), summary.went);
   showKindsIn(*came, tr("Came: "), summary.came);
   kinds->setEnabled(!summary.came.empty() || !summary.went.empty());

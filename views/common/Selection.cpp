@@ -72,27 +72,78 @@ void Selection::showRow(size_t row) {
   chosenPass = pass;
   if (!sameFacts) {
     selectedGroup.clear();
-    stepFacts =
-        next.step ? std::make_shared<StepFacts>(next.step, target, refusals, audited) : nullptr;
+    stepFacts = next.step ? std::make_shared<StepFacts>(next.step, target, sources) : nullptr;
     selectedOp = next.step && pickedStep ? followOp(pickedStep, pickedOp, next.step) : noIndex;
+    openOnMark();
   }
   emit stepChanged();
 }
 
+void Selection::followAdvice(const Advice &advice) {
+  const StepPtr former = sources.stuck ? sources.stuck->end() : nullptr;
+  const std::pair now(owner.route().target, advice.diagnosis);
+  if (const bool same = std::exchange(advised, now) == now;
+      former == advice.step && (same || !former))
+    return;
+  if (former != advice.step) {
+    opening = advice.step != nullptr;
+    if (std::exchange(offered, false)) {
+      pickedStep.reset();
+      selectOp(noIndex);
+    }
+  }
+  // A diagnosis seldom adds to the ops that are left at the end, so the trace in hand is kept.
+  const StuckOpsPtr atEnd =
+      advice.step ? std::make_shared<StuckOps>(advice.step, now.first, now.second.get()) : nullptr;
+  if (atEnd && former == advice.step && atEnd->at(*former) == sources.stuck->at(*former))
+    return;
+  setStuck(atEnd);
+  tracer.run(
+      [atEnd] { return atEnd ? std::make_shared<const StuckOps>(atEnd->tracedBack()) : nullptr; },
+      [this](const StuckOpsPtr &traced) { setStuck(traced); });
+}
+
+void Selection::setStuck(StuckOpsPtr next) {
+  sources.stuck = std::move(next);
+  if (stepFacts &&
+      stepFacts->marked.ops.stuck != (sources.stuck ? sources.stuck->at(*chosen.step) : OpSet()))
+    remark();
+  if (openOnMark())
+    emit opChanged();
+  emit stuckChanged();
+}
+
+bool Selection::openOnMark() {
+  if (!opening || !sources.stuck || chosen.step != sources.stuck->end() ||
+      stepFacts->firstMark() == noIndex)
+    return false;
+  opening = false;
+  if (selectedOp != noIndex)
+    return false;
+  pickedStep = chosen.step;
+  selectedOp = pickedOp = stepFacts->firstMark();
+  return offered = true;
+}
+
+void Selection::goToMark(int direction) {
+  if (stepFacts && !stepFacts->marked.ops.marked.empty())
+    selectOp(stepFacts->nextMark(selectedOp, direction));
+}
+
 void Selection::setRefusals(Refusals next) {
-  if (std::exchange(refusals, std::move(next)) != refusals)
+  if (std::exchange(sources.refusals, std::move(next)) != sources.refusals)
     remark();
 }
 
 void Selection::markLacking(std::optional<MetadataField> field) {
-  if (std::exchange(audited, field) != field)
+  if (std::exchange(sources.audited, field) != field)
     remark();
 }
 
 void Selection::remark() {
   if (!stepFacts)
     return;
-  stepFacts = std::make_shared<StepFacts>(stepFacts->step, stepFacts->target, refusals, audited);
+  stepFacts = std::make_shared<StepFacts>(stepFacts->step, stepFacts->target, sources);
   emit stepChanged();
 }
 
@@ -110,6 +161,7 @@ void Selection::selectOp(uint32_t op) {
 void Selection::selectOps(std::vector<uint32_t> ops) {
   if (!stepFacts)
     return;
+  offered = false;
   pickedStep = ops.empty() ? nullptr : chosen.step;
   pickedOp = ops.empty() ? noIndex : ops[0];
   if (ops.size() == 1)

@@ -2,8 +2,9 @@
 #pragma once
 
 #include "core/analysis/cost/LayerTimes.h"
-#include "core/session/Session.h"
+#include "core/session/Advisor.h"
 #include "core/session/StepFacts.h"
+#include "views/common/Background.h"
 
 #include <QObject>
 
@@ -26,6 +27,8 @@ public:
   const StepFactsPtr &facts() const { return stepFacts; }
   /// noIndex if no op is selected.
   uint32_t op() const { return selectedOp; }
+  /// False for the op on which a stuck run opened by itself.
+  bool opWasPicked() const { return !offered; }
   /// The ops that were selected along with op(), in order. They do not carry over to other steps.
   const std::vector<uint32_t> &group() const { return selectedGroup; }
 
@@ -43,6 +46,13 @@ public:
   void selectOp(uint32_t op);
   /// The first is the one that the views scroll to.
   void selectOps(std::vector<uint32_t> ops);
+  /// Selects the next stuck or blamed op, or with -1 the previous.
+  void goToMark(int direction);
+  /// Null unless the run has ended short of its target.
+  const StuckOpsPtr &stuck() const { return sources.stuck; }
+  /// Marks the ops that the run is stuck on: at its end at once, and at earlier steps shortly
+  /// after. The end opens on the first of them, unless the user has selected an op.
+  void followAdvice(const Advice &advice);
   /// Marks these operators in every step that still has them.
   void setRefusals(Refusals next);
   /// Marks the ops that lack this field in every step.
@@ -56,11 +66,15 @@ signals:
   /// Other ops of the same step are selected.
   void opChanged();
   void timesChanged();
+  void stuckChanged();
 
 private:
   void followRows();
   void showRow(size_t row);
   void remark();
+  void setStuck(StuckOpsPtr next);
+  /// Returns whether it has selected an op.
+  bool openOnMark();
 
   Session &owner;
   size_t index = 0;
@@ -68,9 +82,15 @@ private:
   Entry chosenPass;
   std::optional<size_t> offEntry;
   StepFactsPtr stepFacts;
-  Refusals refusals;
+  MarkSources sources;
+  /// What `sources.stuck` was made from, beside its step.
+  std::pair<const proto::Target *, std::shared_ptr<const Diagnosis>> advised;
+  Background tracer;
+  /// The end of the run has yet to be shown.
+  bool opening = false;
+  /// The op was selected for the user, who did not pick it.
+  bool offered = false;
   LayerTimes measured;
-  std::optional<MetadataField> audited;
   uint32_t selectedOp = noIndex;
   std::vector<uint32_t> selectedGroup;
   /// Where the user picked the op. Following it from there survives steps in which it has no part.

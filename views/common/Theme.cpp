@@ -43,6 +43,7 @@ const std::map<QString, ThemeColour> &colourNames() {
                                                     {"errorFill", &Theme::errorFill},
                                                     {"added", &Theme::added},
                                                     {"addedToken", &Theme::addedToken},
+                                                    {"gone", &Theme::gone},
                                                     {"removed", &Theme::removed},
                                                     {"removedToken", &Theme::removedToken},
                                                     {"value", &Theme::value},
@@ -126,22 +127,36 @@ void applyTheme(bool dark) {
 
 QIcon icon(const QString &name, ThemeColour colour) { return QIcon(new TintedIcon(name, colour)); }
 
+QColor markColour(OpMark mark) {
+  if (mark == OpMark::Lacking)
+    return theme().accent;
+  return mark == OpMark::Blamed ? theme().error : theme().warning;
+}
+
+QIcon markIcon(OpMark mark) {
+  if (mark == OpMark::Lacking)
+    return icon("info", &Theme::accent);
+  return mark == OpMark::Blamed ? icon("failed", &Theme::error) : icon("warning", &Theme::warning);
+}
+
 QColor dialectColour(std::string_view dialect) {
-  // Dialects that appear together get hues far apart, and the way down runs from warm to cool.
+  // The hues run from lime to purple. Dialects that appear together lie far apart.
+  constexpr int firstHue = 80;
+  constexpr int hueCount = 220;
   static const std::map<std::string_view, int> hues{
-      {"tf_executor", 350}, {"tf", 28},     {"tf_device", 55}, {"tfl", 45},     {"mhlo", 275},
-      {"stablehlo", 255},   {"chlo", 315},  {"shape", 90},     {"linalg", 140}, {"tensor", 185},
-      {"arith", 210},       {"math", 300},  {"memref", 45},    {"affine", 105}, {"scf", 165},
-      {"cf", 335},          {"vector", 15}, {"llvm", 232},     {"tosa", 120}};
+      {"tf_executor", 290}, {"tf", 195},     {"tf_device", 85},  {"tfl", 150},    {"onnx", 170},
+      {"caffe2", 110},      {"mhlo", 265},   {"stablehlo", 245}, {"chlo", 298},   {"shape", 90},
+      {"linalg", 135},      {"tensor", 180}, {"arith", 215},     {"math", 295},   {"memref", 82},
+      {"affine", 150},      {"scf", 170},    {"cf", 120},        {"vector", 270}, {"llvm", 240},
+      {"tosa", 110}};
   if (dialect == "func" || dialect == "builtin")
     return theme().faint;
   int hue = 0;
-  if (const auto known = hues.find(dialect); known != hues.end())
-    hue = known->second;
-  else
-    for (const char c : dialect)
-      hue = (hue * 31 + static_cast<unsigned char>(c)) % 360;
-  return QColor::fromHsl(hue, 160, theme().dark ? 155 : 135);
+  for (const char c : dialect)
+    hue = (hue * 31 + static_cast<unsigned char>(c)) % hueCount;
+  const auto known = hues.find(dialect);
+  return QColor::fromHsl(known != hues.end() ? known->second : firstHue + hue, 140,
+                         theme().dark ? 155 : 125);
 }
 
 QFont codeFont() {

@@ -1,6 +1,8 @@
 // The colours, fonts and icons of the window, from resources/.
 #pragma once
 
+#include "core/analysis/Marks.h"
+
 #include <QColor>
 #include <QFont>
 #include <QIcon>
@@ -15,7 +17,7 @@ struct Theme {
   QColor text, muted, faint;
   QColor accent, onAccent, selection;
   QColor good, warning, error, warningFill, errorFill;
-  QColor added, addedToken, removed, removedToken;
+  QColor added, addedToken, gone, removed, removedToken;
   QColor value, symbol, attribute, type, opName, number, string;
 };
 
@@ -27,7 +29,10 @@ void applyTheme(bool dark);
 
 /// An icon of resources/icons, which follows the theme when it changes.
 QIcon icon(const QString &name, ThemeColour colour = &Theme::text);
-/// The same for a dialect in every view and every run.
+/// Red and amber, which are for marks alone. Metadata that is lacking has the accent.
+QColor markColour(OpMark mark);
+QIcon markIcon(OpMark mark);
+/// The same for a dialect in every view and every run, and never red or amber.
 QColor dialectColour(std::string_view dialect);
 QFont codeFont();
 /// The application's font, resized by a factor.

@@ -38,6 +38,21 @@ QString placeOf(Setting setting) {
   return QObject::tr("under Python");
 }
 
+QString stuckText(const StepFacts &facts) {
+  const Step &end = *facts.sources.stuck->end();
+  const bool here = &end == facts.step.get();
+  if (!end.succeeded())
+    return (here ? QObject::tr("Stuck: it is one of the blockers of the run, which stopped at %1.")
+                 : QObject::tr("Stuck: it is, or becomes, one of the blockers of the run, which "
+                               "stopped at %1."))
+        .arg(toQt(end.pass.name));
+  return here ? QObject::tr("Stuck: the pipeline ends with this op, which is not legal for the "
+                            "target %1.")
+                    .arg(toQt(facts.target->name()))
+              : QObject::tr("Stuck: it is, or becomes, an op that is not legal at the end of the "
+                            "pipeline.");
+}
+
 } // namespace
 
 QString worded(const Note &note) {
@@ -127,12 +142,23 @@ QString markText(const StepFacts &facts, uint32_t op) {
     return toQt(facts.refused.at(op));
   if (facts.marks[op] == OpMark::Blamed)
     return QObject::tr("%1 reported an error at this %2.").arg(toQt(facts.step->pass.name), name);
-  if (facts.marks[op] == OpMark::Lacking && facts.audited)
+  if (facts.marks[op] == OpMark::Lacking && facts.sources.audited)
     return QObject::tr("It has no %1. The Metadata tab says why.")
-        .arg(toQt(fieldName(facts.snapshot(), *facts.audited)));
-  if (facts.marks[op] == OpMark::Illegal)
-    return QObject::tr("%1 is not legal for the target %2.").arg(name, toQt(facts.target->name()));
+        .arg(toQt(fieldName(facts.snapshot(), *facts.sources.audited)));
+  if (facts.marks[op] == OpMark::Stuck)
+    return stuckText(facts);
+  if (facts.marks[op] == OpMark::Pending)
+    return QObject::tr("Pending: not yet legal for the target %1.").arg(toQt(facts.target->name()));
   return {};
+}
+
+QString marksText(const MarkCount &count) {
+  QStringList parts;
+  if (count.blamed > 0)
+    parts << QObject::tr("%1 blamed").arg(numberText(count.blamed));
+  if (count.marked > count.blamed)
+    parts << QObject::tr("%1 stuck").arg(numberText(count.marked - count.blamed));
+  return parts.join(", ");
 }
 
 } // namespace stepwell

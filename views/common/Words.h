@@ -1,6 +1,7 @@
 // How the views word numbers, times and steps.
 #pragma once
 
+#include "core/analysis/Marks.h"
 #include "core/session/Session.h"
 
 #include <QStringList>
@@ -53,5 +54,7 @@ QString stepPurpose(const Session &session, const StepRow &row);
 QString caveatText(const Fix &fix);
 /// Why an op is marked; empty if it is not.
 QString markText(const StepFacts &facts, uint32_t op);
+/// "641 stuck", or "1 blamed, 40 stuck", in which no op counts twice. Empty for none.
+QString marksText(const MarkCount &count);
 
 } // namespace stepwell

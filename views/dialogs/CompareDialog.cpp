@@ -3,18 +3,31 @@
 
 #include "core/session/Comparison.h"
 #include "views/code/DiffPanel.h"
+#include "views/common/MarkBar.h"
 #include "views/common/Widgets.h"
 #include "views/common/Words.h"
+#include "views/graph/GraphPanel.h"
 
 #include <QBoxLayout>
 #include <QComboBox>
 #include <QPointer>
+#include <QShortcut>
+#include <QTabWidget>
 
 namespace stepwell {
 
 CompareDialog::CompareDialog(const Selection &selected, QWidget *parent)
     : QDialog(parent), session(selected.session()), branches(session.branches()),
-      selection(session), status(wrappedLabel({}, "muted")), diff(new DiffPanel(selection)) {
+      stuck(selected.stuck()), selection(session), status(wrappedLabel({}, "muted")),
+      views(new QTabWidget) {
+  auto *graph = new GraphPanel(selection);
+  graph->showChanges();
+  views->setObjectName("compareViews");
+  views->addTab(new DiffPanel(selection), tr("Diff"));
+  views->addTab(graph, tr("Graph"));
+  views->setCornerWidget(new MarkBar(selection));
+  new QShortcut(tr("F8"), this, [this] { selection.goToMark(1); });
+  new QShortcut(tr("Shift+F8"), this, [this] { selection.goToMark(-1); });
   setWindowTitle(tr("Compare Steps"));
   resize(parent->size() * 0.88);
   auto *row = new QHBoxLayout;
@@ -30,12 +43,12 @@ CompareDialog::CompareDialog(const Selection &selected, QWidget *parent)
   QBoxLayout *column = tightColumn(this);
   column->addLayout(row);
   column->addWidget(status, 1);
-  column->addWidget(diff, 1);
+  column->addWidget(views, 1);
   connect(&session, &Session::modelChanged, this, &QDialog::close);
   compare();
 }
 
-CompareDialog::~CompareDialog() { delete diff; }
+CompareDialog::~CompareDialog() { delete views; }
 
 CompareDialog::Side CompareDialog::addSide(QBoxLayout *row, const QString &name,
                                            const QString &title, size_t branch, size_t entries) {
@@ -87,15 +100,15 @@ Pipeline CompareDialog::pipelineOf(const Side &side) const {
 }
 
 void CompareDialog::compare() {
-  diff->hide();
+  views->hide();
   status->setText(tr("Running the two sides…"));
   status->show();
   session.jobs().submit(
       tr("Comparing"),
-      [left = pipelineOf(before), right = pipelineOf(after),
+      [left = pipelineOf(before), right = pipelineOf(after), stuck = stuck,
        target = branches.all[after.branch->currentIndex()].route.target](
           Workspace &workspace, const Cancellation &cancel) {
-        return compareEnds(workspace, left, right, target, cancel);
+        return compareEnds(workspace, left, right, target, stuck, cancel);
       },
       [self = QPointer(this), job = ++newestJob](const Result<StepFactsPtr> &facts) {
         if (!self || self->newestJob != job)
@@ -104,7 +117,7 @@ void CompareDialog::compare() {
           return self->status->setText(worded(facts.error()));
         self->selection.pin(*facts);
         self->status->hide();
-        self->diff->show();
+        self->views->show();
       });
 }
 

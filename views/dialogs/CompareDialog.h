@@ -8,6 +8,7 @@
 class QBoxLayout;
 class QComboBox;
 class QLabel;
+class QTabWidget;
 
 namespace stepwell {
 
@@ -33,11 +34,12 @@ private:
 
   Session &session;
   Branches branches;
+  StuckOpsPtr stuck;
   Selection selection;
   Side before;
   Side after;
   QLabel *status;
-  QWidget *diff;
+  QTabWidget *views;
   int newestJob = 0;
 };
 

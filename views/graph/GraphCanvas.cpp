@@ -10,10 +10,12 @@
 namespace stepwell {
 namespace {
 
-constexpr double margin = 24;
+constexpr double margin = 14;
 constexpr double smallestScale = 0.3;
 constexpr double largestScale = 3;
-constexpr double smallestStartingScale = 0.8;
+/// A graph that fits at this scale opens fitted.
+constexpr double smallestFit = 0.5;
+constexpr double usualScale = 0.85;
 
 bool holdsAny(const GraphScene &scene, uint32_t node, const std::vector<uint32_t> &ops) {
   auto holds = [&](uint32_t member) {
@@ -42,13 +44,13 @@ void GraphCanvas::setScene(GraphScenePtr scene, bool keepView) {
   looks.selected = noIndex;
   lightGroup();
   minimap->setScene(shown, looks.colouring);
+  zoomed = zoomed && keepView;
+  scale = zoomed ? std::max(scale, std::min(fittingScale(), smallestScale)) : startingScale();
   if (keepView && !former.isEmpty()) {
-    scale = std::max(scale, std::min(fittingScale(), smallestScale));
     return lookAt({centre.x() * extent.width() / former.width(),
                    centre.y() < height() / scale ? centre.y()
                                                  : centre.y() * extent.height() / former.height()});
   }
-  scale = std::clamp(fittingScale(), smallestStartingScale, 1.0);
   const auto top = std::ranges::min_element(
       shown->nodes, {}, [](const GraphScene::Node &node) { return node.box.center().y(); });
   lookAt(top == shown->nodes.end() ? QPointF() : top->box.center());
@@ -56,7 +58,7 @@ void GraphCanvas::setScene(GraphScenePtr scene, bool keepView) {
 
 void GraphCanvas::pin(uint32_t node, const QPointF &point) {
   const QRectF &box = shown->nodes[node].box;
-  lookAt(QPointF(box.center().x(), box.top()) - ((point - QRectF(rect()).center()) / scale));
+  lookAt(QPointF(box.center().x(), box.top()) - ((point - viewport().center()) / scale));
 }
 
 void GraphCanvas::setMessage(const QString &text) {
@@ -78,9 +80,9 @@ void GraphCanvas::selectNode(uint32_t node) {
   looks.selected = node;
   if (node != noIndex) {
     const QRectF box = nodeBox(node);
-    const QRectF view = rect();
+    const QRectF view = viewport();
     if (shown->nodes[node].expanded ? !view.intersects(box) : !view.contains(box))
-      pin(node, {width() / 2.0, height() / 3.0});
+      pin(node, {view.center().x(), std::max(margin, (view.height() - box.height()) / 2)});
     setAccessibleDescription(shown->nodes[node].title);
   }
   update();
@@ -98,8 +100,14 @@ void GraphCanvas::lightGroup() {
     looks.lit.push_back(!shown->nodes[node].expanded && holdsAny(*shown, node, group));
 }
 
+QRectF GraphCanvas::viewport() const {
+  const bool fits = !shown || (shown->bounds.width() * scale <= width() &&
+                               shown->bounds.height() * scale <= height());
+  return rect().adjusted(0, 0, fits ? 0 : -Minimap::stripWidth, 0);
+}
+
 QTransform GraphCanvas::toWidget() const {
-  return QTransform::fromTranslate(width() / 2.0, height() / 2.0)
+  return QTransform::fromTranslate(viewport().width() / 2, height() / 2.0)
       .scale(scale, scale)
       .translate(-centre.x(), -centre.y());
 }
@@ -116,14 +124,22 @@ double GraphCanvas::fittingScale() const {
       {ratio(width(), shown->bounds.width()), ratio(height(), shown->bounds.height()), 1.0});
 }
 
+double GraphCanvas::startingScale() const {
+  if (fittingScale() >= smallestFit)
+    return fittingScale();
+  const double across = (width() - Minimap::stripWidth - (2 * margin)) / shown->bounds.width();
+  return across >= 0.7 ? std::min(across, usualScale) : usualScale;
+}
+
 void GraphCanvas::lookAt(const QPointF &point) {
-  auto confine = [&](double wanted, double size, int room) {
+  auto confine = [&](double wanted, double size, double room) {
     const double half = ((room / 2.0) - margin) / scale;
     return 2 * half >= size ? size / 2 : std::clamp(wanted, half, size - half);
   };
-  centre = {confine(point.x(), shown->bounds.width(), width()),
+  centre = {confine(point.x(), shown->bounds.width(), viewport().width()),
             confine(point.y(), shown->bounds.height(), height())};
-  minimap->setView(toWidget().inverted().mapRect(QRectF(rect())));
+  minimap->setView(toWidget().inverted().mapRect(viewport()));
+  minimap->setVisible(viewport().width() < width());
   update();
 }
 
@@ -132,10 +148,11 @@ void GraphCanvas::zoomAround(const QPointF &point, double factor) {
     return;
   const QPointF fixed = toWidget().inverted().map(point);
   scale = std::clamp(scale * factor, std::min(fittingScale(), smallestScale), largestScale);
-  lookAt(fixed - ((point - QRectF(rect()).center()) / scale));
+  zoomed = true;
+  lookAt(fixed - ((point - viewport().center()) / scale));
 }
 
-void GraphCanvas::zoomBy(double factor) { zoomAround(QRectF(rect()).center(), factor); }
+void GraphCanvas::zoomBy(double factor) { zoomAround(viewport().center(), factor); }
 
 void GraphCanvas::fit() {
   if (shown)
@@ -151,12 +168,15 @@ void GraphCanvas::paintEvent(QPaintEvent * /*event*/) {
     return;
   }
   painter.setTransform(toWidget());
-  paintScene(painter, *shown, sizes, toWidget().inverted().mapRect(QRectF(rect())), looks);
+  paintScene(painter, *shown, sizes, toWidget().inverted().mapRect(viewport()), looks);
 }
 
 void GraphCanvas::resizeEvent(QResizeEvent * /*event*/) {
-  if (shown)
-    lookAt(centre);
+  if (!shown)
+    return;
+  scale = zoomed ? scale : startingScale();
+  lookAt(centre);
+  selectNode(looks.selected);
 }
 
 } // namespace stepwell

@@ -17,7 +17,8 @@ public:
   const NodeStyle &nodeStyle() const { return sizes; }
   /// Null while a message shows instead.
   const GraphScenePtr &scene() const { return shown; }
-  /// Starts at the graph's top, at a size that can be read, unless the view is to be kept.
+  /// A small graph opens fitted, and any other at its top, at a size that can be read. If the view
+  /// is kept, so is a zoom that the user has chosen.
   void setScene(GraphScenePtr scene, bool keepView);
   /// Moves the view so that the middle of the node's top lies at this point of the widget.
   void pin(uint32_t node, const QPointF &point);
@@ -30,6 +31,8 @@ public:
   void selectNode(uint32_t node);
   /// The ops that are selected along with the node, in order.
   void setGroup(std::vector<uint32_t> ops);
+  /// The part of the widget that shows the graph, which is all but the minimap.
+  QRectF viewport() const;
   /// Where a node lies within the widget.
   QRectF nodeBox(uint32_t node) const;
 
@@ -39,7 +42,8 @@ public:
 signals:
   /// `op` is the node's own, or the folded constant that was hit. It is noIndex off any node.
   void picked(uint32_t op);
-  void opened(uint32_t node);
+  /// `callee` is the function whose row was hit, or noIndex.
+  void opened(uint32_t node, uint32_t callee);
   /// The node is to expand in place, or to collapse.
   void toggled(uint32_t node);
   void leaveRequested();
@@ -57,6 +61,9 @@ protected:
 private:
   QTransform toWidget() const;
   double fittingScale() const;
+  double startingScale() const;
+  /// The node's line under a point of the scene; null if there is none.
+  const GraphScene::Line *lineAt(uint32_t node, const QPointF &scenePoint) const;
   uint32_t nodeAt(const QPointF &point) const;
   void pick(uint32_t node, const QPointF &scenePoint = {});
   void pickNeighbour(bool downstream);
@@ -78,6 +85,8 @@ private:
   QSizeF extent;
   QPointF centre;
   double scale = 1;
+  /// The user has chosen the scale.
+  bool zoomed = false;
   QPointF grabbedAt;
   bool dragged = false;
 };

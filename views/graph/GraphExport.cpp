@@ -44,7 +44,7 @@ Result<std::string> pictureOf(const GraphScene &scene, const NodeStyle &style, C
                                    std::sqrt(mostPixels / (area.width() * area.height()))});
     if (scale < readableScale)
       return Error{"This graph is too large for a PNG that can be read. Export it as SVG, or go "
-                   "into a part of it."};
+                   "into a part of it in the window."};
     QImage image((area.size() * scale).toSize(), QImage::Format_RGB32);
     image.fill(theme().base);
     paintOn(image, scale);

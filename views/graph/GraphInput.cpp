@@ -18,14 +18,20 @@ uint32_t GraphCanvas::nodeAt(const QPointF &point) const {
   return noIndex;
 }
 
+const GraphScene::Line *GraphCanvas::lineAt(uint32_t node, const QPointF &scenePoint) const {
+  for (size_t i = 0; node != noIndex && i < shown->nodes[node].lines.size(); ++i)
+    if (lineBox(shown->nodes[node], i, sizes).contains(scenePoint))
+      return &shown->nodes[node].lines[i];
+  return nullptr;
+}
+
 void GraphCanvas::pick(uint32_t node, const QPointF &scenePoint) {
   selectNode(node);
-  uint32_t op = node == noIndex ? noIndex : shown->graph().nodes[node].op;
-  for (size_t i = 0; node != noIndex && i < shown->nodes[node].lines.size(); ++i)
-    if (const uint32_t constant = shown->nodes[node].lines[i].op;
-        constant != noIndex && lineBox(shown->nodes[node], i, sizes).contains(scenePoint))
-      op = constant;
-  emit picked(op);
+  const GraphScene::Line *line = lineAt(node, scenePoint);
+  if (line != nullptr && line->op != noIndex && line->kind != Caption::Row::Kind::Callee)
+    emit picked(line->op);
+  else
+    emit picked(node == noIndex ? noIndex : shown->graph().nodes[node].op);
 }
 
 void GraphCanvas::pickNeighbour(bool downstream) {
@@ -73,6 +79,13 @@ QString GraphCanvas::tipAt(const QPointF &point) const {
   if (node.kind == GraphNode::Kind::Op)
     lines << toQt(originOf(snapshot, node.op)) << toQt(helpFor(opName(snapshot, node.op)))
           << markText(*shown->facts, node.op);
+  if (const GraphScene::Line *line = lineAt(index, at); line != nullptr)
+    for (const Caption::Row &row : node.caption.rows)
+      if (row.kind == line->kind && row.op == line->op && row.kind != Caption::Row::Kind::Note &&
+          (row.op != noIndex || toQt(row.label) == line->label))
+        lines << (toQt(row.label) + ' ' + toQt(row.value)).trimmed();
+  if (node.opens && node.marks.marked > 0)
+    lines << tr("It holds %1.").arg(marksText(node.marks));
   if (node.opens)
     lines << tr("Space expands or collapses it. A double-click goes into it.");
   lines.removeAll(QString());
@@ -100,7 +113,7 @@ void GraphCanvas::mouseReleaseEvent(QMouseEvent *event) {
     return;
   const uint32_t node = nodeAt(event->position());
   const QPointF at = toWidget().inverted().map(event->position());
-  if (node != noIndex && shown->graph().nodes[node].opens &&
+  if (node != noIndex && !shown->nodes[node].key.empty() &&
       toggleBox(shown->nodes[node], sizes).contains(at))
     emit toggled(node);
   else
@@ -109,8 +122,11 @@ void GraphCanvas::mouseReleaseEvent(QMouseEvent *event) {
 
 void GraphCanvas::mouseDoubleClickEvent(QMouseEvent *event) {
   dragged = true; // The release that follows must not pick in the level that opens.
-  if (const uint32_t node = nodeAt(event->position()); node != noIndex)
-    emit opened(node);
+  const uint32_t node = nodeAt(event->position());
+  const GraphScene::Line *line = lineAt(node, toWidget().inverted().map(event->position()));
+  if (node != noIndex)
+    emit opened(node,
+                line != nullptr && line->kind == Caption::Row::Kind::Callee ? line->op : noIndex);
 }
 
 void GraphCanvas::wheelEvent(QWheelEvent *event) {
@@ -159,7 +175,7 @@ void GraphCanvas::keyPressEvent(QKeyEvent *event) {
   case Qt::Key_Return:
   case Qt::Key_Enter:
     if (looks.selected != noIndex)
-      emit opened(looks.selected);
+      emit opened(looks.selected, noIndex);
     return;
   case Qt::Key_Backspace:
     return emit leaveRequested();

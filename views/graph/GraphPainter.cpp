@@ -5,171 +5,279 @@
 
 #include <QPainter>
 
+#include <array>
+
 namespace stepwell {
 namespace {
 
-constexpr double radius = 6;
+using LineKind = Caption::Row::Kind;
 
-QColor markColour(OpMark mark) { return mark == OpMark::Blamed ? theme().error : theme().warning; }
+constexpr double radius = 5;
+constexpr int textFlags = Qt::AlignVCenter | Qt::TextDontClip | Qt::TextSingleLine;
 
-QColor heated(const QColor &cold, double heat) {
-  auto mix = [&](float from, float to) { return std::lerp(from, to, static_cast<float>(heat)); };
-  const QColor hot = theme().type;
-  return QColor::fromRgbF(mix(cold.redF(), hot.redF()), mix(cold.greenF(), hot.greenF()),
-                          mix(cold.blueF(), hot.blueF()));
+QColor mixed(const QColor &from, const QColor &to, double share) {
+  auto mix = [&](float a, float b) { return std::lerp(a, b, static_cast<float>(share)); };
+  return QColor::fromRgbF(mix(from.redF(), to.redF()), mix(from.greenF(), to.greenF()),
+                          mix(from.blueF(), to.blueF()));
 }
 
-QColor fillOf(const GraphScene::Node &node, Colouring colouring) {
-  if (node.mark == OpMark::Blamed)
-    return theme().errorFill;
-  if (colouring == Colouring::Cost)
-    return heated(theme().base, 0.3 * node.heat);
-  return colouring == Colouring::Change && node.change == OpChange::Added ? theme().added
-                                                                          : theme().base;
+QColor categoryColour(OpCategory category) {
+  // As hue and saturation, in the order of the categories.
+  static constexpr std::array<std::pair<int, int>, 10> tones{{{215, 20},
+                                                              {200, 55},
+                                                              {88, 90},
+                                                              {305, 80},
+                                                              {240, 60},
+                                                              {275, 140},
+                                                              {175, 140},
+                                                              {130, 120},
+                                                              {192, 190},
+                                                              {216, 200}}};
+  const auto [hue, saturation] = tones[static_cast<size_t>(category)];
+  return QColor::fromHsl(hue, saturation, theme().dark ? 150 : 120);
 }
 
-void paintFrame(QPainter &painter, const GraphNode &node, const GraphScene::Node &shown,
-                bool selected, Colouring colouring) {
-  const bool input = node.kind == GraphNode::Kind::Input;
-  QPen outline(shown.mark == OpMark::None || shown.expanded ? theme().faint
-                                                            : markColour(shown.mark),
-               1, input ? Qt::DashLine : Qt::SolidLine);
-  if (selected)
-    outline = QPen(theme().accent, 2);
-  painter.setPen(outline);
-  painter.setBrush(input || shown.expanded ? theme().window : fillOf(shown, colouring));
-  if (node.opens && !shown.expanded)
-    painter.drawRoundedRect(shown.box.translated(3, 3), radius, radius);
-  if (selected && !shown.expanded)
-    painter.setBrush(theme().selection);
-  painter.drawRoundedRect(shown.box, radius, radius);
-  if (!input && !shown.expanded)
-    painter.fillRect(
-        QRectF(shown.box.left() + 4, shown.box.top() + 5, 3.5, shown.box.height() - 10),
-        nodeColour(shown, colouring));
+QColor changeColour(NodeChange change) {
+  switch (change) {
+  case NodeChange::Same:
+    return theme().border;
+  case NodeChange::Changed:
+    return theme().accent;
+  case NodeChange::Added:
+    return theme().good;
+  case NodeChange::Removed:
+    return theme().gone;
+  default:
+    return theme().type;
+  }
 }
 
 /// The shapes of the window's icons, as lines, so that they scale and export.
 void paintMark(QPainter &painter, OpMark mark, const QPointF &at) {
-  painter.setPen(QPen(markColour(mark), 1.2));
+  painter.setPen(QPen(markColour(mark), 1.3));
   painter.setBrush(Qt::NoBrush);
-  if (mark == OpMark::Blamed) {
+  if (mark == OpMark::Stuck)
+    painter.drawPolygon(QPolygonF({{0, -6}, {6.5, 5.5}, {-6.5, 5.5}}).translated(at));
+  else
     painter.drawEllipse(at, 6, 6);
+  if (mark == OpMark::Blamed) {
     painter.drawLine(at - QPointF(2.5, 2.5), at + QPointF(2.5, 2.5));
     painter.drawLine(at - QPointF(2.5, -2.5), at + QPointF(2.5, -2.5));
     return;
   }
-  painter.drawPolygon(QPolygonF({{0, -5.5}, {6, 5}, {-6, 5}}).translated(at));
-  painter.drawLine(at - QPointF(0, 1.5), at + QPointF(0, 0.7));
-  painter.drawPoint(at + QPointF(0, 3));
+  const double up = mark == OpMark::Stuck ? 1 : -1;
+  painter.drawLine(at - QPointF(0, 1.8 * up), at + QPointF(0, 0.8 * up));
+  painter.drawPoint(at + QPointF(0, 3.2 * up));
 }
 
-void paintToggle(QPainter &painter, const GraphScene::Node &node, const NodeStyle &style) {
-  const QPointF at = toggleBox(node, style).center();
-  painter.setPen(QPen(theme().muted, 1.3));
-  painter.drawLine(at - QPointF(4, 0), at + QPointF(4, 0));
-  if (!node.expanded)
-    painter.drawLine(at - QPointF(0, 4), at + QPointF(0, 4));
-}
+class NodePainter {
+public:
+  NodePainter(QPainter &painter, const GraphScene &scene, uint32_t index, const NodeStyle &style,
+              Colouring colouring)
+      : painter(painter), scene(scene), node(scene.graph().nodes[index]), shown(scene.nodes[index]),
+        style(style), colour(nodeColour(scene, index, colouring)) {}
 
-/// Says in words what the colour says.
-void paintChangeTag(QPainter &painter, const GraphScene::Node &node, const NodeStyle &style) {
-  const QString word = node.change == OpChange::Added ? QObject::tr("new") : QObject::tr("changed");
-  const double width = QFontMetricsF(style.detail).horizontalAdvance(word) + 8;
-  const QRectF tag(node.box.left() + 4, node.box.top() - style.lineHeight + 6, width,
-                   style.lineHeight - 2);
-  painter.setPen(Qt::NoPen);
-  painter.setBrush(nodeColour(node, Colouring::Change));
-  painter.drawRoundedRect(tag, 3, 3);
-  painter.setFont(style.detail);
-  painter.setPen(theme().base);
-  painter.drawText(tag, Qt::AlignCenter | Qt::TextDontClip, word);
-}
-
-void paintWords(QPainter &painter, const GraphScene &scene, const GraphScene::Node &node,
-                const NodeStyle &style) {
-  constexpr int flags = Qt::AlignVCenter | Qt::TextDontClip | Qt::TextSingleLine;
-  const QRectF title(node.box.left() + NodeStyle::inset, node.box.top() + NodeStyle::padding,
-                     node.box.width() - (2 * NodeStyle::inset), style.titleHeight);
-  painter.setFont(style.title);
-  painter.setPen(theme().text);
-  painter.drawText(title, flags, node.title);
-  if (!node.key.empty())
-    paintToggle(painter, node, style);
-  if (node.mark != OpMark::None)
-    paintMark(painter, node.mark,
-              toggleBox(node, style).center() -
-                  QPointF(node.key.empty() ? 0 : NodeStyle::badge, 0));
-
-  painter.setFont(style.detail);
-  for (size_t i = 0; i < node.lines.size(); ++i) {
-    const GraphScene::Line &line = node.lines[i];
-    const OpMark mark = line.op == noIndex ? OpMark::None : scene.facts->marks[line.op];
-    const QRectF box = lineBox(node, i, style);
-    if (line.folded)
-      painter.fillRect(box.adjusted(-3, 0.5, 6, -0.5),
-                       mark == OpMark::None ? theme().window : theme().warningFill);
-    painter.setPen(mark == OpMark::None ? theme().muted : markColour(mark));
-    painter.drawText(box, flags, line.text);
+  void paint(bool selected) {
+    paintFrame(selected);
+    paintHeader();
+    for (size_t i = 0; i < shown.lines.size(); ++i)
+      paintLine(shown.lines[i], lineBox(shown, i, style));
   }
-}
+
+private:
+  bool isGhost() const { return node.kind == GraphNode::Kind::Ghost; }
+
+  void paintFrame(bool selected) {
+    const bool port = node.kind == GraphNode::Kind::Input || node.kind == GraphNode::Kind::Output;
+    const bool marked = shown.mark >= OpMark::Stuck;
+    const double corner = port ? style.headerHeight / 2 : radius;
+    QPen outline(port ? theme().faint : mixed(theme().base, colour, 0.75), 1,
+                 isGhost() ? Qt::DashLine : Qt::SolidLine);
+    if (marked)
+      outline = QPen(markColour(shown.mark), shown.expanded ? 1 : 1.6);
+    const QColor body = port || shown.expanded ? theme().window : theme().base;
+    painter.setPen(outline);
+    painter.setBrush(body);
+    if (node.opens && !shown.expanded)
+      painter.drawRoundedRect(shown.box.translated(3, 3), corner, corner);
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(selected && !shown.expanded ? theme().selection : body);
+    painter.drawRoundedRect(shown.box, corner, corner);
+    if (!port) {
+      const QColor band =
+          marked && !shown.expanded
+              ? mixed(theme().base, markColour(shown.mark), theme().dark ? 0.26 : 0.17)
+              : mixed(body, colour, isGhost() || shown.expanded ? 0.12 : 0.28);
+      const QRectF header(shown.box.topLeft(), QSizeF(shown.box.width(), style.headerHeight));
+      painter.setBrush(band);
+      painter.drawRoundedRect(header, corner, corner);
+      if (shown.box.height() > header.height())
+        painter.fillRect(header.adjusted(0, corner, 0, 0), band);
+    }
+    painter.setBrush(Qt::NoBrush);
+    painter.setPen(outline);
+    painter.drawRoundedRect(shown.box, corner, corner);
+    // Outside the outline, so that a selected node keeps its mark.
+    if (selected) {
+      painter.setPen(QPen(theme().accent, 2));
+      painter.drawRoundedRect(shown.box.adjusted(-2, -2, 2, 2), corner + 2, corner + 2);
+    }
+  }
+
+  void paintHeader() {
+    QRectF room(shown.box.left() + NodeStyle::inset, shown.box.top(),
+                shown.box.width() - NodeStyle::inset - 6, style.headerHeight);
+    painter.setFont(style.title);
+    painter.setPen(isGhost() ? theme().muted : theme().text);
+    painter.drawText(room, textFlags, shown.title);
+    auto take = [&](double width) {
+      room.setRight(room.right() - width);
+      return QRectF(room.right(), room.top(), width, room.height());
+    };
+    if (!shown.key.empty()) {
+      const QPointF at = take(NodeStyle::badge).center();
+      painter.setPen(QPen(theme().muted, 1.3));
+      painter.drawLine(at - QPointF(4, 0), at + QPointF(4, 0));
+      if (!shown.expanded)
+        painter.drawLine(at - QPointF(0, 4), at + QPointF(0, 4));
+    }
+    painter.setFont(style.detail);
+    const QFontMetricsF metrics(style.detail);
+    if (shown.mark != OpMark::None) {
+      painter.setPen(markColour(shown.mark));
+      painter.drawText(take(metrics.horizontalAdvance(shown.count) + 2), textFlags, shown.count);
+      paintMark(painter, shown.mark, take(NodeStyle::badge).center());
+    }
+    if (!shown.tag.isEmpty()) {
+      const QRectF tag = take(metrics.horizontalAdvance(shown.tag) + 12).adjusted(0, 4, -3, -4);
+      painter.setPen(Qt::NoPen);
+      painter.setBrush(changeColour(node.change));
+      painter.drawRoundedRect(tag, 3, 3);
+      painter.setPen(theme().base);
+      painter.drawText(tag, textFlags | Qt::AlignHCenter, shown.tag);
+    }
+  }
+
+  void paintLine(const GraphScene::Line &line, QRectF box) {
+    QColor ink = line.kind == LineKind::Note || isGhost() ? theme().muted : theme().text;
+    if (line.kind == LineKind::Callee)
+      ink = theme().accent;
+    else if (line.kind == LineKind::Former)
+      ink = theme().gone;
+    OpMark mark = line.kind == LineKind::Message ? OpMark::Blamed : OpMark::None;
+    if (line.kind == LineKind::Code)
+      mark = scene.facts->marked.ops.within(line.op, opAt(scene.facts->snapshot(), line.op).end())
+                 .gravest();
+    const QRectF band = box.adjusted(3 - NodeStyle::inset, 0, NodeStyle::inset - 3, 0);
+    if (mark != OpMark::None) {
+      ink = markColour(mark);
+      painter.fillRect(band, mark == OpMark::Blamed ? theme().errorFill : theme().warningFill);
+    } else if (line.kind == LineKind::Operand) {
+      painter.fillRect(band, theme().window);
+    }
+    painter.setFont(line.kind == LineKind::Code ? style.code : style.detail);
+    if (!line.label.isEmpty()) {
+      painter.setPen(theme().muted);
+      painter.drawText(box, textFlags, line.label);
+      box.setLeft(box.left() + shown.labelWidth);
+    }
+    painter.setPen(ink);
+    painter.drawText(box, textFlags, line.text);
+  }
+
+  QPainter &painter;
+  const GraphScene &scene;
+  const GraphNode &node;
+  const GraphScene::Node &shown;
+  const NodeStyle &style;
+  QColor colour;
+};
 
 void paintNode(QPainter &painter, const GraphScene &scene, uint32_t index, const NodeStyle &style,
                const GraphLook &look, bool readable) {
   const GraphScene::Node &node = scene.nodes[index];
   const bool lit = index == look.selected || (index < look.lit.size() && look.lit[index]);
-  if (readable) {
-    paintFrame(painter, scene.graph().nodes[index], node, lit, look.colouring);
-    paintWords(painter, scene, node, style);
-    if (look.colouring == Colouring::Change && node.change != OpChange::Same && !node.expanded)
-      paintChangeTag(painter, node, style);
-  } else if (node.expanded) {
+  if (readable)
+    NodePainter(painter, scene, index, style, look.colouring).paint(lit);
+  else if (node.expanded)
     painter.fillRect(node.box, lit ? theme().selection : theme().hover);
-  } else if (lit || node.mark == OpMark::Blamed) {
-    painter.fillRect(node.box, lit ? theme().text : theme().error);
-  } else {
-    painter.fillRect(node.box, nodeColour(node, look.colouring));
+  else if (node.mark >= OpMark::Stuck)
+    painter.fillRect(node.box, markColour(node.mark));
+  else
+    painter.fillRect(node.box, lit ? theme().text : nodeColour(scene, index, look.colouring));
+}
+
+/// The colour and the line of an edge.
+std::pair<QColor, Qt::PenStyle> lookOf(const GraphEdge &edge) {
+  using enum GraphEdge::Kind;
+  if (edge.ghost)
+    return {theme().gone, Qt::DashLine};
+  switch (edge.kind) {
+  case Data:
+    return {theme().faint, Qt::SolidLine};
+  case Control:
+    return {theme().muted, Qt::DotLine};
+  case Call:
+    return {theme().faint, Qt::DashLine};
+  case Read:
+    return {theme().type, Qt::SolidLine};
+  case Update:
+    return {theme().symbol, Qt::SolidLine};
+  case Branch:
+    return {theme().muted, Qt::SolidLine};
+  case Back:
+    return {theme().accent, Qt::DashLine};
+  default:
+    return {theme().symbol, Qt::DashLine};
   }
 }
 
 void paintEdge(QPainter &painter, const GraphScene &scene, size_t index, uint32_t selected,
                bool readable) {
   const GraphEdge &link = scene.graph().edges[index];
+  const GraphScene::Edge &edge = scene.edges[index];
   const bool lit = link.from == selected || link.to == selected;
-  const QColor colour = lit ? theme().accent : theme().faint;
+  const auto [ink, line] = lookOf(link);
+  const QColor colour = lit && link.kind == GraphEdge::Kind::Data ? theme().accent : ink;
   // A pen of no width is one pixel wide at any scale, and far quicker than any other.
-  painter.strokePath(scene.edges[index].path,
-                     QPen(colour, lit && readable ? 1.8 : 0,
-                          link.value == noIndex ? Qt::DashLine : Qt::SolidLine));
-  if (readable) {
-    painter.setPen(Qt::NoPen);
-    painter.setBrush(colour);
-    painter.drawPolygon(scene.edges[index].arrow);
-  }
+  const bool bold = readable && (lit || link.kind == GraphEdge::Kind::Back);
+  painter.strokePath(edge.path, QPen(colour, bold ? 1.8 : 0, line));
+  if (!readable)
+    return;
+  painter.setPen(Qt::NoPen);
+  painter.setBrush(colour);
+  painter.drawPolygon(edge.arrow);
+  painter.setPen(link.kind == GraphEdge::Kind::Data ? theme().muted : ink);
+  painter.drawText(edge.labelBox, textFlags, edge.label);
 }
 
 } // namespace
 
 QRectF lineBox(const GraphScene::Node &node, size_t line, const NodeStyle &style) {
   return {node.box.left() + NodeStyle::inset,
-          node.box.top() + NodeStyle::padding + style.titleHeight +
+          node.box.top() + style.headerHeight + NodeStyle::padding +
               (style.lineHeight * static_cast<double>(line)),
           node.box.width() - (2 * NodeStyle::inset), style.lineHeight};
 }
 
 QRectF toggleBox(const GraphScene::Node &node, const NodeStyle &style) {
-  return {node.box.right() - NodeStyle::badge - 6, node.box.top() + NodeStyle::padding,
-          NodeStyle::badge + 2, style.titleHeight};
+  return {node.box.right() - NodeStyle::badge - 6, node.box.top(), NodeStyle::badge + 6,
+          style.headerHeight};
 }
 
-QColor nodeColour(const GraphScene::Node &node, Colouring colouring) {
-  if (colouring == Colouring::Dialect)
-    return node.dialect.empty() ? theme().faint : dialectColour(node.dialect);
-  if (colouring == Colouring::Cost)
-    return heated(theme().border, std::sqrt(node.heat));
-  if (node.change != OpChange::Same)
-    return node.change == OpChange::Added ? theme().good : theme().accent;
-  return node.mark == OpMark::None ? theme().border : markColour(node.mark);
+QColor nodeColour(const GraphScene &scene, uint32_t node, Colouring colouring) {
+  const GraphScene::Node &shown = scene.nodes[node];
+  switch (colouring) {
+  case Colouring::Category:
+    return categoryColour(scene.graph().nodes[node].caption.category);
+  case Colouring::Dialect:
+    return shown.dialect.empty() ? theme().faint : dialectColour(shown.dialect);
+  case Colouring::Change:
+    return changeColour(scene.graph().nodes[node].change);
+  case Colouring::Cost:
+    break;
+  }
+  return mixed(theme().border, theme().type, std::sqrt(shown.heat));
 }
 
 void paintScene(QPainter &painter, const GraphScene &scene, const NodeStyle &style,
@@ -179,19 +287,14 @@ void paintScene(QPainter &painter, const GraphScene &scene, const NodeStyle &sty
   auto paintNodes = [&](bool frames) {
     for (uint32_t i = 0; i < scene.nodes.size(); ++i)
       if (scene.nodes[i].expanded == frames &&
-          scene.nodes[i].box.adjusted(-4, -12, 4, 4).intersects(area))
+          scene.nodes[i].box.adjusted(-4, -4, 4, 4).intersects(area))
         paintNode(painter, scene, i, style, look, readable);
   };
   paintNodes(/*frames=*/true);
+  painter.setFont(style.detail);
   for (size_t i = 0; i < scene.edges.size(); ++i)
     if (scene.edges[i].bounds.intersects(area))
       paintEdge(painter, scene, i, look.selected, readable);
-  painter.setFont(style.detail);
-  for (const GraphScene::Edge &edge : scene.edges)
-    if (readable && edge.labelBox.intersects(area)) {
-      painter.setPen(theme().type);
-      painter.drawText(edge.labelBox, Qt::AlignVCenter | Qt::TextDontClip, edge.label);
-    }
   paintNodes(/*frames=*/false);
 }
 

@@ -11,13 +11,14 @@ namespace stepwell {
 inline constexpr double readableScale = 0.4;
 
 enum class Colouring : uint8_t {
+  Category,
   Dialect,
-  Change, ///< Added, changed, and else illegal.
-  Cost,   ///< The more multiply-accumulates, the hotter.
+  Change,
+  Cost, ///< The more multiply-accumulates, the hotter.
 };
 
 struct GraphLook {
-  Colouring colouring = Colouring::Dialect;
+  Colouring colouring = Colouring::Category;
   /// A node, or noIndex.
   uint32_t selected = noIndex;
   /// By node, whether it looks selected too. May be empty.
@@ -30,7 +31,7 @@ void paintScene(QPainter &painter, const GraphScene &scene, const NodeStyle &sty
                 const QRectF &area, const GraphLook &look);
 
 /// The colour that stands for a node where it is too small to read.
-QColor nodeColour(const GraphScene::Node &node, Colouring colouring);
+QColor nodeColour(const GraphScene &scene, uint32_t node, Colouring colouring);
 /// Where one of a node's lines of detail lies.
 QRectF lineBox(const GraphScene::Node &node, size_t line, const NodeStyle &style);
 /// Where the sign that expands or collapses a node lies.

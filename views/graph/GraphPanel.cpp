@@ -5,11 +5,13 @@
 #include "core/ir/Search.h"
 #include "views/code/FindBar.h"
 #include "views/common/Selection.h"
+#include "views/common/Theme.h"
 #include "views/common/Widgets.h"
 #include "views/common/Words.h"
 #include "views/graph/GraphCanvas.h"
 
 #include <QAction>
+#include <QActionGroup>
 #include <QBoxLayout>
 #include <QScopedValueRollback>
 #include <QToolButton>
@@ -21,7 +23,8 @@ namespace {
 bool showsOp(const GraphScene &scene, uint32_t op) {
   const uint32_t index = scene.nodeShowing(op);
   if (index == noIndex)
-    return op == scene.graph().level.container;
+    return op == scene.graph().level.container &&
+           (op == 0 || scene.facts->marks[op] < OpMark::Stuck);
   return !hides(scene.facts->snapshot(), scene.graph().nodes[index], op);
 }
 
@@ -44,6 +47,7 @@ GraphPanel::GraphPanel(Selection &selection, QWidget *parent)
   connect(&selection.session(), &Session::modelChanged, this, [this] {
     expanded.clear();
     levelTitle.clear();
+    anchors.clear();
   });
   connect(canvas, &GraphCanvas::picked, this, [this](uint32_t op) {
     const QScopedValueRollback guard(picking, true);
@@ -72,7 +76,8 @@ void GraphPanel::addTools(QBoxLayout &strip) {
   byLayer = makeSwitch(this, "groupByLayer", "layers", tr("Group by Layer"), "Alt+L");
   neighbourhood =
       makeSwitch(this, "neighbourhood", "around", tr("Neighbourhood of the Op"), "Alt+A");
-  byChange = makeSwitch(this, "colourByChange", "delta", tr("Colour by Change"), "Alt+C");
+  byDialect = makeSwitch(this, "colourByDialect", "dialects", tr("Colour by Dialect"), "Alt+D");
+  byChange = makeSwitch(this, "showChanges", "delta", tr("Show Changes"), "Alt+C");
   byCost = makeSwitch(this, "colourByCost", "cost", tr("Colour by Cost"), "Alt+M");
   for (QAction *action : switches())
     strip.addWidget(toolButton(action));
@@ -82,17 +87,18 @@ void GraphPanel::addTools(QBoxLayout &strip) {
     if (facts && facts == selection.facts() && !facts->snapshot().text_only())
       showSelection();
   };
-  for (const QAction *action : {byLayer, neighbourhood, byCost})
+  for (const QAction *action : {byLayer, neighbourhood, byChange, byCost})
     connect(action, &QAction::toggled, this, showAgain);
-  auto colourBy = [this](QAction *action, QAction *other, Colouring colouring) {
-    connect(action, &QAction::toggled, this, [=, this](bool on) {
-      if (on)
-        other->setChecked(false);
-      canvas->setColouring(on ? colouring : Colouring::Dialect);
-    });
-  };
-  colourBy(byChange, byCost, Colouring::Change);
-  colourBy(byCost, byChange, Colouring::Cost);
+  auto *colourings = new QActionGroup(this);
+  colourings->setExclusionPolicy(QActionGroup::ExclusionPolicy::ExclusiveOptional);
+  for (const auto &[action, colouring] : {std::pair(byDialect, Colouring::Dialect),
+                                          {byChange, Colouring::Change},
+                                          {byCost, Colouring::Cost}})
+    connect(colourings->addAction(action), &QAction::toggled, this,
+            [this, colouring = colouring](bool on) {
+              if (on || canvas->look().colouring == colouring)
+                canvas->setColouring(on ? colouring : Colouring::Category);
+            });
   connect(&selection, &Selection::timesChanged, this, [this, showAgain] {
     if (!selection.times().empty() && !byCost->isChecked())
       byCost->setChecked(true);
@@ -104,6 +110,8 @@ void GraphPanel::addTools(QBoxLayout &strip) {
   strip.addWidget(iconButton("add", tr("Zoom in (+)"), [this] { canvas->zoomBy(1.25); }));
   strip.addWidget(iconButton("fit", tr("Fit the whole graph (0)"), [this] { canvas->fit(); }));
 }
+
+void GraphPanel::showChanges() { byChange->setChecked(true); }
 
 void GraphPanel::search() {
   const std::string words = bar->words();
@@ -138,26 +146,54 @@ void GraphPanel::refresh() {
 }
 
 std::optional<QPointF> GraphPanel::placeOf(uint32_t node) const {
-  if (node == noIndex || !canvas->nodeBox(node).intersects(canvas->rect()))
+  if (node == noIndex || !canvas->nodeBox(node).intersects(canvas->viewport()))
     return std::nullopt;
   return QPointF(canvas->nodeBox(node).center().x(), canvas->nodeBox(node).top());
 }
 
+std::vector<GraphPanel::Anchor> GraphPanel::anchorsInView() const {
+  constexpr size_t most = 4;
+  const GraphScene &scene = *canvas->scene();
+  std::multimap<double, Anchor> byDistance;
+  for (uint32_t node = 0; node < scene.nodes.size(); ++node) {
+    const uint32_t op = scene.graph().nodes[node].caption.mainOp;
+    if (const std::optional<QPointF> point = placeOf(node);
+        point && op != noIndex && !scene.nodes[node].expanded)
+      byDistance.emplace(node == canvas->selectedNode()
+                             ? -1
+                             : (*point - canvas->viewport().center()).manhattanLength(),
+                         Anchor{scene.facts->step, op, *point});
+  }
+  std::vector<Anchor> nearest;
+  for (auto next = byDistance.begin(); next != byDistance.end() && nearest.size() < most; ++next)
+    nearest.push_back(next->second);
+  return nearest;
+}
+
 void GraphPanel::showSelection() {
+  if (canvas->scene())
+    anchors = anchorsInView();
   request(
-      [op = selection.op(), around = neighbourhood->isChecked(),
-       entry = selection.session().model()->signature](SceneRequest &request) {
-        const proto::Snapshot &snapshot = request.facts->snapshot();
-        if (op == noIndex || op == 0) {
-          request.graphs = graphsDownToEntry(snapshot, entry, request.grain);
-        } else if (around) {
-          request.graphs = graphsDownAround(snapshot, op, request.grain);
-        } else {
-          request.graphs = graphsDownNear(snapshot, op, request.grain);
-          request.revealed = op;
+      [op = selection.op(), around = neighbourhood->isChecked(), title = levelTitle,
+       entry = selection.session().model()->signature](SceneRequest &request,
+                                                       const std::vector<Anchor> &inView) {
+        const GraphSource &source = *request.source;
+        if (around && op != noIndex && op != 0) {
+          request.graphs = graphsDownAround(source, op, request.grain);
+          return;
         }
+        request.graphs = graphsToOpen(source, op, entry, request.grain);
+        request.revealed = op;
+        if (op != noIndex || inView.empty() || request.graphs.back().level.title == title)
+          return;
+        // With nothing selected, the level that was in view stays while the step has it.
+        std::vector<Graph> graphs = graphsDownTo(source, inView.front().op, request.grain);
+        while (!graphs.empty() && graphs.back().level.title != title)
+          graphs.pop_back();
+        if (!graphs.empty())
+          request.graphs = std::move(graphs);
       },
-      {.keepView = true, .point = placeOf(canvas->selectedNode())});
+      {.keepView = true, .anchors = anchors});
 }
 
 void GraphPanel::request(FindGraphs find, const Arrival &arrival) {
@@ -170,6 +206,7 @@ void GraphPanel::request(FindGraphs find, const Arrival &arrival) {
   const SceneRequest wanted{.facts = facts,
                             .grain = {.layersAbove = byLayer->isChecked() ? smallLevel : SIZE_MAX},
                             .expanded = expanded,
+                            .changes = byChange->isChecked(),
                             .costEntry = byCost->isChecked()
                                              ? std::optional(selection.session().model()->signature)
                                              : std::nullopt,
@@ -179,12 +216,17 @@ void GraphPanel::request(FindGraphs find, const Arrival &arrival) {
     if (cancel.cancelled())
       return;
     SceneRequest request = wanted;
-    find(request);
+    request.source = std::make_shared<GraphSource>(wanted.facts->snapshot(), wanted.facts->marked);
+    Arrival followed = arrival;
+    for (Anchor &anchor : followed.anchors)
+      anchor.op = followOp(anchor.step, anchor.op, wanted.facts->step);
+    std::erase_if(followed.anchors, [](const Anchor &anchor) { return anchor.op == noIndex; });
+    find(request, followed.anchors);
     QMetaObject::invokeMethod(
         this,
-        [this, cancel, arrival, scene = buildScene(std::move(request), style, layouts, cancel)] {
+        [this, cancel, followed, scene = buildScene(std::move(request), style, layouts, cancel)] {
           if (!cancel.cancelled())
-            present(scene, arrival);
+            present(scene, followed);
         });
   });
 }
@@ -200,9 +242,14 @@ void GraphPanel::present(const Result<GraphScenePtr> &scene, const Arrival &arri
       node = named - shown.nodes.begin();
     const bool sameLevel =
         std::exchange(levelTitle, shown.graph().level.title) == shown.graph().level.title;
-    canvas->setScene(*scene, arrival.keepView && (sameLevel || (node != noIndex && arrival.point)));
+    const auto anchor = std::ranges::find_if(arrival.anchors, [&](const Anchor &each) {
+      return shown.nodeShowing(each.op) != noIndex && (sameLevel || showsOp(shown, each.op));
+    });
+    canvas->setScene(*scene, arrival.keepView && (sameLevel || anchor != arrival.anchors.end()));
     if (node != noIndex && arrival.point)
       canvas->pin(node, *arrival.point);
+    else if (anchor != arrival.anchors.end())
+      canvas->pin(shown.nodeShowing(anchor->op), anchor->point);
     canvas->selectNode(node);
   } else {
     canvas->setMessage(toQt(scene.error().message));
@@ -212,19 +259,22 @@ void GraphPanel::present(const Result<GraphScenePtr> &scene, const Arrival &arri
     std::exchange(whenShown, {})();
 }
 
-void GraphPanel::openNode(uint32_t node) {
+void GraphPanel::openNode(uint32_t node, uint32_t callee) {
   if (!canvas->scene()->graph().nodes[node].opens)
     return;
   request(
-      [scene = canvas->scene(), node](SceneRequest &request) {
-        const proto::Snapshot &snapshot = request.facts->snapshot();
+      [scene = canvas->scene(), node, callee](SceneRequest &request, const auto & /*anchors*/) {
+        const GraphSource &source = *request.source;
         request.graphs = scene->graphs;
         // By way of the frames around it, which come before it.
         for (uint32_t i = 0; i <= node; ++i)
           if (i == node ||
               (scene->nodes[i].expanded && scene->nodes[i].box.contains(scene->nodes[node].box)))
             request.graphs.push_back(buildGraph(
-                snapshot, levelInside(snapshot, request.graphs.back(), scene->graph().nodes[i]),
+                source,
+                i == node && callee != noIndex
+                    ? levelInside(source.snapshot, callee)
+                    : levelInside(source, request.graphs.back(), scene->graph().nodes[i]),
                 request.grain));
       },
       {});
@@ -237,14 +287,15 @@ void GraphPanel::toggleNode(uint32_t node) {
     return;
   // The frames that a selection opened stay too.
   for (const GraphScene::Node &other : scene->nodes)
-    if (other.expanded)
+    if (other.expanded && !other.key.empty())
       expanded.insert(other.key);
   if (toggled.expanded)
     expanded.erase(toggled.key);
   else
     expanded.insert(toggled.key);
-  request([scene](SceneRequest &request) { request.graphs = scene->graphs; },
-          {.keepView = true, .key = toggled.key, .point = placeOf(node)});
+  request(
+      [scene](SceneRequest &request, const auto & /*anchors*/) { request.graphs = scene->graphs; },
+      {.keepView = true, .key = toggled.key, .point = placeOf(node)});
 }
 
 void GraphPanel::showLevel(size_t depth) {
@@ -253,7 +304,7 @@ void GraphPanel::showLevel(size_t depth) {
     return;
   neighbourhood->setChecked(false);
   request(
-      [scene, depth](SceneRequest &request) {
+      [scene, depth](SceneRequest &request, const auto & /*anchors*/) {
         request.graphs.assign(scene->graphs.begin(),
                               scene->graphs.begin() + static_cast<ptrdiff_t>(depth) + 1);
       },
@@ -281,7 +332,15 @@ void GraphPanel::showBreadcrumbs() {
     if (level > 0)
       breadcrumbs->addWidget(plainLabel(QString(u'›'), "muted"));
     auto *button = new QToolButton;
-    button->setText(shortened(canvas->scene()->graphs[level].level.title, 28).replace('&', "&&"));
+    const Graph &graph = canvas->scene()->graphs[level];
+    button->setObjectName("breadcrumb");
+    button->setText(shortened(graph.level.title, 28).replace('&', "&&"));
+    if (graph.marks.marked > 0) {
+      button->setText(numberText(graph.marks.marked) + "  " + button->text());
+      button->setIcon(markIcon(graph.marks.gravest()));
+      button->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+      button->setToolTip(tr("This level holds %1.").arg(marksText(graph.marks)));
+    }
     button->setMinimumWidth(24);
     connect(button, &QToolButton::clicked, this, [this, level] { showLevel(level); });
     breadcrumbs->addWidget(button);

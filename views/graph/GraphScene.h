@@ -16,34 +16,43 @@ struct NodeStyle {
   NodeStyle();
   QFont title;
   QFont detail;
-  double titleHeight;
+  QFont code;
+  double headerHeight;
   double lineHeight;
-  static constexpr double padding = 6;
-  static constexpr double inset = 13;
+  /// Above and below the lines.
+  static constexpr double padding = 3;
+  static constexpr double inset = 9;
+  /// The width of an icon in the header.
   static constexpr double badge = 18;
 };
 
 /// Immutable, and safe to share between threads.
 struct GraphScene {
+  /// A row of a caption, or a part of one that wraps.
   struct Line {
+    Caption::Row::Kind kind = Caption::Row::Kind::Attribute;
+    QString label;
     QString text;
-    /// The constant that the line stands for, or noIndex.
     uint32_t op = noIndex;
-    bool folded = false;
   };
+  /// What the painter needs beside the node of the graph itself.
   struct Node {
     QRectF box;
     QString title;
     std::vector<Line> lines;
-    /// The gravest mark of all that the node holds.
+    /// The width of the column of labels.
+    double labelWidth = 0;
+    /// The gravest mark of all that the node holds, and never Pending.
     OpMark mark = OpMark::None;
-    /// Added if all that it holds is new, and Changed if any of it is new or changed.
-    OpChange change = OpChange::Same;
+    /// How many marked ops it holds; empty for a single op.
+    QString count;
+    /// What the step did to it, in a word; empty unless changes are shown.
+    QString tag;
     /// Its time or else its multiply-accumulates, as a share of the most that any node has.
     double heat = 0;
-    /// Of a group, that of its last op. Lies within the snapshot.
+    /// That of its main op. Lies within the snapshot.
     std::string_view dialect;
-    /// Names a node that opens, by the titles on the way to it.
+    /// Names a node that can be expanded and collapsed, by the titles on the way to it.
     std::string key;
     /// It is a frame around the nodes of its level, which come later in the list.
     bool expanded = false;
@@ -52,7 +61,6 @@ struct GraphScene {
     QPainterPath path;
     QPolygonF arrow;
     QRectF bounds;
-    /// The shape that flows along it. Of the edges that carry one value, only one says it.
     QString label;
     QRectF labelBox;
   };

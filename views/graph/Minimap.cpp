@@ -9,10 +9,9 @@
 namespace stepwell {
 namespace {
 
-constexpr int gap = 8;
-constexpr int border = 4;
-/// A network is far taller than wide, and in proportion would be a hair.
-constexpr int thinnest = 48;
+constexpr int border = 6;
+/// The marks have a column of their own, since a node may be smaller than a pixel.
+constexpr int tickWidth = 5;
 
 } // namespace
 
@@ -26,29 +25,27 @@ void Minimap::setScene(GraphScenePtr shown, Colouring colours) {
   scene = std::move(shown);
   colouring = colours;
   picture = {};
-  hide();
+  if (!scene)
+    hide();
 }
 
 void Minimap::setView(const QRectF &area) {
   view = area;
-  const QSize room = parentWidget()->size();
-  const QSize wanted =
-      scene->bounds.size()
-          .scaled(room.width() / 4.0, room.height() - (2 * gap), Qt::KeepAspectRatio)
-          .toSize()
-          .boundedTo({160, 320})
-          .expandedTo({thinnest, thinnest});
-  if (wanted != size())
+  const QRect strip(parentWidget()->width() - stripWidth, 0, stripWidth, parentWidget()->height());
+  if (strip.size() != size())
     picture = {};
-  setGeometry(QRect(QPoint(room.width() - wanted.width() - gap, gap), wanted));
-  setVisible(!scene->bounds.isEmpty() && !view.contains(scene->bounds));
+  setGeometry(strip);
   update();
 }
 
 QTransform Minimap::toMap() const {
-  return QTransform::fromTranslate(border, border)
-      .scale((width() - (2 * border)) / scene->bounds.width(),
-             (height() - (2 * border)) / scene->bounds.height());
+  const QSizeF whole = scene->bounds.size().expandedTo({1, 1});
+  const double across = (width() - (2 * border) - tickWidth) / whole.width();
+  // A network is far taller than wide, and in proportion would be a hair. A wide graph is
+  // stretched only so far.
+  const double down = std::min((height() - (2 * border)) / whole.height(),
+                               std::max(3 * across, stripWidth / whole.height()));
+  return QTransform::fromTranslate(border, border).scale(across, down);
 }
 
 void Minimap::drawNodes() {
@@ -59,11 +56,23 @@ void Minimap::drawNodes() {
   QPainter painter(&picture);
   painter.setRenderHint(QPainter::Antialiasing);
   const QTransform transform = toMap();
-  for (const GraphScene::Node &node : scene->nodes) {
+  auto boxOf = [&](const GraphScene::Node &node) {
     QRectF box = transform.mapRect(node.box);
     box.setSize(box.size().expandedTo({1, 1}));
-    painter.fillRect(box, node.expanded ? theme().border : nodeColour(node, colouring));
-  }
+    return box;
+  };
+  for (uint32_t i = 0; i < scene->nodes.size(); ++i)
+    painter.fillRect(boxOf(scene->nodes[i]),
+                     scene->nodes[i].expanded ? theme().hover : nodeColour(*scene, i, colouring));
+  for (const OpMark mark : {OpMark::Stuck, OpMark::Blamed})
+    for (const GraphScene::Node &node : scene->nodes)
+      if (const QRectF box = boxOf(node); node.mark == mark) {
+        if (!node.expanded)
+          painter.fillRect(box, markColour(mark));
+        painter.fillRect(
+            QRectF(width() - tickWidth, box.top(), tickWidth, mark == OpMark::Blamed ? 4 : 2),
+            markColour(mark));
+      }
 }
 
 void Minimap::paintEvent(QPaintEvent * /*event*/) {
@@ -72,9 +81,9 @@ void Minimap::paintEvent(QPaintEvent * /*event*/) {
   QPainter painter(this);
   painter.drawPixmap(0, 0, picture);
   painter.setPen(theme().border);
-  painter.drawRect(rect().adjusted(0, 0, -1, -1));
+  painter.drawLine(rect().topLeft(), rect().bottomLeft());
   painter.setPen(QPen(theme().accent, 2));
-  painter.drawRect(toMap().mapRect(view) & QRectF(rect().adjusted(1, 1, -1, -1)));
+  painter.drawRect(toMap().mapRect(view) & QRectF(rect().adjusted(2, 1, -tickWidth - 1, -1)));
 }
 
 void Minimap::mousePressEvent(QMouseEvent *event) { mouseMoveEvent(event); }

@@ -1,4 +1,4 @@
-// The whole graph in small, in a corner of the canvas, with the part in view marked.
+// The whole graph in small, beside the canvas, with its marks and the part in view.
 #pragma once
 
 #include "views/graph/GraphPainter.h"
@@ -11,11 +11,14 @@ namespace stepwell {
 class Minimap : public QWidget {
   Q_OBJECT
 public:
+  /// It takes this much from the canvas's right side while it shows.
+  static constexpr int stripWidth = 76;
+
   explicit Minimap(QWidget *canvas);
 
-  /// Takes null for none. It stays hidden until setView().
+  /// Takes null for none.
   void setScene(GraphScenePtr shown, Colouring colours);
-  /// The part of the scene that the canvas shows. If that is all of it, the map hides.
+  /// The part of the scene that the canvas shows.
   void setView(const QRectF &area);
 
 signals:
@@ -33,7 +36,7 @@ private:
   void drawNodes();
 
   GraphScenePtr scene;
-  Colouring colouring = Colouring::Dialect;
+  Colouring colouring = Colouring::Category;
   QRectF view;
   QPixmap picture;
   bool pictureIsDark = false;

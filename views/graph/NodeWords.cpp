@@ -1,64 +1,34 @@
-// What a node of the graph says, and the room that this takes.
+// Sets a node's caption in type, and measures the room that this takes.
 #include "views/graph/NodeWords.h"
 
 #include "views/common/Words.h"
 
 #include <QFontMetricsF>
+#include <QTextLayout>
 
 namespace stepwell {
 namespace {
 
-constexpr double widestText = 230;
-constexpr size_t foldedLines = 3;
+using Kind = Caption::Row::Kind;
 
-GraphScene::Line foldedLine(const proto::Snapshot &snapshot, uint32_t value) {
-  const uint32_t owner = valueAt(snapshot, value).owner();
-  const bool folded = !isBlockArgument(snapshot, value) && foldsIntoUsers(snapshot, owner);
-  const proto::Op &op = opAt(snapshot, owner);
-  // A read takes its variable, whether an island wraps it or not. A constant takes nothing.
-  const bool read = folded && !opAt(snapshot, std::min(owner + 1, op.end() - 1)).operands().empty();
-  const bool variable = valueType(snapshot, value).find("resource") != std::string::npos;
-  const char *kind = read ? "read " : variable ? "variable " : folded ? "const " : "input ";
-  return {kind + typeText(snapshot, value), folded ? owner : noIndex, true};
-}
+constexpr double widestText = 250;
+constexpr double widestCode = 470;
+constexpr int mostMessageLines = 3;
 
-GraphScene::Node describe(const StepFacts &facts, const GraphNode &node, bool saysType) {
-  const proto::Snapshot &snapshot = facts.snapshot();
-  GraphScene::Node shown{.title = shortened(node.title, 120)};
-  size_t ops = 0;
-  size_t added = 0;
-  for (const uint32_t member : node.members)
-    for (uint32_t op = member; op < opAt(snapshot, member).end(); ++op, ++ops) {
-      shown.mark = std::max(shown.mark, facts.marks[op]);
-      added += facts.changes[op] == OpChange::Added ? 1 : 0;
-      if (facts.changes[op] != OpChange::Same)
-        shown.change = OpChange::Changed;
-    }
-  if (ops > 0 && added == ops)
-    shown.change = OpChange::Added;
-  if (node.kind == GraphNode::Kind::Op)
-    shown.dialect = dialectOf(opName(snapshot, node.op));
-  else if (node.kind == GraphNode::Kind::Group)
-    shown.dialect = dialectOf(opName(snapshot, shownOp(snapshot, node.members.back())));
-
-  if (node.kind == GraphNode::Kind::Op && opAt(snapshot, node.op).layer() != 0 &&
-      symbolOf(snapshot, node.op).empty())
-    shown.lines.push_back({toQt(originOf(snapshot, node.op)).section('/', -2)});
-  if (node.opens)
-    shown.lines.push_back(
-        {countText(node.kind == GraphNode::Kind::Op ? ops - 1 : ops, "op") + " inside"});
-  if (saysType && node.value != noIndex)
-    shown.lines.push_back({QString(u"→ ") + typeText(snapshot, node.value)});
-
-  // A group's constants are listed in its level.
-  const size_t folded = node.kind == GraphNode::Kind::Group ? 0 : node.foldedValues.size();
-  const size_t listed = folded <= foldedLines ? folded : foldedLines - 1;
-  for (size_t i = 0; i < listed; ++i)
-    shown.lines.push_back(foldedLine(snapshot, node.foldedValues[i]));
-  if (listed < folded)
-    shown.lines.push_back(
-        {QObject::tr("and %1 more").arg(numberText(folded - listed)), noIndex, true});
-  return shown;
+void addMessage(GraphScene::Node &shown, const Caption::Row &row, const NodeStyle &style) {
+  const QString text = toQt(row.value);
+  QTextLayout layout(text, style.detail);
+  layout.beginLayout();
+  for (int count = 1; count <= mostMessageLines; ++count) {
+    QTextLine line = layout.createLine();
+    if (!line.isValid())
+      break;
+    line.setLineWidth(widestText);
+    const QString part =
+        text.mid(line.textStart(), count < mostMessageLines ? line.textLength() : -1);
+    shown.lines.push_back({Kind::Message, {}, part.trimmed(), row.op});
+  }
+  layout.endLayout();
 }
 
 /// The heat is left as a count, for the scene to scale.
@@ -73,50 +43,69 @@ void addCost(GraphScene::Node &shown, const proto::Snapshot &snapshot, const Gra
   }
   const double nanoseconds = sum.milliseconds.value * 1e6;
   shown.heat = cost.total.milliseconds.none() ? macs.value : nanoseconds;
-  if (!sum.milliseconds.none())
-    shown.lines.push_back({QObject::tr("Time %1").arg(toQt(timeText(sum.milliseconds)))});
-  if (!macs.none())
-    shown.lines.push_back({QObject::tr("MACs %1").arg(toQt(countText(macs)))});
-  if (!sum.weightBytes.none())
-    shown.lines.push_back({QObject::tr("Weights %1").arg(toQt(bytesText(sum.weightBytes)))});
-  if (!sum.activationBytes.none())
-    shown.lines.push_back(
-        {QObject::tr("Activations %1").arg(toQt(bytesText(sum.activationBytes)))});
+  auto add = [&](const QString &label, const Figure &figure, const std::string &text) {
+    if (!figure.none())
+      shown.lines.push_back({Kind::Attribute, label, toQt(text)});
+  };
+  add(QObject::tr("Time"), sum.milliseconds, timeText(sum.milliseconds));
+  add(QObject::tr("MACs"), macs, countText(macs));
+  add(QObject::tr("Weights"), sum.weightBytes, bytesText(sum.weightBytes));
+  add(QObject::tr("Activations"), sum.activationBytes, bytesText(sum.activationBytes));
 }
 
-QSizeF measure(GraphScene::Node &node, bool opens, const NodeStyle &style) {
+QSizeF measure(GraphScene::Node &node, bool opens, bool block, const NodeStyle &style) {
   const QFontMetricsF title(style.title);
   const QFontMetricsF detail(style.detail);
-  node.title = title.elidedText(node.title, Qt::ElideMiddle, widestText);
-  double width = title.horizontalAdvance(node.title) +
-                 (node.mark == OpMark::None ? 0 : NodeStyle::badge) +
-                 (opens ? NodeStyle::badge : 0);
+  const QFontMetricsF code(style.code);
+  node.title = title.elidedText(node.title, Qt::ElideMiddle, block ? widestCode : widestText + 50);
+  double width = title.horizontalAdvance(node.title) + (opens ? NodeStyle::badge : 0);
+  if (node.mark != OpMark::None)
+    width += NodeStyle::badge + 6 + detail.horizontalAdvance(node.count);
+  if (!node.tag.isEmpty())
+    width += detail.horizontalAdvance(node.tag) + 16;
   for (GraphScene::Line &line : node.lines) {
-    line.text = detail.elidedText(line.text, Qt::ElideMiddle, widestText);
-    width = std::max(width, detail.horizontalAdvance(line.text));
+    line.label = detail.elidedText(line.label, Qt::ElideMiddle, widestText / 2);
+    if (!line.label.isEmpty())
+      node.labelWidth = std::max(node.labelWidth, detail.horizontalAdvance(line.label) + 8);
   }
+  for (GraphScene::Line &line : node.lines) {
+    const bool isCode = line.kind == Kind::Code;
+    const QFontMetricsF &metrics = isCode ? code : detail;
+    line.text =
+        metrics.elidedText(line.text, line.kind == Kind::Note ? Qt::ElideMiddle : Qt::ElideRight,
+                           isCode ? widestCode : widestText + 1);
+    width = std::max(width, metrics.horizontalAdvance(line.text) +
+                                (line.label.isEmpty() ? 0 : node.labelWidth));
+  }
+  const auto lines = static_cast<double>(node.lines.size());
   return {std::ceil(width) + (2 * NodeStyle::inset),
-          style.titleHeight + (style.lineHeight * static_cast<double>(node.lines.size())) +
-              (2 * NodeStyle::padding)};
+          style.headerHeight +
+              (lines > 0 ? (style.lineHeight * lines) + (2 * NodeStyle::padding) : 0)};
 }
 
 } // namespace
 
-QString typeText(const proto::Snapshot &snapshot, uint32_t value) {
-  std::string_view type = valueType(snapshot, value);
-  if (const size_t at = type.rfind("tensor<"); at != std::string_view::npos) {
-    type.remove_prefix(at + std::string_view("tensor<").size());
-    type = type.substr(0, type.find('>'));
-  }
-  return shortened(type, 80);
-}
-
-GraphScene::Node wordNode(const StepFacts &facts, const GraphNode &node, bool saysType,
+GraphScene::Node wordNode(const StepFacts &facts, const GraphNode &node,
                           const std::optional<Cost> &cost, const NodeStyle &style) {
-  GraphScene::Node shown = describe(facts, node, saysType);
+  GraphScene::Node shown{.title = toQt(node.caption.title), .mark = node.marks.gravest()};
+  if (node.marks.marked > 1 || (node.marks.marked == 1 && node.opens))
+    shown.count = numberText(node.marks.marked);
+  if (shown.mark == OpMark::None && facts.sources.audited)
+    forEachOp(facts.snapshot(), node.members, [&](uint32_t op) {
+      shown.mark = facts.marks[op] == OpMark::Lacking ? OpMark::Lacking : shown.mark;
+    });
+  if (node.change != NodeChange::Same)
+    shown.tag = toQt(toText(node.change));
+  if (node.caption.mainOp != noIndex)
+    shown.dialect = dialectOf(opName(facts.snapshot(), node.caption.mainOp));
+  for (const Caption::Row &row : node.caption.rows)
+    if (row.kind == Kind::Message)
+      addMessage(shown, row, style);
+    else
+      shown.lines.push_back({row.kind, toQt(row.label), toQt(row.value), row.op});
   if (cost)
     addCost(shown, facts.snapshot(), node, *cost);
-  shown.box.setSize(measure(shown, node.opens, style));
+  shown.box.setSize(measure(shown, node.opens, node.kind == GraphNode::Kind::Block, style));
   return shown;
 }
 

@@ -1,7 +1,10 @@
 // Has the levels of a graph laid out, and nests the expanded ones in their nodes.
 #include "views/graph/SceneBuilder.h"
 
+#include "core/analysis/graph/Changes.h"
+#include "core/analysis/graph/GraphPaths.h"
 #include "core/layout/Layout.h"
+#include "views/common/Words.h"
 #include "views/graph/NodeWords.h"
 
 #include <QFontMetricsF>
@@ -12,12 +15,15 @@ namespace {
 
 constexpr size_t cachedLayouts = 64;
 constexpr double framePadding = 14;
-/// How far along its edge a shape stands.
-constexpr double labelDistance = 13;
+/// Between the ends of the edges that enter one node.
+constexpr double portSpacing = 20;
+constexpr double labelGap = 5;
 
 QPointF toPoint(const proto::Layout::Point &point) { return {point.x(), point.y()}; }
 
-GraphScene::Edge trace(const proto::Layout::Route &route, const QRectF &from, const QRectF &to) {
+/// The end is moved sideways by `shift`.
+GraphScene::Edge trace(const proto::Layout::Route &route, const QRectF &from, const QRectF &to,
+                       double shift) {
   QList<QPointF> points;
   for (const auto &point : route.points())
     points.append(toPoint(point));
@@ -26,6 +32,8 @@ GraphScene::Edge trace(const proto::Layout::Route &route, const QRectF &from, co
     const QPointF end(to.center().x(), to.top());
     points = {start, start, end, end};
   }
+  points.back().rx() += shift;
+  points[points.size() - 2].rx() += shift;
   GraphScene::Edge edge;
   edge.path.moveTo(points[0]);
   for (qsizetype i = 1; i + 2 < points.size(); i += 3)
@@ -39,6 +47,14 @@ GraphScene::Edge trace(const proto::Layout::Route &route, const QRectF &from, co
                 tip + QLineF::fromPolar(8, angle + 24).p2()};
   edge.bounds = edge.path.controlPointRect().adjusted(-8, -8, 8, 8);
   return edge;
+}
+
+/// Such an edge is new, and the ghost's own edges keep the nodes where they were. Those come last.
+bool bypassesGhost(const std::vector<GraphEdge> &edges, const GraphEdge &edge) {
+  const std::span ghosts(std::ranges::partition_point(edges, [](auto &e) { return !e.ghost; }),
+                         edges.end());
+  return !edge.ghost && std::ranges::count(ghosts, edge.from, &GraphEdge::from) > 0 &&
+         std::ranges::count(ghosts, edge.to, &GraphEdge::to) > 0;
 }
 
 /// Adds a level that was laid out by itself, with its corner at `offset`.
@@ -56,8 +72,11 @@ void nest(GraphScene &scene, GraphScene inner, const QPointF &offset) {
     scene.edges.push_back(std::move(edge));
   }
   std::ranges::move(inner.whole.nodes, std::back_inserter(scene.whole.nodes));
-  for (const GraphEdge &edge : inner.whole.edges)
-    scene.whole.edges.push_back({first + edge.from, first + edge.to, edge.value});
+  for (GraphEdge &edge : inner.whole.edges) {
+    edge.from += first;
+    edge.to += first;
+    scene.whole.edges.push_back(std::move(edge));
+  }
 }
 
 class SceneBuilder {
@@ -65,28 +84,37 @@ public:
   SceneBuilder(const SceneRequest &request, const NodeStyle &style, LayoutCache &cache,
                const Cancellation &cancel)
       : request(request), snapshot(request.facts->snapshot()), style(style), cache(cache),
-        cancel(cancel) {
+        cancel(cancel), captioner(*request.source) {
+    if (request.changes && request.facts->before)
+      changes.emplace(*request.facts->before, snapshot, *request.facts->step->diff);
     if (request.costEntry)
       cost = costOf(snapshot, *request.costEntry, request.times);
   }
 
   Result<GraphScene> build(Graph graph, const std::string &key) { // NOLINT(misc-no-recursion)
     GraphScene scene{.whole = std::move(graph)};
-    std::vector<bool> feeds(scene.whole.nodes.size());
-    for (const GraphEdge &edge : scene.whole.edges)
-      feeds[edge.from] = true;
+    captioner.describe(scene.whole);
+    if (changes)
+      changes->annotate(scene.whole);
     std::map<size_t, GraphScene> inner;
     std::map<std::string_view, int> namesakes;
-    for (size_t i = 0; i < feeds.size(); ++i) {
+    for (size_t i = 0; i < scene.whole.nodes.size(); ++i) {
       const GraphNode &node = scene.whole.nodes[i];
       GraphScene::Node &shown =
-          scene.nodes.emplace_back(wordNode(*request.facts, node, !feeds[i], cost, style));
+          scene.nodes.emplace_back(wordNode(*request.facts, node, cost, style));
       if (!node.opens)
         continue;
-      shown.key = key + '/' + node.title + '#' + std::to_string(namesakes[node.title]++);
-      if (!request.expanded.contains(shown.key) && !hides(snapshot, node, request.revealed))
+      const std::string path =
+          key + '/' + node.title + '#' + std::to_string(namesakes[node.title]++);
+      // A region's role says little without its ops.
+      const bool smallRegion =
+          node.kind == GraphNode::Kind::Region && node.members.size() <= smallLevel;
+      if (!smallRegion)
+        shown.key = path;
+      if (!smallRegion && !request.expanded.contains(path) &&
+          !hides(snapshot, node, request.revealed))
         continue;
-      STEPWELL_TRY(level, build(graphWithin(scene.whole, node), shown.key));
+      STEPWELL_TRY(level, build(graphWithin(scene.whole, node), path));
       shown.expanded = true;
       shown.lines.clear();
       shown.box.setSize({std::max(shown.box.width(), level.bounds.width() + (2 * framePadding)),
@@ -95,7 +123,6 @@ public:
     }
     if (const Status placed = place(scene); !placed)
       return placed.error();
-    labelEdges(scene);
     for (auto &[index, level] : inner) {
       const QRectF frame = scene.nodes[index].box;
       const QPointF corner(frame.center().x() - (level.bounds.width() / 2),
@@ -106,10 +133,11 @@ public:
   }
 
 private:
-  double headerHeight() const { return style.titleHeight + (2 * NodeStyle::padding) + 4; }
+  double headerHeight() const { return style.headerHeight + 10; }
 
   Graph graphWithin(const Graph &outer, const GraphNode &node) const {
-    Graph graph = buildGraph(snapshot, levelInside(snapshot, outer, node), request.grain);
+    const GraphSource &source = *request.source;
+    Graph graph = buildGraph(source, levelInside(source, outer, node), request.grain);
     if (node.kind != GraphNode::Kind::Group)
       return graph;
     // The edges that end at a group's frame already show its inputs, which are the last nodes.
@@ -127,10 +155,23 @@ private:
       box->set_width(static_cast<float>(node.box.width()));
       box->set_height(static_cast<float>(node.box.height()));
     }
-    for (const GraphEdge &edge : scene.whole.edges) {
+    const QFontMetricsF metrics(style.detail);
+    const std::vector<GraphEdge> &edges = scene.whole.edges;
+    std::vector<QString> labels;
+    std::vector<int> entering(scene.nodes.size());
+    for (const GraphEdge &edge : edges) {
       proto::LayoutRequest::Edge *link = boxes.add_edges();
       link->set_from(edge.from);
       link->set_to(edge.to);
+      link->set_back(edge.kind == GraphEdge::Kind::Back);
+      link->set_slack(edge.kind == GraphEdge::Kind::Control || bypassesGhost(edges, edge));
+      entering[edge.to] += link->back() ? 0 : 1;
+      labels.push_back(metrics.elidedText(toQt(edge.label), Qt::ElideMiddle, 220));
+      if (!edge.label.empty()) {
+        link->mutable_label()->set_width(
+            static_cast<float>(metrics.horizontalAdvance(labels.back()) + (2 * labelGap)));
+        link->mutable_label()->set_height(static_cast<float>(metrics.height()));
+      }
     }
     const std::string key = boxes.SerializeAsString();
     if (!cache.contains(key)) {
@@ -142,38 +183,24 @@ private:
     const proto::Layout &layout = cache.at(key);
     for (int i = 0; i < layout.centres_size(); ++i)
       scene.nodes[i].box.moveCenter(toPoint(layout.centres(i)));
-    for (int i = 0; i < layout.routes_size(); ++i)
-      scene.edges.push_back(trace(layout.routes(i), scene.nodes[scene.whole.edges[i].from].box,
-                                  scene.nodes[scene.whole.edges[i].to].box));
     scene.bounds = QRectF(0, 0, layout.width(), layout.height());
-    return Done{};
-  }
-
-  /// A shape that would cover another is left out. The edge's tool tip still has it.
-  void labelEdges(GraphScene &scene) const {
-    const QFontMetricsF metrics(style.detail);
-    std::set<uint32_t> said;
-    std::multimap<double, QRectF> taken;
-    for (size_t i = 0; i < scene.edges.size(); ++i) {
-      const uint32_t value = scene.whole.edges[i].value;
-      if (value == noIndex || said.contains(value))
-        continue;
-      GraphScene::Edge &edge = scene.edges[i];
-      const QString label = metrics.elidedText(typeText(snapshot, value), Qt::ElideMiddle, 150);
-      const double along = std::min(labelDistance / std::max(edge.path.length(), 1.0), 0.5);
-      const QPointF at(edge.path.pointAtPercent(along).x() + 5,
-                       scene.nodes[scene.whole.edges[i].from].box.bottom() + 5);
-      const QRectF box(at, QSizeF(metrics.horizontalAdvance(label) + 4, metrics.height()));
-      if (std::any_of(taken.lower_bound(at.y() - box.height()), taken.upper_bound(box.bottom()),
-                      [&](const auto &other) { return other.second.intersects(box); }))
-        continue;
-      said.insert(value);
-      taken.emplace(at.y(), box);
-      edge.label = label;
-      edge.labelBox = box;
-      edge.bounds |= box;
-      scene.bounds.setRight(std::max(scene.bounds.right(), box.right()));
+    std::vector<int> entered(scene.nodes.size());
+    for (int i = 0; i < layout.routes_size(); ++i) {
+      const uint32_t to = edges[i].to;
+      const QRectF &target = scene.nodes[to].box;
+      // The edges end side by side, in the order of the operands.
+      const double port = boxes.edges(i).back() ? 0 : entered[to]++ - ((entering[to] - 1) / 2.0);
+      GraphScene::Edge &edge = scene.edges.emplace_back(
+          trace(layout.routes(i), scene.nodes[edges[i].from].box, target,
+                port * std::min(portSpacing, target.width() / (entering[to] + 1))));
+      if (layout.routes(i).has_label()) {
+        edge.label = labels[i];
+        edge.labelBox.setSize({metrics.horizontalAdvance(edge.label), metrics.height()});
+        edge.labelBox.moveCenter(toPoint(layout.routes(i).label()));
+        edge.bounds |= edge.labelBox;
+      }
     }
+    return Done{};
   }
 
   const SceneRequest &request;
@@ -181,6 +208,8 @@ private:
   const NodeStyle &style;
   LayoutCache &cache;
   const Cancellation &cancel;
+  Captioner captioner;
+  std::optional<GraphChanges> changes;
   std::optional<Cost> cost;
 };
 

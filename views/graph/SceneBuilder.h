@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/analysis/cost/LayerTimes.h"
+#include "core/analysis/graph/Levels.h"
 #include "core/base/Cancellation.h"
 #include "core/protocol/Layout.pb.h"
 #include "views/graph/GraphScene.h"
@@ -13,6 +14,8 @@ namespace stepwell {
 
 struct SceneRequest {
   StepFactsPtr facts;
+  /// Of the facts' snapshot and marks.
+  std::shared_ptr<const GraphSource> source;
   /// The last is the one to show.
   std::vector<Graph> graphs;
   Granularity grain;
@@ -20,6 +23,8 @@ struct SceneRequest {
   std::set<std::string> expanded;
   /// The nodes that hide this op are expanded too.
   uint32_t revealed = noIndex;
+  /// Whether nodes say what the step did to them, beside ghosts of the ops that it removed.
+  bool changes = false;
   /// If set, nodes say what they cost in a call of this function or signature.
   std::optional<std::string> costEntry;
   /// If there are any, they decide the heat.

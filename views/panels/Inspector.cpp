@@ -1,8 +1,11 @@
 // The details of the selected op or, with none selected, of the selected step.
 #include "views/panels/Inspector.h"
 
+#include "core/base/Text.h"
 #include "core/formats/InputSpec.h"
 #include "core/ir/Help.h"
+#include "core/ir/ShortForms.h"
+#include "core/ir/Types.h"
 #include "core/workspace/OpenDump.h"
 #include "core/workspace/SourceLine.h"
 #include "views/common/Selection.h"
@@ -35,6 +38,25 @@ void addList(Page &page, const QString &heading, size_t count, Describe describe
     page.paragraph(QObject::tr("and %1 more").arg(numberText(count - longestList)), theme().muted);
 }
 
+/// A quantized type is short, and its parameters follow in words.
+QString typeDetail(const proto::Snapshot &snapshot, uint32_t value) {
+  const std::optional<Quantization> quantization = quantizationOf(partsOf(snapshot, value).element);
+  if (!quantization)
+    return shortened(valueType(snapshot, value), longestValue);
+  auto range = [](const auto &numbers) {
+    const auto [least, most] = std::ranges::minmax(numbers);
+    return QString::number(least) + (least == most ? "" : " to " + QString::number(most));
+  };
+  QString text = QObject::tr("%1\nscale %2\nzero point %3")
+                     .arg(toQt(shortType(snapshot, value)), range(quantization->scales),
+                          range(quantization->zeroPoints));
+  if (quantization->axis)
+    text += QObject::tr("\n%1 along axis %2")
+                .arg(countText(quantization->scales.size(), "scale"))
+                .arg(*quantization->axis);
+  return text;
+}
+
 void describeOperand(Page &page, const StepFacts &facts, uint32_t value) {
   const proto::Snapshot &snapshot = facts.snapshot();
   uint32_t owner = valueAt(snapshot, value).owner();
@@ -47,8 +69,8 @@ void describeOperand(Page &page, const StepFacts &facts, uint32_t value) {
     name = toQt(facts.listing.valueName(value)) + QObject::tr(" from ");
     owner = facts.listing.subject(definer.first_line());
   }
-  page.entry(name + toQt(opName(snapshot, owner)),
-             shortened(valueType(snapshot, value), longestValue), QString::number(owner));
+  page.entry(name + toQt(opName(snapshot, owner)), typeDetail(snapshot, value),
+             QString::number(owner));
 }
 
 void describeHistory(Page &page, const StepFacts &facts, uint32_t op) {
@@ -71,13 +93,15 @@ void describeHistory(Page &page, const StepFacts &facts, uint32_t op) {
                    theme().muted);
 }
 
-void introduceOp(Page &page, const StepFacts &facts, uint32_t index) {
+void introduceOp(Page &page, const StepFacts &facts, uint32_t index, const QString &fate) {
   const proto::Snapshot &snapshot = facts.snapshot();
   const proto::Op &op = opAt(snapshot, index);
   page.title(toQt(opName(snapshot, index)));
   page.paragraph(toQt(helpFor(opName(snapshot, index))).section('\n', 0, 0), theme().muted);
-  page.paragraph(markText(facts, index),
-                 facts.marks[index] == OpMark::Blamed ? theme().error : theme().warning);
+  if (facts.marks[index] == OpMark::Pending)
+    page.paragraph((markText(facts, index) + ' ' + fate).trimmed());
+  else
+    page.paragraph(markText(facts, index), markColour(facts.marks[index]));
   for (const proto::Diagnostic &diagnostic : facts.step->diagnostics)
     if (facts.marks[index] == OpMark::Blamed &&
         std::ranges::count(facts.opsOf(diagnostic), index) > 0)
@@ -97,9 +121,8 @@ void describeOp(Page &page, const StepFacts &facts, uint32_t index) {
   const proto::Op &op = opAt(snapshot, index);
   addList(page, QObject::tr("Operands"), op.operands_size(),
           [&](int i) { describeOperand(page, facts, op.operands(i)); });
-  addList(page, QObject::tr("Results"), snapshot.text_only() ? 0 : op.result_count(), [&](int i) {
-    page.code(shortened(valueType(snapshot, op.first_value() + i), longestValue));
-  });
+  addList(page, QObject::tr("Results"), snapshot.text_only() ? 0 : op.result_count(),
+          [&](int i) { page.code(typeDetail(snapshot, op.first_value() + i)); });
   addList(page, QObject::tr("Attributes"), op.attributes_size() / 2, [&](int i) {
     page.entry(shortened(stringAt(snapshot, op.attributes(2 * i)), longestValue),
                shortened(stringAt(snapshot, op.attributes((2 * i) + 1)), longestValue));
@@ -202,6 +225,10 @@ Inspector::Inspector(Selection &selection, QWidget *parent)
   auto *refresher = new Refresher(this, [this] { refresh(); });
   connect(&selection, &Selection::stepChanged, refresher, &Refresher::request);
   connect(&selection, &Selection::opChanged, refresher, &Refresher::request);
+  connect(&selection.session(), &Session::rowsChanged, refresher, [refresher, &selection] {
+    if (selection.op() != noIndex && !selection.session().running())
+      refresher->request();
+  });
   connect(this, &QTextBrowser::anchorClicked, this,
           [&selection](const QUrl &link) { selection.selectOp(link.toString().toUInt()); });
 }
@@ -239,10 +266,36 @@ void Inspector::describeWeights(Page &page) {
   }
 }
 
+void Inspector::followPendingOp() {
+  const StepFacts &facts = *selection.facts();
+  const Session &session = selection.session();
+  const uint32_t op = selection.op();
+  if (const Question next{facts.step, op, session.lastStep(), facts.target};
+      facts.marks[op] != OpMark::Pending || std::exchange(asked, next) == next)
+    return;
+  fate.clear();
+  follower.run(
+      [chain = session.steps(), at = selection.rowIndex(), op, target = facts.target] {
+        const std::optional<Lowering> lowering = loweringOf(chain, at, op, *target);
+        if (!lowering)
+          return at + 1 < chain.size() ? tr("No step that has run lowers it.") : QString();
+        const QString step =
+            tr("Step %1, %2,").arg(lowering->step).arg(toQt(chain[lowering->step]->pass.name));
+        return lowering->into.empty()
+                   ? tr("%1 removes it.").arg(step)
+                   : tr("%1 turns it into %2.").arg(step, toQt(listed(lowering->into, 4)));
+      },
+      [this, question = asked](const QString &answer) {
+        if (question == asked && std::exchange(fate, answer) != answer)
+          refresh();
+      });
+}
+
 void Inspector::refresh() {
   Page page;
   if (selection.op() != noIndex) {
-    introduceOp(page, *selection.facts(), selection.op());
+    followPendingOp();
+    introduceOp(page, *selection.facts(), selection.op(), fate);
     describeWeights(page);
     describeOp(page, *selection.facts(), selection.op());
   } else {

@@ -3,6 +3,7 @@
 
 #include "views/code/DiffPanel.h"
 #include "views/code/IrPanel.h"
+#include "views/common/MarkBar.h"
 #include "views/common/Selection.h"
 #include "views/common/Theme.h"
 #include "views/common/Widgets.h"
@@ -50,6 +51,7 @@ StepPage::StepPage(Selection &selection, QAction *runToHere, QWidget *parent)
   tabs->addTab(new DiffPanel(selection), tr("Diff"));
   tabs->addTab(new IrPanel(selection), tr("IR"));
   tabs->addTab(new GraphPanel(selection), tr("Graph"));
+  tabs->setCornerWidget(new MarkBar(selection));
   stack->addWidget(tabs);
   stack->addWidget(notRunPage(runToHere));
 

@@ -21,6 +21,7 @@ public:
 
   /// Shows and focuses one of the views.
   void showView(View view);
+  Selection &selected() const { return selection; }
 
 private:
   void showPurpose();

@@ -22,7 +22,7 @@ QString originsText(const std::vector<std::string> &origins) {
   constexpr size_t listed = StepFacts::originsShown;
   QStringList names;
   for (size_t i = 0; i < std::min(listed, origins.size()); ++i)
-    names << shortened(origins[i], longestTitle);
+    names << shortened(mainNodeOf(origins[i]), longestTitle);
   return names.join(", ") + (origins.size() > listed ? QString(u", …") : QString());
 }
 
@@ -38,6 +38,7 @@ void ProblemsModel::setProblems(StepFactsPtr nextFacts,
   if (facts && diagnosis) {
     for (const Cause &cause : diagnosis->causes)
       addCause(cause);
+    addUnexplained();
   } else if (facts) {
     addMessages();
     messages = rowCount();
@@ -70,11 +71,41 @@ void ProblemsModel::addMessages() {
     for (const uint32_t op : facts->opsOf(diagnostic))
       groups[known->second].ops.push_back(op);
   }
+  std::vector<uint32_t> refused;
+  for (const auto &[op, reason] : facts->refused)
+    refused.push_back(op);
+  addBlamed(refused);
+}
+
+void ProblemsModel::addBlamed(const std::vector<uint32_t> &ops) {
+  std::map<std::string_view, size_t> byMessage;
+  for (const uint32_t op : ops) {
+    const std::string &message = facts->marked.messages.at(op);
+    const auto [known, fresh] = byMessage.emplace(message, groups.size());
+    if (fresh)
+      addGroup(0, {.icon = markIcon(OpMark::Blamed),
+                   .title = shortened(message, longestTitle),
+                   .detail = shortened(message, longestDetail)});
+    groups[known->second].ops.push_back(op);
+  }
+}
+
+void ProblemsModel::addUnexplained() {
+  std::vector<bool> explained(facts->marks.size());
+  for (const Group &group : groups)
+    for (const uint32_t op : group.ops)
+      explained[op] = true;
+  std::vector<uint32_t> blamed, stuck;
+  for (const uint32_t op : facts->marked.ops.marked)
+    if (!explained[op])
+      (facts->marks[op] == OpMark::Blamed ? blamed : stuck).push_back(op);
+  addBlamed(blamed);
+  addBlockers(0, groupBlockers(facts->snapshot(), stuck, StepFacts::originsShown + 1));
 }
 
 void ProblemsModel::addBlockers(size_t parent, const std::vector<Blocker> &blockers) {
   for (const Blocker &blocker : blockers)
-    addGroup(parent, {.icon = parent == 0 ? icon("warning", &Theme::warning) : QIcon(),
+    addGroup(parent, {.icon = parent == 0 ? markIcon(OpMark::Stuck) : QIcon(),
                       .title = toQt(blocker.op),
                       .detail = toQt(blocker.op) + '\n' + originsText(blocker.origins),
                       .where = originsText(blocker.origins),
@@ -83,12 +114,15 @@ void ProblemsModel::addBlockers(size_t parent, const std::vector<Blocker> &block
 }
 
 void ProblemsModel::addCause(const Cause &cause) {
-  Group group{.icon = icon("warning", &Theme::warning),
+  Group group{.icon = markIcon(OpMark::Stuck),
               .title = toQt(cause.title),
               .detail = toQt(cause.title),
               .cause = &cause};
   for (const Blocker &blocker : cause.blockers)
     group.ops.insert(group.ops.end(), blocker.ops.begin(), blocker.ops.end());
+  if (std::ranges::any_of(group.ops,
+                          [&](uint32_t op) { return facts->marks[op] == OpMark::Blamed; }))
+    group.icon = markIcon(OpMark::Blamed);
   addBlockers(addGroup(0, std::move(group)), cause.blockers);
 }
 
@@ -147,7 +181,7 @@ QString ProblemsModel::text(const QModelIndex &index) const {
   }
   const proto::Snapshot &snapshot = facts->snapshot();
   const uint32_t op = opsOf(index)[0];
-  const QString origin = shortened(originOf(snapshot, op), longestTitle);
+  const QString origin = shortened(mainNodeOf(originOf(snapshot, op)), longestTitle);
   const QString line = QString::number(opAt(snapshot, op).first_line() + 1);
   // Under a cause there is no room for a third column, and the layer says the most.
   if (index.column() == What)
@@ -167,6 +201,9 @@ QVariant ProblemsModel::data(const QModelIndex &index, int role) const {
     return plainTip(titled != nullptr ? titled->detail : text(index));
   if (role == Qt::DecorationRole && titled != nullptr && !titled->icon.isNull())
     return titled->icon;
+  if (role == Qt::DecorationRole && index.column() == What && titled == nullptr)
+    if (const OpMark mark = facts->marks[opsOf(index)[0]]; mark >= OpMark::Stuck)
+      return markIcon(mark);
   if (role == Qt::ForegroundRole && index.column() == Where)
     return theme().muted;
   if (role == Qt::TextAlignmentRole && index.column() == Count)

@@ -17,7 +17,7 @@ public:
   using QAbstractItemModel::QAbstractItemModel;
 
   /// Takes null for no step. Without a diagnosis, the top rows are what the pass said and the
-  /// illegal ops by name.
+  /// stuck ops by name. Either way, every marked op has a row.
   void setProblems(StepFactsPtr facts, std::shared_ptr<const Diagnosis> diagnosis);
   /// All the ops within a row.
   std::vector<uint32_t> opsOf(const QModelIndex &index) const;
@@ -51,6 +51,9 @@ private:
 
   size_t addGroup(size_t parent, Group group);
   void addMessages();
+  void addBlamed(const std::vector<uint32_t> &ops);
+  /// The marked ops that no cause has.
+  void addUnexplained();
   void addBlockers(size_t parent, const std::vector<Blocker> &blockers);
   void addCause(const Cause &cause);
   /// Null for the row of a single op.

@@ -36,18 +36,23 @@ Verdict verdictOn(const Selection &selection) {
                  : QObject::tr("%1 failed. The views show the module that it was given."))
                 .arg(stepTitle(selection.session(), selection.row()))};
   }
-  if (facts->target == nullptr)
+  if (facts->target == nullptr && facts->blockers.empty())
     return {icon("info", &Theme::muted),
             QObject::tr("Choose a target to see which ops are in its way.")};
-  const QString target = toQt(facts->target->name());
-  if (facts->illegalCount == 0)
+  const QString target = facts->target != nullptr ? toQt(facts->target->name()) : QString();
+  if (facts->illegalCount == 0 && facts->blockers.empty())
     return {icon("changed", &Theme::good),
             QObject::tr("Every op is legal for the target %1.").arg(target)};
   const QString count = countText(facts->illegalCount, "op");
-  if (selection.rowIndex() + 1 < selection.session().rows().size())
+  const bool atEnd = selection.stuck() && selection.stuck()->end() == facts->step;
+  if (!atEnd && !facts->blockers.empty())
+    return {icon("warning", &Theme::warning),
+            QObject::tr("The run gets stuck on %1 of this step, or on what comes of them.")
+                .arg(countText(facts->marked.ops.stuck.size(), "op"))};
+  if (!atEnd)
     return {icon("info", &Theme::muted),
-            QObject::tr("Not yet legal for the target %1: %2, left for later steps to lower.")
-                .arg(target, count)};
+            QObject::tr("Pending: %1 not yet legal for the target %2, and left for later steps.")
+                .arg(count, target)};
   return {icon("warning", &Theme::warning),
           QObject::tr("The pipeline ends here with %1 not legal for the target %2.")
               .arg(count, target)};

@@ -34,6 +34,8 @@ QIcon iconOf(const StepItem &item) {
   default:
     break;
   }
+  if (item.endsStuck)
+    return markIcon(OpMark::Stuck);
   if (item.kind == StepKind::Edit)
     return icon("pencil", &Theme::accent);
   if (item.kind != StepKind::Pass)
@@ -116,16 +118,21 @@ void StepDelegate::paint(QPainter *painter, const QStyleOptionViewItem &option,
                     item.state == State::Off ? QString() : QString::number(item.row));
   iconOf(item).paint(painter,
                      QRect(iconLeft, box.center().y() - (iconSize / 2) + 1, iconSize, iconSize));
-  if (hasFigures(item)) {
-    paintFigures(*painter, item, box.translated(0, line + 1));
-  } else if (item.step && !(item.step->succeeded() && item.step->isDumped())) {
-    const QString note =
-        item.step->succeeded() ? timeText(item.step->passMs) : stateText(item.state);
+  auto addNote = [&](const QString &note, const QColor &colour) {
     painter->setFont(scaledFont(smallText));
-    painter->setPen(item.step->succeeded() ? theme().faint : theme().error);
+    painter->setPen(colour);
     painter->drawText(box, Qt::AlignRight | Qt::AlignVCenter, note);
     box.setRight(box.right() - painter->fontMetrics().horizontalAdvance(note) - 8);
-  }
+  };
+  const bool saysStuck = item.endsStuck && item.stuck > 0;
+  if (hasFigures(item))
+    paintFigures(*painter, item, box.translated(0, line + 1));
+  else if (item.step && !item.step->succeeded())
+    addNote(stateText(item.state), theme().error);
+  else if (item.step && !item.step->isDumped() && !saysStuck)
+    addNote(timeText(item.step->passMs), theme().faint);
+  if (saysStuck)
+    addNote(tr("%1 stuck").arg(numberText(item.stuck)), theme().warning);
 
   const QString title = option.fontMetrics.elidedText(item.title, Qt::ElideMiddle, box.width());
   QFont font = option.font;

@@ -60,7 +60,9 @@ std::vector<StepItem> StepsModel::listItems() const {
                     .state = stateOf(session, row),
                     .title = stepTitle(session, rows[row]),
                     .options = rows[row].isEntry() ? optionsOf(pipeline[rows[row].entry]) : "",
-                    .step = rows[row].step});
+                    .step = rows[row].step,
+                    .stuck = stuck && rows[row].step ? stuck->at(*rows[row].step).size() : 0,
+                    .endsStuck = stuck && stuck->end() == rows[row].step});
     ++row;
   };
   if (!rows.empty())
@@ -78,6 +80,11 @@ std::vector<StepItem> StepsModel::listItems() const {
       addRow();
   }
   return list;
+}
+
+void StepsModel::setStuck(StuckOpsPtr next) {
+  if (std::exchange(stuck, std::move(next)) != stuck)
+    update();
 }
 
 void StepsModel::update() {
@@ -113,7 +120,10 @@ QVariant StepsModel::data(const QModelIndex &index, int role) const {
   case Qt::DisplayRole:
     return entry.title;
   case Qt::AccessibleTextRole:
-    return entry.heading ? entry.title : entry.title + ", " + stateText(entry.state);
+    return entry.heading
+               ? entry.title
+               : entry.title + ", " + stateText(entry.state) +
+                     (entry.stuck > 0 ? tr(", %1 stuck").arg(numberText(entry.stuck)) : QString());
   case Qt::ToolTipRole:
     return plainTip(toolTip(entry));
   default:
@@ -125,6 +135,9 @@ QString StepsModel::toolTip(const StepItem &item) const {
   if (item.heading)
     return item.title;
   QStringList lines{item.title + ": " + stateText(item.state), item.options};
+  if (item.stuck > 0)
+    lines << (item.endsStuck ? tr("%1 stuck") : tr("%1 that will be stuck"))
+                 .arg(countText(item.stuck, "op"));
   if (item.step) {
     QStringList counts;
     for (const NameCount &dialect : countDialects(item.step->summary))

@@ -3,6 +3,7 @@
 
 #include "core/ir/Ops.h"
 #include "core/session/Session.h"
+#include "core/session/StuckOps.h"
 
 #include <QAbstractListModel>
 
@@ -20,6 +21,9 @@ struct StepItem {
   QString title;
   QString options;
   StepPtr step;
+  /// How many of its ops are stuck, and whether the run that they hold up ends here.
+  size_t stuck = 0;
+  bool endsStuck = false;
 
   bool isEntry() const { return !heading && (kind == StepKind::Pass || kind == StepKind::Edit); }
   bool operator==(const StepItem &) const = default;
@@ -34,6 +38,7 @@ public:
   QVariant data(const QModelIndex &index, int role) const override;
   Qt::ItemFlags flags(const QModelIndex &index) const override;
 
+  void setStuck(StuckOpsPtr next);
   const StepItem &item(const QModelIndex &index) const { return items[index.row()]; }
   QModelIndex indexOfRow(size_t row) const;
   QModelIndex indexOfEntry(size_t entry) const;
@@ -44,6 +49,7 @@ private:
   QString toolTip(const StepItem &item) const;
 
   const Session &session;
+  StuckOpsPtr stuck;
   std::vector<StepItem> items;
 };
 

@@ -29,6 +29,10 @@ StepsView::StepsView(Selection &selection, QWidget *parent)
     if (session.running())
       scrollTo(steps->indexOfRow(std::min(session.lastRun() + 1, session.rows().size() - 1)));
   });
+  connect(&selection, &Selection::stuckChanged, this, [this] {
+    steps->setStuck(this->selection.stuck());
+    hideRows();
+  });
   connect(&selection, &Selection::entryChanged, this, &StepsView::showSelection);
 
   setAccessibleName(tr("Steps"));
@@ -68,7 +72,7 @@ void StepsView::hideRows() {
     const StepItem &item = steps->item(steps->index(row));
     const bool shows = item.heading ? stageShows
                                     : !hidesUnchanged || item.state != StepItem::State::Unchanged ||
-                                          row == selected.row();
+                                          item.endsStuck || row == selected.row();
     stageShows = !item.heading && (stageShows || shows);
     if (isRowHidden(row) == shows)
       setRowHidden(row, !shows);

@@ -7,10 +7,9 @@
 namespace stepwell::cost {
 namespace {
 
-/// A node's scope is its layer. TFLite joins the names of fused nodes with semicolons, the main
-/// one last.
+/// A node's scope is its layer.
 std::string_view scopeOf(std::string_view node) {
-  node = node.substr(node.rfind(';') + 1);
+  node = mainNodeOf(node);
   return node.substr(0, node.rfind('/'));
 }
 
@@ -27,8 +26,8 @@ bool hasOneScope(const proto::Snapshot &snapshot) {
 
 std::string layerNameOf(const Program &program, uint32_t op, bool byNode) {
   const std::string_view node = stringAt(program.snapshot, program.op(op).layer());
-  return node.empty() || node.ends_with(';') ? std::string(originOf(program.snapshot, op))
-                                             : std::string(byNode ? node : scopeOf(node));
+  return mainNodeOf(node).empty() ? std::string(originOf(program.snapshot, op))
+                                  : std::string(byNode ? node : scopeOf(node));
 }
 
 } // namespace

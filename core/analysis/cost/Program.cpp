@@ -135,23 +135,30 @@ uint32_t Program::entry(std::string_view wanted) const {
   return found;
 }
 
-std::vector<uint32_t> Program::callees(uint32_t index) const {
-  std::vector<uint32_t> functions;
-  auto add = [&](std::string_view reference) {
-    if (reference.starts_with("#tf_type.func<"))
-      reference = listItems(reference.substr(reference.find('<'))).front();
-    if (const uint32_t function = symbol(reference);
-        function != noIndex && is(function, "func.func llvm.func hlo.computation"))
-      functions.push_back(function);
-  };
+std::vector<Call> Program::calls(uint32_t index) const {
+  std::vector<Call> found;
   const auto &attributes = op(index).attributes();
   for (int i = 1; i < attributes.size(); i += 2) {
+    auto add = [&](std::string_view reference) {
+      if (reference.starts_with("#tf_type.func<"))
+        reference = listItems(reference.substr(reference.find('<'))).front();
+      if (const uint32_t function = symbol(reference);
+          function != noIndex && is(function, "func.func llvm.func hlo.computation"))
+        found.push_back({stringAt(snapshot, attributes[i - 1]), function});
+    };
     const std::string &text = stringAt(snapshot, attributes[i]);
     if (text.starts_with('@') || text.starts_with("#tf_type.func<@"))
       add(text);
     else if (text.starts_with("[@"))
       std::ranges::for_each(listItems(text), add);
   }
+  return found;
+}
+
+std::vector<uint32_t> Program::callees(uint32_t index) const {
+  std::vector<uint32_t> functions;
+  for (const Call &call : calls(index))
+    functions.push_back(call.function);
   return functions;
 }
 

@@ -39,6 +39,12 @@ struct Body {
   uint32_t region = 0;
 };
 
+/// A function that an op's attribute names.
+struct Call {
+  std::string_view attribute;
+  uint32_t function = noIndex;
+};
+
 /// The snapshot must outlive it.
 class Program {
 public:
@@ -64,7 +70,8 @@ public:
   uint32_t symbol(std::string_view reference) const;
   /// The function with this name or signature, else `main`, else the first public one.
   uint32_t entry(std::string_view name) const;
-  /// The functions that the op's attributes name.
+  std::vector<Call> calls(uint32_t op) const;
+  /// The functions of those calls.
   std::vector<uint32_t> callees(uint32_t op) const;
   std::vector<uint32_t> argumentsOf(Body body) const;
   /// noIndex if the body is empty.

@@ -85,13 +85,14 @@ GraphLevel levelAround(const proto::Snapshot &snapshot, uint32_t op) {
         downstream.insert(to);
     }
   }
-  return {title, container, {members.begin(), members.end()}};
+  return {title, container, {members.begin(), members.end()}, true};
 }
 
 } // namespace
 
-std::vector<Graph> graphsDownTo(const proto::Snapshot &snapshot, uint32_t op, Granularity grain) {
-  std::vector<Graph> graphs{buildGraph(snapshot, levelInside(snapshot, 0), grain)};
+std::vector<Graph> graphsDownTo(const GraphSource &source, uint32_t op, Granularity grain) {
+  const proto::Snapshot &snapshot = source.snapshot;
+  std::vector<Graph> graphs{buildGraph(source, levelInside(snapshot, 0), grain)};
   for (;;) {
     const uint32_t index = nodeOf(snapshot, graphs.back(), op);
     if (index == noIndex)
@@ -99,44 +100,48 @@ std::vector<Graph> graphsDownTo(const proto::Snapshot &snapshot, uint32_t op, Gr
     const GraphNode &node = graphs.back().nodes[index];
     if (!hides(snapshot, node, op))
       return graphs;
-    graphs.push_back(buildGraph(snapshot, levelInside(snapshot, graphs.back(), node), grain));
+    graphs.push_back(buildGraph(source, levelInside(source, graphs.back(), node), grain));
   }
 }
 
-std::vector<Graph> graphsDownNear(const proto::Snapshot &snapshot, uint32_t op, Granularity grain) {
-  std::vector<Graph> graphs = graphsDownTo(snapshot, op, grain);
+std::vector<Graph> graphsDownNear(const GraphSource &source, uint32_t op, Granularity grain) {
+  const proto::Snapshot &snapshot = source.snapshot;
+  std::vector<Graph> graphs = graphsDownTo(source, op, grain);
   for (; graphs.size() > 1; graphs.pop_back()) {
     const Graph &outer = graphs[graphs.size() - 2];
     const uint32_t container = graphs.back().level.container;
     const bool group = container == outer.level.container;
     const bool body = !symbolOf(snapshot, container).empty() || outer.level.members.size() <= 2;
-    if (graphs.back().nodes.size() > 2 * smallLevel || (!group && body))
+    const bool blocks =
+        std::ranges::count(outer.nodes, GraphNode::Kind::Block, &GraphNode::kind) > 0;
+    if (graphs.back().nodes.size() > 2 * smallLevel || (!group && body) || blocks)
       break;
   }
   return graphs;
 }
 
-std::vector<Graph> graphsDownAround(const proto::Snapshot &snapshot, uint32_t op,
-                                    Granularity grain) {
+std::vector<Graph> graphsDownAround(const GraphSource &source, uint32_t op, Granularity grain) {
+  const proto::Snapshot &snapshot = source.snapshot;
   GraphLevel level = levelAround(snapshot, op);
-  std::vector<Graph> graphs = graphsDownTo(snapshot, op, grain);
+  std::vector<Graph> graphs = graphsDownTo(source, op, grain);
   const auto own = std::ranges::find(graphs, level.container,
                                      [](const Graph &graph) { return graph.level.container; });
   if (own != graphs.end())
     graphs.erase(own + 1, graphs.end());
-  graphs.push_back(buildGraph(snapshot, std::move(level)));
+  graphs.push_back(buildGraph(source, std::move(level)));
   return graphs;
 }
 
-std::vector<Graph> graphsDownToEntry(const proto::Snapshot &snapshot, std::string_view entry,
+std::vector<Graph> graphsDownToEntry(const GraphSource &source, std::string_view entry,
                                      Granularity grain) {
+  const proto::Snapshot &snapshot = source.snapshot;
   uint32_t container = entryFunction(snapshot, entry);
-  std::vector<Graph> graphs = graphsDownTo(snapshot, container, grain);
+  std::vector<Graph> graphs = graphsDownTo(source, container, grain);
   if (container == 0)
     return graphs;
   // A body that is one region op and a terminator, like tf_executor.graph, says nothing by itself.
   for (;;) {
-    graphs.push_back(buildGraph(snapshot, levelInside(snapshot, container), grain));
+    graphs.push_back(buildGraph(source, levelInside(snapshot, container), grain));
     const std::vector<uint32_t> &members = graphs.back().level.members;
     if (members.size() != 2 || !opAt(snapshot, members[1]).terminator() ||
         shownOp(snapshot, members[0]) != members[0] || members[0] + 1 == members[1] ||
@@ -144,6 +149,12 @@ std::vector<Graph> graphsDownToEntry(const proto::Snapshot &snapshot, std::strin
       return graphs;
     container = members[0];
   }
+}
+
+std::vector<Graph> graphsToOpen(const GraphSource &source, uint32_t op, std::string_view entry,
+                                Granularity grain) {
+  return op == noIndex || op == 0 ? graphsDownToEntry(source, entry, grain)
+                                  : graphsDownNear(source, op, grain);
 }
 
 } // namespace stepwell

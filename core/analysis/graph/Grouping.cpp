@@ -30,7 +30,7 @@ std::vector<OpGroup> byScope(const proto::Snapshot &snapshot, const std::vector<
   std::unordered_map<std::string_view, size_t> indices;
   size_t index = 0;
   for (const uint32_t op : ops) {
-    const std::string_view scope = scopeOf(stringAt(snapshot, opAt(snapshot, op).layer()), depth);
+    const std::string_view scope = scopeOf(nodeNameOf(snapshot, op), depth);
     if (!scope.empty())
       index = indices.emplace(scope, groups.size()).first->second;
     else if (groups.empty() || !groups[index].title.empty())
@@ -76,8 +76,8 @@ std::vector<OpGroup> titled(const proto::Snapshot &snapshot, std::vector<OpGroup
   return groups;
 }
 
-} // namespace
-
+/// Partitions the ops by the outermost scope that tells at least two layers apart, or by a deeper
+/// one while a single group holds most of them. Empty if that gives nothing within the limit.
 std::vector<OpGroup> groupByLayer(const proto::Snapshot &snapshot, const std::vector<uint32_t> &ops,
                                   size_t limit) {
   for (size_t depth = 1; depth <= deepestScope; ++depth) {
@@ -92,8 +92,14 @@ std::vector<OpGroup> groupByLayer(const proto::Snapshot &snapshot, const std::ve
   return {};
 }
 
+} // namespace
+
 std::vector<OpGroup> groupOps(const proto::Snapshot &snapshot, const std::vector<uint32_t> &ops,
-                              size_t limit) {
+                              Granularity grain) {
+  const size_t limit = grain.nodeLimit;
+  if (ops.size() > grain.layersAbove)
+    if (std::vector<OpGroup> layers = groupByLayer(snapshot, ops, limit); !layers.empty())
+      return layers;
   if (ops.size() <= limit)
     return byRuns(ops, 1);
   std::vector<OpGroup> finest;

@@ -8,19 +8,21 @@
 
 namespace stepwell {
 
+struct Granularity {
+  /// A level with more nodes than this is grouped, which bounds the time of its layout.
+  size_t nodeLimit = 600;
+  /// A level with more nodes than this is grouped if it has layers.
+  size_t layersAbove = SIZE_MAX;
+};
+
 struct OpGroup {
   std::string title;
   std::vector<uint32_t> ops;
 };
 
-/// Partitions the ops into at most `limit` groups, which must be 2 or more: one op each if that
-/// fits, else by the model's layers, else as runs of neighbours.
+/// Partitions the ops: by the model's layers if the granularity asks for that, else one op each if
+/// that fits the limit, which must be 2 or more, else by layers or as runs of neighbours.
 std::vector<OpGroup> groupOps(const proto::Snapshot &snapshot, const std::vector<uint32_t> &ops,
-                              size_t limit);
-
-/// Partitions the ops by the outermost scope that tells at least two layers apart, or by a deeper
-/// one while a single group holds most of them. Empty if that gives nothing within the limit.
-std::vector<OpGroup> groupByLayer(const proto::Snapshot &snapshot, const std::vector<uint32_t> &ops,
-                                  size_t limit);
+                              Granularity grain);
 
 } // namespace stepwell

@@ -8,6 +8,7 @@
 
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/OpDefinition.h"
+#include "mlir/Interfaces/SideEffectInterfaces.h"
 
 using namespace mlir;
 
@@ -51,6 +52,7 @@ public:
         row.add_operands(valueIds.lookup(operand));
       for (Block *successor : op->getSuccessors())
         row.add_successors(blockNumbers.lookup(successor));
+      addAccesses(op, index, row);
     }
     return std::move(ops);
   }
@@ -112,6 +114,25 @@ private:
     row.set_owner(owner);
     row.set_region(region);
     row.set_block(block);
+  }
+
+  void addAccesses(Operation *op, uint32_t index, proto::Op &row) {
+    auto declared = dyn_cast<MemoryEffectOpInterface>(op);
+    if (!declared)
+      return row.set_unknown_effects(!op->hasTrait<OpTrait::HasRecursiveMemoryEffects>());
+    SmallVector<MemoryEffects::EffectInstance> effects;
+    declared.getEffects(effects);
+    for (const MemoryEffects::EffectInstance &effect : effects) {
+      if (!effect.getValue() || isa<MemoryEffects::Allocate>(effect.getEffect()))
+        continue;
+      proto::Access &access = *snapshot.add_accesses();
+      access.set_op(index);
+      access.set_value(valueIds.lookup(effect.getValue()));
+      if (isa<MemoryEffects::Write>(effect.getEffect()))
+        access.set_kind(proto::Access::WRITE);
+      else if (isa<MemoryEffects::Free>(effect.getEffect()))
+        access.set_kind(proto::Access::FREE);
+    }
   }
 
   void describe(Operation *op, proto::Op &row) {

@@ -1,0 +1,273 @@
+// What the nodes and edges of a level say.
+#include "core/analysis/graph/Captions.h"
+
+#include "core/analysis/cost/Trips.h"
+#include "core/analysis/graph/Bodies.h"
+#include "core/base/Printable.h"
+#include "core/base/Text.h"
+#include "core/ir/ShortForms.h"
+
+#include <format>
+
+namespace stepwell {
+namespace {
+
+using Row = Caption::Row;
+using Kind = GraphNode::Kind;
+
+constexpr size_t mostAttributes = 5;
+constexpr size_t mostOperands = 5;
+constexpr size_t mostLines = 10;
+constexpr size_t longestText = 240;
+/// Room for a label on every edge would slow the layout of a larger level, whose nodes say their
+/// types instead.
+constexpr size_t mostLabelledEdges = 400;
+
+Row note(std::string text) { return {.kind = Row::Kind::Note, .value = std::move(text)}; }
+
+std::string fit(std::string_view text) {
+  return printable(leading(text, longestText)) + (text.size() > longestText ? "…" : "");
+}
+
+/// The last two parts of "model/block/conv/Conv2D".
+std::string_view endOfPath(std::string_view name) {
+  const size_t last = name.rfind('/');
+  return last == std::string_view::npos || last == 0 ? name
+                                                     : name.substr(name.rfind('/', last - 1) + 1);
+}
+
+void append(Caption &caption, std::vector<Row> rows, size_t most) {
+  if (const size_t count = rows.size(); count > most) {
+    rows.resize(most - 1);
+    rows.push_back(note(std::format("and {} more", count - rows.size())));
+  }
+  std::ranges::move(rows, std::back_inserter(caption.rows));
+}
+
+/// The bounds of the loops within a loop, for as long as each holds just one.
+std::string innerBounds(const cost::Program &program, uint32_t loop) {
+  std::vector<std::string> bounds;
+  for (;;) {
+    std::vector<uint32_t> loops = childrenOf(program.snapshot, loop);
+    std::erase_if(loops, [&](uint32_t op) { return !cost::isLoop(program, op); });
+    if (loops.size() != 1 || boundsOf(program, loops[0]).empty())
+      return join(bounds, ", ");
+    bounds.push_back(boundsOf(program, loop = loops[0]));
+  }
+}
+
+std::string edgeVerb(GraphEdge::Kind kind) {
+  switch (kind) {
+  case GraphEdge::Kind::Read:
+    return "reads";
+  case GraphEdge::Kind::Write:
+    return "writes";
+  case GraphEdge::Kind::Update:
+    return "reads, writes";
+  case GraphEdge::Kind::Free:
+    return "frees";
+  case GraphEdge::Kind::Unknown:
+    return "may read or write";
+  default:
+    return {};
+  }
+}
+
+} // namespace
+
+const OpEntry &Captioner::entryOf(uint32_t op) {
+  const auto [entry, fresh] = entries.try_emplace(program.op(op).name());
+  if (fresh)
+    entry->second = &entryFor(program.name(op));
+  return *entry->second;
+}
+
+Caption Captioner::headOf(uint32_t op) {
+  Caption head{
+      .title = titleOf(source.snapshot, op), .category = entryOf(op).category, .mainOp = op};
+  if (program.name(op) == "linalg.generic") {
+    Computation computation = computationOf(program, op);
+    head.title = std::move(computation.words);
+    head.category = computation.category;
+    return head;
+  }
+  if (const std::string bounds = boundsOf(program, op); !bounds.empty()) {
+    head.title += ' ' + bounds;
+    if (const std::string inner = innerBounds(program, op); !inner.empty())
+      head.rows.push_back({.label = "inner loops", .value = inner});
+  } else if (const auto trips =
+                 cost::isLoop(program, op) ? cost::tripsOf(program, op) : std::nullopt) {
+    head.rows.push_back({.label = "iterations", .value = std::format("{:.0f}", *trips)});
+  }
+  std::vector<Row> attributes = attributeRows(source.snapshot, entryOf(op), op);
+  const std::vector<cost::Call> calls = program.calls(op);
+  std::erase_if(attributes, [&](const Row &row) {
+    return std::ranges::count(calls, row.label, &cost::Call::attribute) > 0;
+  });
+  if (calls.size() == 1 && program.is(op, "*[cC]all")) {
+    head.title = "call " + titleOf(source.snapshot, calls[0].function);
+  } else if (symbolOf(source.snapshot, op).empty()) {
+    for (const cost::Call &call : calls)
+      head.rows.push_back({Row::Kind::Callee, std::string(call.attribute),
+                           titleOf(source.snapshot, call.function), call.function});
+  }
+  append(head, std::move(attributes), mostAttributes);
+  if (!boundsOf(program, op).empty() ||
+      program.is(op,
+                 "*hlo.reduce *hlo.reduce_window *hlo.scatter hlo.fusion linalg.map linalg.reduce"))
+    if (std::string words = arithmeticWithin(program, op); !words.empty())
+      head.rows.push_back({.label = "computes", .value = std::move(words)});
+  return head;
+}
+
+void Captioner::addOperands(Caption &caption, const GraphNode &node) {
+  constexpr size_t longestConstant = 28;
+  const proto::Snapshot &snapshot = source.snapshot;
+  std::vector<Row> rows;
+  for (const GraphNode::FoldedUse &use : node.foldedUses) {
+    const uint32_t definer = program.definer(use.value);
+    const uint32_t op = definer == noIndex ? noIndex : shownOp(snapshot, definer);
+    const TypeParts type = partsOf(snapshot, use.value);
+    // What a body uses, a loop's bounds and the plumbing of a group are not worth a row each.
+    const bool own = use.user == caption.mainOp && !cost::isLoop(program, use.user);
+    if ((!own && type.shape.empty() && node.kind != Kind::Output) || type.element == "none" ||
+        (op != noIndex && program.name(op) == "tensor.empty"))
+      continue;
+    std::string value = shortType(snapshot, use.value);
+    if (type.element.starts_with("!tf_type.resource") ||
+        (op != noIndex && program.name(op) == "tf.ReadVariableOp")) {
+      value += " variable";
+    } else if (op == noIndex || !source.foldsIntoUsers(definer)) {
+      value += " input";
+    } else if (const std::string text = shortAttribute(program.attribute(op, "value"));
+               !text.empty() && text.size() <= longestConstant && !type.element.starts_with('!')) {
+      // A few equal numbers are printed as one.
+      const bool splat = text.find(',') == std::string::npos &&
+                         std::ranges::any_of(type.shape, [](int64_t size) { return size != 1; });
+      value = splat ? std::format("{}, all {}", value, text) : text;
+    }
+    rows.push_back({Row::Kind::Operand,
+                    node.kind == Kind::Output
+                        ? "value"
+                        : roleOf(snapshot, entryOf(use.user), use.user, use.operand),
+                    std::move(value), op});
+  }
+  append(caption, std::move(rows), mostOperands);
+}
+
+Caption Captioner::ofOp(const GraphNode &node) {
+  const proto::Snapshot &snapshot = source.snapshot;
+  Caption caption = headOf(node.op);
+  const proto::Op &op = program.op(node.op);
+  std::vector<std::string> names;
+  if (!caption.title.starts_with(program.name(node.op)))
+    names.push_back(program.name(node.op));
+  if (symbolOf(snapshot, node.op).empty())
+    addOnce(names, op.layer() != 0 ? endOfPath(nodeNameOf(snapshot, node.op))
+                                   : std::string_view(stringAt(snapshot, op.label())));
+  else if (op.end() > node.op + 1)
+    names.push_back(counted(op.end() - node.op - 1, "op"));
+  if (!names.empty())
+    caption.rows.insert(caption.rows.begin(), note(join(names, " · ")));
+  addOperands(caption, node);
+  return caption;
+}
+
+Caption Captioner::ofGroup(const GraphNode &node) {
+  const proto::Snapshot &snapshot = source.snapshot;
+  if (program.op(node.members.front()).block() != program.op(node.members.back()).block()) {
+    const auto blocks = std::ranges::count_if(
+        node.members, [&](uint32_t op) { return program.op(op).terminator(); });
+    return {node.title, {note(counted(blocks, "block"))}, OpCategory::Control};
+  }
+  auto rank = [&](uint32_t member) {
+    const uint32_t op = shownOp(snapshot, member);
+    const bool generic = program.name(op) == "linalg.generic";
+    return std::pair(generic ? computationOf(program, op).category : entryOf(op).category,
+                     program.op(op).end() - op);
+  };
+  const uint32_t main = shownOp(snapshot, std::ranges::max(node.members, {}, rank));
+  Caption caption = headOf(main);
+  const size_t others = node.members.size() - 1;
+  caption.rows.insert(caption.rows.begin(),
+                      note(std::exchange(caption.title, node.title) +
+                           (others == 0 ? "" : " + " + counted(others, "op"))));
+  addOperands(caption, node);
+  return caption;
+}
+
+Caption Captioner::ofBlock(const GraphNode &node) {
+  if (!listing)
+    listing.emplace(source.snapshot);
+  const uint32_t first = program.op(node.members.front()).first_line();
+  const std::string_view label = first > 0 ? trimmed(listing->line(first - 1)) : "";
+  Caption caption{label.starts_with('^') ? std::string(label.substr(0, label.find(":  //")))
+                                         : node.title + " (entry)"};
+  if (caption.title.ends_with(':'))
+    caption.title.pop_back();
+  // The end of a block says where it goes, so that stays when the middle is left out.
+  const size_t count = node.members.size();
+  for (size_t i = 0; i < count; ++i) {
+    if (count > mostLines && i == mostLines - 4) {
+      caption.rows.push_back(note("… " + counted(count - 3 - i, "more op")));
+      i = count - 3;
+    }
+    const uint32_t op = node.members[i];
+    caption.rows.push_back(
+        {.kind = Row::Kind::Code,
+         .value = std::string(trimmed(listing->line(program.op(op).first_line()))),
+         .op = op});
+  }
+  return caption;
+}
+
+Caption Captioner::captionOf(const GraphNode &node) {
+  Caption caption{node.title};
+  if (node.kind == Kind::Op)
+    caption = ofOp(node);
+  else if (node.kind == Kind::Group)
+    caption = ofGroup(node);
+  else if (node.kind == Kind::Block)
+    caption = ofBlock(node);
+  else if (node.kind == Kind::Region)
+    caption.rows.push_back(note(counted(node.members.size(), "op")));
+  else
+    addOperands(caption, node);
+
+  for (const uint32_t member : node.members)
+    if (const auto said = source.marks.messages.lower_bound(member);
+        said != source.marks.messages.end() && said->first < program.op(member).end()) {
+      caption.rows.push_back(
+          {.kind = Row::Kind::Message, .value = said->second, .op = said->first});
+      break;
+    }
+  caption.title = fit(caption.title);
+  for (Row &row : caption.rows) {
+    row.label = fit(row.label);
+    row.value = fit(row.value);
+  }
+  return caption;
+}
+
+void Captioner::describe(Graph &graph) {
+  const bool labelled = graph.edges.size() <= mostLabelledEdges;
+  std::set<uint32_t> said;
+  std::vector<bool> typeShows(graph.nodes.size());
+  for (GraphEdge &edge : graph.edges) {
+    if (!labelled || edge.value == noIndex)
+      continue;
+    edge.label = edgeVerb(edge.kind);
+    // Of the edges that carry one value, only the first says its type.
+    if (said.insert(edge.value).second)
+      edge.label += (edge.label.empty() ? "" : " ") + fit(shortType(source.snapshot, edge.value));
+    typeShows[edge.from] = true;
+  }
+  for (size_t i = 0; i < graph.nodes.size(); ++i) {
+    GraphNode &node = graph.nodes[i];
+    node.caption = captionOf(node);
+    if (!typeShows[i] && node.value != noIndex)
+      node.caption.rows.push_back(note("→ " + fit(shortType(source.snapshot, node.value))));
+  }
+}
+
+} // namespace stepwell
