@@ -54,6 +54,15 @@ bool answersTo(const proto::Snapshot &snapshot, uint32_t function, std::string_v
           unquoted(attributeOf(snapshot, function, "tf_saved_model.exported_names")) == name);
 }
 
+std::string_view mainNodeOf(std::string_view name) {
+  name = name.substr(0, name.find_last_not_of(';') + 1);
+  const size_t joint = name.rfind(';');
+  if (joint == std::string_view::npos)
+    return name;
+  name.remove_prefix(joint + 1);
+  return name.substr(0, name.find("/ReadVariableOp"));
+}
+
 std::vector<uint32_t> usersOf(const proto::Snapshot &snapshot, uint32_t op) {
   const proto::Op &definer = opAt(snapshot, op);
   auto isResult = [&](uint32_t value) {

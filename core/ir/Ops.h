@@ -61,11 +61,9 @@ inline const std::string &originOf(const proto::Snapshot &snapshot, uint32_t op)
 }
 
 /// TFLite's converter joins the names of the nodes that it fuses with semicolons, the main one
-/// last. This is that one, or else the whole name.
-inline std::string_view mainNodeOf(std::string_view name) {
-  name = name.substr(0, name.find_last_not_of(';') + 1);
-  return name.substr(name.rfind(';') + 1);
-}
+/// last. This is that one, or else the whole name. If it is the read of a weight, the node that
+/// takes the weight stands for it.
+std::string_view mainNodeOf(std::string_view name);
 /// The name by which an op is titled and grouped.
 inline std::string_view nodeNameOf(const proto::Snapshot &snapshot, uint32_t op) {
   return mainNodeOf(stringAt(snapshot, opAt(snapshot, op).layer()));

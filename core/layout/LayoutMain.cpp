@@ -51,14 +51,10 @@ void set(Agraph_t *graph, Agedge_t *edge, std::string name, const std::string &v
 
 /// A back edge is laid out downwards, so that its target stays above its source.
 Agedge_t *addEdge(Agraph_t *graph, const std::vector<Agnode_t *> &nodes,
-                  const proto::LayoutRequest::Edge &wanted, bool dense) {
+                  const proto::LayoutRequest::Edge &wanted) {
   Agnode_t *from = nodes[wanted.from()];
   Agnode_t *to = nodes[wanted.to()];
   Agedge_t *edge = agedge(graph, wanted.back() ? to : from, wanted.back() ? from : to, nullptr, 1);
-  if (!dense) {
-    set(graph, edge, "tailport", wanted.back() ? "e" : "s");
-    set(graph, edge, "headport", wanted.back() ? "e" : "n");
-  }
   set(graph, edge, "weight", wanted.back() || wanted.slack() ? "1" : "8");
   if (wanted.has_label()) {
     // Graphviz takes a label's size from its text alone, by these proportions of Courier.
@@ -123,7 +119,7 @@ int main() {
   for (const auto &edge : request.edges()) {
     if (edge.from() >= nodes.size() || edge.to() >= nodes.size())
       return 2;
-    edges.push_back(addEdge(graph, nodes, edge, dense));
+    edges.push_back(addEdge(graph, nodes, edge));
   }
   if (gvLayout(context, graph, "dot") != 0)
     return 1;

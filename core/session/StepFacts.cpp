@@ -131,7 +131,10 @@ uint32_t StepFacts::firstMark() const {
   const std::vector<uint32_t> &ops =
       marked.ops.blamed.empty() ? marked.ops.stuck : marked.ops.blamed;
   const auto first = std::ranges::find_if(ops, [&](uint32_t op) {
-    return op != 0 && symbolOf(snapshot(), op).empty() &&
+    const bool calls = std::ranges::any_of(opAt(snapshot(), op).attributes(), [&](uint32_t id) {
+      return stringAt(snapshot(), id).starts_with('@');
+    });
+    return op != 0 && !calls && symbolOf(snapshot(), op).empty() &&
            dialectOf(opName(snapshot(), op)) != "tf_executor";
   });
   if (first != ops.end())

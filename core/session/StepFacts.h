@@ -36,8 +36,9 @@ struct StepFacts {
   const proto::Snapshot &snapshot() const { return *shown; }
   /// The ops of this step that a diagnostic points at.
   std::vector<uint32_t> opsOf(const proto::Diagnostic &diagnostic) const;
-  /// The op on which a stuck or failed run opens: the first that is blamed or else stuck, and no
-  /// whole function if there is another. noIndex if none is marked.
+  /// The op on which a stuck or failed run opens: the first that is blamed, or else stuck.
+  /// Functions, globals, calls and islands are passed over if there is another. noIndex if none is
+  /// marked.
   uint32_t firstMark() const;
   /// The marked op after `op`, or with -1 before it, going round at the ends. `op` may be noIndex.
   uint32_t nextMark(uint32_t op, int direction) const;

@@ -26,13 +26,22 @@ MarkBar::MarkBar(Selection &selection)
   connect(&selection, &Selection::opChanged, this, &MarkBar::refresh);
 }
 
+void MarkBar::changeEvent(QEvent *event) {
+  if (event->type() == QEvent::PaletteChange)
+    refresh();
+}
+
 void MarkBar::refresh() {
   const MarkPlaces none;
   const MarkPlaces &ops = selection.facts() ? selection.facts()->marked.ops : none;
   const MarkCount all = ops.within(0, noIndex);
   QString text = marksText(all);
   if (const uint32_t op = selection.op(); std::ranges::binary_search(ops.marked, op))
-    text += tr(" · at %1").arg(numberText(ops.within(0, op + 1).marked));
+    text = tr("%1 of %2")
+               .arg(numberText(ops.within(0, op + 1).marked),
+                    all.marked == (all.stuck > 0 ? all.stuck : all.blamed)
+                        ? text
+                        : tr("%1: %2").arg(numberText(all.marked), text));
   count->setText(text);
   symbol->setPixmap(markIcon(all.gravest()).pixmap(QSize(16, 16), devicePixelRatio()));
   setVisible(all.marked > 0);

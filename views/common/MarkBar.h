@@ -14,6 +14,9 @@ class MarkBar : public QWidget {
 public:
   explicit MarkBar(Selection &selection);
 
+protected:
+  void changeEvent(QEvent *event) override;
+
 private:
   void refresh();
 

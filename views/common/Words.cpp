@@ -154,10 +154,10 @@ QString markText(const StepFacts &facts, uint32_t op) {
 
 QString marksText(const MarkCount &count) {
   QStringList parts;
+  if (count.stuck > 0)
+    parts << QObject::tr("%1 stuck").arg(numberText(count.stuck));
   if (count.blamed > 0)
     parts << QObject::tr("%1 blamed").arg(numberText(count.blamed));
-  if (count.marked > count.blamed)
-    parts << QObject::tr("%1 stuck").arg(numberText(count.marked - count.blamed));
   return parts.join(", ");
 }
 

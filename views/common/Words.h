@@ -54,7 +54,7 @@ QString stepPurpose(const Session &session, const StepRow &row);
 QString caveatText(const Fix &fix);
 /// Why an op is marked; empty if it is not.
 QString markText(const StepFacts &facts, uint32_t op);
-/// "641 stuck", or "1 blamed, 40 stuck", in which no op counts twice. Empty for none.
+/// "641 stuck", or "40 stuck, 1 blamed". An op may be both. Empty for none.
 QString marksText(const MarkCount &count);
 
 } // namespace stepwell

@@ -14,7 +14,7 @@ constexpr double margin = 14;
 constexpr double smallestScale = 0.3;
 constexpr double largestScale = 3;
 /// A graph that fits at this scale opens fitted.
-constexpr double smallestFit = 0.5;
+constexpr double smallestFit = 0.55;
 constexpr double usualScale = 0.85;
 
 bool holdsAny(const GraphScene &scene, uint32_t node, const std::vector<uint32_t> &ops) {

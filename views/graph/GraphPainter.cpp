@@ -101,7 +101,7 @@ private:
     if (node.opens && !shown.expanded)
       painter.drawRoundedRect(shown.box.translated(3, 3), corner, corner);
     painter.setPen(Qt::NoPen);
-    painter.setBrush(selected && !shown.expanded ? theme().selection : body);
+    painter.setBrush(body);
     painter.drawRoundedRect(shown.box, corner, corner);
     if (!port) {
       const QColor band =
@@ -241,14 +241,29 @@ void paintEdge(QPainter &painter, const GraphScene &scene, size_t index, uint32_
   const QColor colour = lit && link.kind == GraphEdge::Kind::Data ? theme().accent : ink;
   // A pen of no width is one pixel wide at any scale, and far quicker than any other.
   const bool bold = readable && (lit || link.kind == GraphEdge::Kind::Back);
-  painter.strokePath(edge.path, QPen(colour, bold ? 1.8 : 0, line));
+  const double usual = painter.transform().m11() > 1 ? 1 : 0;
+  painter.strokePath(edge.path, QPen(colour, bold ? 1.8 : usual, line));
   if (!readable)
     return;
   painter.setPen(Qt::NoPen);
   painter.setBrush(colour);
   painter.drawPolygon(edge.arrow);
-  painter.setPen(link.kind == GraphEdge::Kind::Data ? theme().muted : ink);
-  painter.drawText(edge.labelBox, textFlags, edge.label);
+}
+
+/// On a ground of its own, for the rare edge that the layout leads across it.
+void paintLabel(QPainter &painter, const GraphScene &scene, size_t index) {
+  const GraphEdge &link = scene.graph().edges[index];
+  const GraphScene::Edge &edge = scene.edges[index];
+  painter.setPen(link.kind == GraphEdge::Kind::Data ? theme().muted : lookOf(link).first);
+  auto write = [&](const QRectF &box, const QString &text) {
+    if (text.isEmpty())
+      return;
+    painter.fillRect(box.adjusted(-1, 1, 1, -1), edge.framed ? theme().window : theme().base);
+    painter.drawText(box, textFlags | Qt::AlignHCenter, text);
+  };
+  write(edge.labelBox, edge.label);
+  const QPointF behindArrow = edge.arrow[1] + edge.arrow[2] - edge.arrow[0];
+  write(QRectF(behindArrow - QPointF(4, 7), QSizeF(8, 14)), edge.ordinal);
 }
 
 } // namespace
@@ -295,6 +310,9 @@ void paintScene(QPainter &painter, const GraphScene &scene, const NodeStyle &sty
   for (size_t i = 0; i < scene.edges.size(); ++i)
     if (scene.edges[i].bounds.intersects(area))
       paintEdge(painter, scene, i, look.selected, readable);
+  for (size_t i = 0; readable && i < scene.edges.size(); ++i)
+    if (scene.edges[i].bounds.intersects(area))
+      paintLabel(painter, scene, i);
   paintNodes(/*frames=*/false);
 }
 

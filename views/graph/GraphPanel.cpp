@@ -5,9 +5,9 @@
 #include "core/ir/Search.h"
 #include "views/code/FindBar.h"
 #include "views/common/Selection.h"
-#include "views/common/Theme.h"
 #include "views/common/Widgets.h"
 #include "views/common/Words.h"
+#include "views/graph/Breadcrumbs.h"
 #include "views/graph/GraphCanvas.h"
 
 #include <QAction>
@@ -33,7 +33,7 @@ bool showsOp(const GraphScene &scene, uint32_t op) {
 GraphPanel::GraphPanel(Selection &selection, QWidget *parent)
     : QWidget(parent), selection(selection), canvas(new GraphCanvas),
       bar(new FindBar("graphFind", tr("Find an op, a layer or a function"))),
-      breadcrumbs(new QHBoxLayout) {
+      breadcrumbs(new Breadcrumbs) {
   pool.setMaxThreadCount(1);
   QBoxLayout *column = tightColumn(this);
   addTools(*addStrip(column));
@@ -59,6 +59,7 @@ GraphPanel::GraphPanel(Selection &selection, QWidget *parent)
     if (const size_t depth = canvas->scene()->graphs.size(); depth > 1)
       showLevel(depth - 2);
   });
+  connect(breadcrumbs, &Breadcrumbs::chosen, this, &GraphPanel::showLevel);
   connect(bar, &FindBar::wordsChanged, this, &GraphPanel::search);
   connect(bar, &FindBar::chosen, this,
           [this](size_t index) { this->selection.selectOp(matches[index]); });
@@ -71,8 +72,7 @@ GraphPanel::~GraphPanel() {
 
 void GraphPanel::addTools(QBoxLayout &strip) {
   strip.setContentsMargins(6, 2, 6, 3);
-  strip.addLayout(breadcrumbs);
-  strip.addStretch();
+  strip.addWidget(breadcrumbs, 1);
   byLayer = makeSwitch(this, "groupByLayer", "layers", tr("Group by Layer"), "Alt+L");
   neighbourhood =
       makeSwitch(this, "neighbourhood", "around", tr("Neighbourhood of the Op"), "Alt+A");
@@ -254,7 +254,7 @@ void GraphPanel::present(const Result<GraphScenePtr> &scene, const Arrival &arri
   } else {
     canvas->setMessage(toQt(scene.error().message));
   }
-  showBreadcrumbs();
+  breadcrumbs->showPath(canvas->scene() ? canvas->scene()->graphs : std::vector<Graph>());
   if (whenShown)
     std::exchange(whenShown, {})();
 }
@@ -322,28 +322,6 @@ void GraphPanel::makePicture(PictureFormat format, const QString &path) {
       const Result<std::string> bytes = pictureOf(*scene, style, colouring, format);
       QMetaObject::invokeMethod(this, [this, bytes, path] { emit pictureMade(bytes, path); });
     });
-  }
-}
-
-void GraphPanel::showBreadcrumbs() {
-  clearLayout(*breadcrumbs);
-  const size_t depth = canvas->scene() ? canvas->scene()->graphs.size() : 0;
-  for (size_t level = 0; level < depth; ++level) {
-    if (level > 0)
-      breadcrumbs->addWidget(plainLabel(QString(u'›'), "muted"));
-    auto *button = new QToolButton;
-    const Graph &graph = canvas->scene()->graphs[level];
-    button->setObjectName("breadcrumb");
-    button->setText(shortened(graph.level.title, 28).replace('&', "&&"));
-    if (graph.marks.marked > 0) {
-      button->setText(numberText(graph.marks.marked) + "  " + button->text());
-      button->setIcon(markIcon(graph.marks.gravest()));
-      button->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
-      button->setToolTip(tr("This level holds %1.").arg(marksText(graph.marks)));
-    }
-    button->setMinimumWidth(24);
-    connect(button, &QToolButton::clicked, this, [this, level] { showLevel(level); });
-    breadcrumbs->addWidget(button);
   }
 }
 

@@ -14,6 +14,7 @@ class QBoxLayout;
 
 namespace stepwell {
 
+class Breadcrumbs;
 class FindBar;
 class GraphCanvas;
 class Selection;
@@ -65,7 +66,6 @@ private:
   void openNode(uint32_t node, uint32_t callee);
   void toggleNode(uint32_t node);
   void showLevel(size_t depth);
-  void showBreadcrumbs();
   void search();
   std::optional<QPointF> placeOf(uint32_t node) const;
   /// The selected node if it is in view, and then those nearest to the middle.
@@ -74,7 +74,7 @@ private:
   Selection &selection;
   GraphCanvas *canvas;
   FindBar *bar;
-  QBoxLayout *breadcrumbs;
+  Breadcrumbs *breadcrumbs;
   QAction *byLayer = nullptr;
   QAction *neighbourhood = nullptr;
   QAction *byDialect = nullptr;

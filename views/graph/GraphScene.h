@@ -63,6 +63,10 @@ struct GraphScene {
     QRectF bounds;
     QString label;
     QRectF labelBox;
+    /// The number of its operand, if its place among the node's edges would mislead.
+    QString ordinal;
+    /// It lies within an expanded node.
+    bool framed = false;
   };
 
   /// The nodes and edges of all levels that show.

@@ -13,6 +13,12 @@ constexpr int border = 6;
 /// The marks have a column of their own, since a node may be smaller than a pixel.
 constexpr int tickWidth = 5;
 
+/// So that the marks stand out.
+QColor subdued(QColor colour) {
+  colour.setAlphaF(0.55F);
+  return colour;
+}
+
 } // namespace
 
 Minimap::Minimap(QWidget *canvas) : QWidget(canvas) {
@@ -62,8 +68,9 @@ void Minimap::drawNodes() {
     return box;
   };
   for (uint32_t i = 0; i < scene->nodes.size(); ++i)
-    painter.fillRect(boxOf(scene->nodes[i]),
-                     scene->nodes[i].expanded ? theme().hover : nodeColour(*scene, i, colouring));
+    painter.fillRect(boxOf(scene->nodes[i]), scene->nodes[i].expanded
+                                                 ? theme().hover
+                                                 : subdued(nodeColour(*scene, i, colouring)));
   for (const OpMark mark : {OpMark::Stuck, OpMark::Blamed})
     for (const GraphScene::Node &node : scene->nodes)
       if (const QRectF box = boxOf(node); node.mark == mark) {

@@ -12,7 +12,7 @@ namespace {
 using Kind = Caption::Row::Kind;
 
 constexpr double widestText = 250;
-constexpr double widestCode = 470;
+constexpr double widestCode = 400;
 constexpr int mostMessageLines = 3;
 
 void addMessage(GraphScene::Node &shown, const Caption::Row &row, const NodeStyle &style) {

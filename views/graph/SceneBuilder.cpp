@@ -15,15 +15,11 @@ namespace {
 
 constexpr size_t cachedLayouts = 64;
 constexpr double framePadding = 14;
-/// Between the ends of the edges that enter one node.
-constexpr double portSpacing = 20;
 constexpr double labelGap = 5;
 
 QPointF toPoint(const proto::Layout::Point &point) { return {point.x(), point.y()}; }
 
-/// The end is moved sideways by `shift`.
-GraphScene::Edge trace(const proto::Layout::Route &route, const QRectF &from, const QRectF &to,
-                       double shift) {
+GraphScene::Edge trace(const proto::Layout::Route &route, const QRectF &from, const QRectF &to) {
   QList<QPointF> points;
   for (const auto &point : route.points())
     points.append(toPoint(point));
@@ -32,8 +28,6 @@ GraphScene::Edge trace(const proto::Layout::Route &route, const QRectF &from, co
     const QPointF end(to.center().x(), to.top());
     points = {start, start, end, end};
   }
-  points.back().rx() += shift;
-  points[points.size() - 2].rx() += shift;
   GraphScene::Edge edge;
   edge.path.moveTo(points[0]);
   for (qsizetype i = 1; i + 2 < points.size(); i += 3)
@@ -57,6 +51,21 @@ bool bypassesGhost(const std::vector<GraphEdge> &edges, const GraphEdge &edge) {
          std::ranges::count(ghosts, edge.to, &GraphEdge::to) > 0;
 }
 
+/// The layout cannot always have an op's operands arrive from left to right. Those that do not are
+/// numbered.
+void numberCrossedOperands(GraphScene &scene) {
+  std::map<uint32_t, std::vector<size_t>> entering;
+  const std::vector<GraphEdge> &edges = scene.whole.edges;
+  for (size_t i = 0; i < edges.size(); ++i)
+    if (edges[i].operand >= 0)
+      entering[edges[i].to].push_back(i);
+  for (const auto &[node, operands] : entering)
+    if (!std::ranges::is_sorted(operands, {},
+                                [&](size_t i) { return scene.edges[i].arrow[0].x(); }))
+      for (const size_t i : operands)
+        scene.edges[i].ordinal = QString::number(edges[i].operand);
+}
+
 /// Adds a level that was laid out by itself, with its corner at `offset`.
 void nest(GraphScene &scene, GraphScene inner, const QPointF &offset) {
   const auto first = static_cast<uint32_t>(scene.nodes.size());
@@ -69,6 +78,7 @@ void nest(GraphScene &scene, GraphScene inner, const QPointF &offset) {
     edge.arrow.translate(offset);
     edge.bounds.translate(offset);
     edge.labelBox.translate(offset);
+    edge.framed = true;
     scene.edges.push_back(std::move(edge));
   }
   std::ranges::move(inner.whole.nodes, std::back_inserter(scene.whole.nodes));
@@ -158,14 +168,12 @@ private:
     const QFontMetricsF metrics(style.detail);
     const std::vector<GraphEdge> &edges = scene.whole.edges;
     std::vector<QString> labels;
-    std::vector<int> entering(scene.nodes.size());
     for (const GraphEdge &edge : edges) {
       proto::LayoutRequest::Edge *link = boxes.add_edges();
       link->set_from(edge.from);
       link->set_to(edge.to);
       link->set_back(edge.kind == GraphEdge::Kind::Back);
       link->set_slack(edge.kind == GraphEdge::Kind::Control || bypassesGhost(edges, edge));
-      entering[edge.to] += link->back() ? 0 : 1;
       labels.push_back(metrics.elidedText(toQt(edge.label), Qt::ElideMiddle, 220));
       if (!edge.label.empty()) {
         link->mutable_label()->set_width(
@@ -184,15 +192,9 @@ private:
     for (int i = 0; i < layout.centres_size(); ++i)
       scene.nodes[i].box.moveCenter(toPoint(layout.centres(i)));
     scene.bounds = QRectF(0, 0, layout.width(), layout.height());
-    std::vector<int> entered(scene.nodes.size());
     for (int i = 0; i < layout.routes_size(); ++i) {
-      const uint32_t to = edges[i].to;
-      const QRectF &target = scene.nodes[to].box;
-      // The edges end side by side, in the order of the operands.
-      const double port = boxes.edges(i).back() ? 0 : entered[to]++ - ((entering[to] - 1) / 2.0);
       GraphScene::Edge &edge = scene.edges.emplace_back(
-          trace(layout.routes(i), scene.nodes[edges[i].from].box, target,
-                port * std::min(portSpacing, target.width() / (entering[to] + 1))));
+          trace(layout.routes(i), scene.nodes[edges[i].from].box, scene.nodes[edges[i].to].box));
       if (layout.routes(i).has_label()) {
         edge.label = labels[i];
         edge.labelBox.setSize({metrics.horizontalAdvance(edge.label), metrics.height()});
@@ -200,6 +202,7 @@ private:
         edge.bounds |= edge.labelBox;
       }
     }
+    numberCrossedOperands(scene);
     return Done{};
   }
 

@@ -103,6 +103,11 @@ ProblemsPanel::ProblemsPanel(Selection &selection, Advisor &advisor, QAction *fi
   connect(fixes, &FixList::chosen, this, &ProblemsPanel::fixChosen);
 }
 
+void ProblemsPanel::changeEvent(QEvent *event) {
+  if (event->type() == QEvent::PaletteChange && selection.session().model())
+    refresh();
+}
+
 void ProblemsPanel::refresh() {
   const Advice &advice = advisor.advice();
   const bool stuckHere = advice.step && advice.step == selection.row().step;

@@ -31,6 +31,9 @@ signals:
   /// Causes need more room than a list of ops, until the target is reached.
   void wantsRoom(bool wanted);
 
+protected:
+  void changeEvent(QEvent *event) override;
+
 private:
   void refresh();
   void showProblems();

@@ -3,6 +3,8 @@
 
 #include "core/analysis/cost/Trips.h"
 #include "core/analysis/graph/Bodies.h"
+#include "core/analysis/graph/ControlFlow.h"
+#include "core/base/Brackets.h"
 #include "core/base/Printable.h"
 #include "core/base/Text.h"
 #include "core/ir/ShortForms.h"
@@ -18,6 +20,7 @@ using Kind = GraphNode::Kind;
 constexpr size_t mostAttributes = 5;
 constexpr size_t mostOperands = 5;
 constexpr size_t mostLines = 10;
+constexpr size_t longestLine = 48;
 constexpr size_t longestText = 240;
 /// Room for a label on every edge would slow the layout of a larger level, whose nodes say their
 /// types instead.
@@ -54,6 +57,22 @@ std::string innerBounds(const cost::Program &program, uint32_t loop) {
       return join(bounds, ", ");
     bounds.push_back(boundsOf(program, loop = loops[0]));
   }
+}
+
+/// A row for each region, if the op has several. One that only calls a function names that.
+std::vector<Row> regionRows(const GraphSource &source, uint32_t op) {
+  std::map<uint32_t, std::vector<uint32_t>> regions;
+  for (const uint32_t child : childrenOf(source.snapshot, op))
+    regions[source.program.op(child).region()].push_back(child);
+  std::vector<Row> rows;
+  for (const auto &[region, ops] : regions) {
+    Row &row = rows.emplace_back(Row::Kind::Attribute, regionRole(source.program, op, region),
+                                 counted(ops.size(), "op"));
+    if (const auto calls = source.callsOf(ops[0]); ops.size() == 2 && calls.size() == 1)
+      row = {Row::Kind::Callee, row.label, titleOf(source.snapshot, calls[0].function),
+             calls[0].function};
+  }
+  return rows.size() > 1 ? rows : std::vector<Row>();
 }
 
 std::string edgeVerb(GraphEdge::Kind kind) {
@@ -111,6 +130,7 @@ Caption Captioner::headOf(uint32_t op) {
       head.rows.push_back({Row::Kind::Callee, std::string(call.attribute),
                            titleOf(source.snapshot, call.function), call.function});
   }
+  append(head, regionRows(source, op), mostAttributes);
   append(head, std::move(attributes), mostAttributes);
   if (!boundsOf(program, op).empty() ||
       program.is(op,
@@ -121,7 +141,7 @@ Caption Captioner::headOf(uint32_t op) {
 }
 
 void Captioner::addOperands(Caption &caption, const GraphNode &node) {
-  constexpr size_t longestConstant = 28;
+  constexpr size_t longestConstant = 36;
   const proto::Snapshot &snapshot = source.snapshot;
   std::vector<Row> rows;
   for (const GraphNode::FoldedUse &use : node.foldedUses) {
@@ -130,13 +150,14 @@ void Captioner::addOperands(Caption &caption, const GraphNode &node) {
     const TypeParts type = partsOf(snapshot, use.value);
     // What a body uses, a loop's bounds and the plumbing of a group are not worth a row each.
     const bool own = use.user == caption.mainOp && !cost::isLoop(program, use.user);
-    if ((!own && type.shape.empty() && node.kind != Kind::Output) || type.element == "none" ||
+    if ((!own && type.shape.empty() && node.kind != Kind::Output) ||
+        (own && program.name(use.user) == "tf.ReadVariableOp") || type.element == "none" ||
         (op != noIndex && program.name(op) == "tensor.empty"))
       continue;
     std::string value = shortType(snapshot, use.value);
     if (type.element.starts_with("!tf_type.resource") ||
         (op != noIndex && program.name(op) == "tf.ReadVariableOp")) {
-      value += " variable";
+      value = value == "resource" ? "variable" : value + " variable";
     } else if (op == noIndex || !source.foldsIntoUsers(definer)) {
       value += " input";
     } else if (const std::string text = shortAttribute(program.attribute(op, "value"));
@@ -152,6 +173,9 @@ void Captioner::addOperands(Caption &caption, const GraphNode &node) {
                         : roleOf(snapshot, entryOf(use.user), use.user, use.operand),
                     std::move(value), op});
   }
+  // A call hands on all the weights of what it calls.
+  if (rows.size() > mostOperands && node.kind == Kind::Op && !program.calls(node.op).empty())
+    rows = {note("takes " + std::to_string(rows.size()) + " weights and other operands")};
   append(caption, std::move(rows), mostOperands);
 }
 
@@ -162,10 +186,12 @@ Caption Captioner::ofOp(const GraphNode &node) {
   std::vector<std::string> names;
   if (!caption.title.starts_with(program.name(node.op)))
     names.push_back(program.name(node.op));
-  if (symbolOf(snapshot, node.op).empty())
+  // A node that is named after its op would only repeat it.
+  if (symbolOf(snapshot, node.op).empty() && !op.terminator() &&
+      (op.layer() == 0 || !program.name(node.op).ends_with(nodeNameOf(snapshot, node.op))))
     addOnce(names, op.layer() != 0 ? endOfPath(nodeNameOf(snapshot, node.op))
                                    : std::string_view(stringAt(snapshot, op.label())));
-  else if (op.end() > node.op + 1)
+  else if (!symbolOf(snapshot, node.op).empty() && op.end() > node.op + 1)
     names.push_back(counted(op.end() - node.op - 1, "op"));
   if (!names.empty())
     caption.rows.insert(caption.rows.begin(), note(join(names, " · ")));
@@ -183,15 +209,26 @@ Caption Captioner::ofGroup(const GraphNode &node) {
   auto rank = [&](uint32_t member) {
     const uint32_t op = shownOp(snapshot, member);
     const bool generic = program.name(op) == "linalg.generic";
-    return std::pair(generic ? computationOf(program, op).category : entryOf(op).category,
-                     program.op(op).end() - op);
+    // Arithmetic on sizes and single numbers only serves the ops on arrays.
+    const proto::Op &row = program.op(op);
+    const bool onArrays =
+        row.end() > op + 1 || std::ranges::any_of(row.operands(), [&](uint32_t value) {
+          return partsOf(snapshot, value).shape.size() > 1;
+        });
+    return std::tuple(onArrays,
+                      generic ? computationOf(program, op).category : entryOf(op).category,
+                      row.end() - op);
   };
   const uint32_t main = shownOp(snapshot, std::ranges::max(node.members, {}, rank));
   Caption caption = headOf(main);
-  const size_t others = node.members.size() - 1;
-  caption.rows.insert(caption.rows.begin(),
-                      note(std::exchange(caption.title, node.title) +
-                           (others == 0 ? "" : " + " + counted(others, "op"))));
+  std::string ops = std::exchange(caption.title, node.title);
+  if (const size_t others = node.members.size() - 1; others == 1) {
+    const uint32_t first = shownOp(snapshot, node.members.front());
+    ops += ", " + headOf(first == main ? shownOp(snapshot, node.members.back()) : first).title;
+  } else if (others > 1) {
+    ops += " and " + counted(others, "more op");
+  }
+  caption.rows.insert(caption.rows.begin(), note(ops));
   addOperands(caption, node);
   return caption;
 }
@@ -213,10 +250,13 @@ Caption Captioner::ofBlock(const GraphNode &node) {
       i = count - 3;
     }
     const uint32_t op = node.members[i];
-    caption.rows.push_back(
-        {.kind = Row::Kind::Code,
-         .value = std::string(trimmed(listing->line(program.op(op).first_line()))),
-         .op = op});
+    std::string_view line = trimmed(listing->line(program.op(op).first_line()));
+    // Long types would make the block several times as wide as what it says.
+    if (const size_t types = line.rfind(" : "); line.size() > longestLine &&
+                                                types != std::string_view::npos &&
+                                                nestingDepth(line.substr(types)) > 0)
+      line = line.substr(0, types);
+    caption.rows.push_back({.kind = Row::Kind::Code, .value = std::string(line), .op = op});
   }
   return caption;
 }
@@ -231,7 +271,9 @@ Caption Captioner::captionOf(const GraphNode &node) {
     caption = ofBlock(node);
   else if (node.kind == Kind::Region)
     caption.rows.push_back(note(counted(node.members.size(), "op")));
-  else
+  else if (node.kind == Kind::Output && node.op != noIndex)
+    caption.rows.push_back(note("output"));
+  if (node.kind == Kind::Output)
     addOperands(caption, node);
 
   for (const uint32_t member : node.members)

@@ -21,14 +21,6 @@ constexpr std::array regionRoles{
     RegionRoles{"scf.index_switch", {"default"}},
 };
 
-std::string roleOf(const cost::Program &program, uint32_t op, uint32_t region) {
-  for (const RegionRoles &row : regionRoles)
-    if (program.is(op, row.ops) && region < row.roles.size() && !row.roles[region].empty())
-      return std::string(row.roles[region]);
-  return std::format("{} {}", program.is(op, "tf.CaseRegion *hlo.case") ? "branch" : "region",
-                     region);
-}
-
 /// The members by a field of theirs, in order.
 std::map<uint32_t, std::vector<uint32_t>> partsOf(const cost::Program &program, const Graph &graph,
                                                   uint32_t (proto::Op::*field)() const) {
@@ -73,10 +65,12 @@ void findBackEdges(Graph &graph) {
         continue;
       }
       ++path.back().second;
-      if (GraphEdge &edge = *leaving[node][next]; states[edge.to] == State::Open)
+      if (GraphEdge &edge = *leaving[node][next]; states[edge.to] == State::Open) {
         edge.kind = GraphEdge::Kind::Back;
-      else if (states[edge.to] == State::New)
+        edge.label += edge.label.empty() ? "loop" : ", loop";
+      } else if (states[edge.to] == State::New) {
         path.emplace_back(edge.to, 0);
+      }
     }
   }
 }
@@ -104,11 +98,19 @@ void addBranches(const cost::Program &program, Graph &graph,
 
 } // namespace
 
+std::string regionRole(const cost::Program &program, uint32_t op, uint32_t region) {
+  for (const RegionRoles &row : regionRoles)
+    if (program.is(op, row.ops) && region < row.roles.size() && !row.roles[region].empty())
+      return std::string(row.roles[region]);
+  return std::format("{} {}", program.is(op, "tf.CaseRegion *hlo.case") ? "branch" : "region",
+                     region);
+}
+
 void addRegions(const GraphSource &source, Graph &graph) {
   for (auto &[region, members] : partsOf(source.program, graph, &proto::Op::region))
     graph.nodes.push_back({.kind = GraphNode::Kind::Region,
                            .members = std::move(members),
-                           .title = roleOf(source.program, graph.level.container, region),
+                           .title = regionRole(source.program, graph.level.container, region),
                            .opens = true});
 }
 

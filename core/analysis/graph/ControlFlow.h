@@ -7,6 +7,9 @@
 
 namespace stepwell {
 
+/// "cond", "else" or "region 2".
+std::string regionRole(const cost::Program &program, uint32_t op, uint32_t region);
+
 /// Adds a node for each region, named by its role.
 void addRegions(const GraphSource &source, Graph &graph);
 

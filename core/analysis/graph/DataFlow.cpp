@@ -144,7 +144,13 @@ private:
     const proto::Op &row = program.op(op);
     for (int i = 0; i < row.operands_size(); ++i) {
       const bool ownOutput = op == terminator && !isControl(snapshot, row.operands(i));
-      connect(ownOutput ? firstOutput + i : holders[op], {op, i, row.operands(i)});
+      const uint32_t node = ownOutput ? firstOutput + i : holders[op];
+      const size_t known = graph.edges.size();
+      connect(node, {op, i, row.operands(i)});
+      // Any further edges are those of other accesses to the same buffer.
+      if (known < graph.edges.size() && graph.nodes[node].op == op &&
+          graph.edges[known].kind != Kind::Control)
+        graph.edges[known].operand = i;
     }
     for (int i = 1; !symbols.empty() && i < row.attributes_size(); i += 2)
       if (const std::string &text = stringAt(snapshot, row.attributes(i)); text.starts_with('@'))

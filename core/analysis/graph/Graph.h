@@ -117,6 +117,8 @@ struct GraphEdge {
   Kind kind = Kind::Data;
   /// The first value that flows along the edge, or noIndex.
   uint32_t value = noIndex;
+  /// Which operand of the target's own op it is, or -1.
+  int operand = -1;
   std::string label = {};
   /// It starts or ends at a ghost.
   bool ghost = false;

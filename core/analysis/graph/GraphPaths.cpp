@@ -139,13 +139,13 @@ std::vector<Graph> graphsDownToEntry(const GraphSource &source, std::string_view
   std::vector<Graph> graphs = graphsDownTo(source, container, grain);
   if (container == 0)
     return graphs;
-  // A body that is one region op and a terminator, like tf_executor.graph, says nothing by itself.
+  // A body that only wraps its ops in a graph, an island or a cluster says nothing by itself.
   for (;;) {
     graphs.push_back(buildGraph(source, levelInside(snapshot, container), grain));
     const std::vector<uint32_t> &members = graphs.back().level.members;
-    if (members.size() != 2 || !opAt(snapshot, members[1]).terminator() ||
-        shownOp(snapshot, members[0]) != members[0] || members[0] + 1 == members[1] ||
-        opAt(snapshot, members[0] + 1).implicit())
+    if (members.size() != 2 || !source.program.is(members[0], "tf_executor.* tf_device.*") ||
+        !opAt(snapshot, members[1]).terminator() || shownOp(snapshot, members[0]) != members[0] ||
+        members[0] + 1 == members[1] || opAt(snapshot, members[0] + 1).implicit())
       return graphs;
     container = members[0];
   }

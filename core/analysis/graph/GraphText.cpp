@@ -74,6 +74,8 @@ proto::GraphReport graphReport(const proto::Snapshot &snapshot, const std::vecto
     row.set_to(edge.to);
     row.set_kind(toText(edge.kind));
     row.set_label(edge.label);
+    if (edge.operand >= 0)
+      row.set_operand(edge.operand);
     if (edge.value != noIndex)
       row.set_type(valueType(snapshot, edge.value));
   }

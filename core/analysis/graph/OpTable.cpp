@@ -25,7 +25,8 @@ constexpr std::array table{
     OpEntry{"onnx.qlinearconv", Layer,
             "input input_scale input_zp filter filter_scale filter_zp scale zp bias", window},
     OpEntry{"onnx.convinteger", Layer, "input filter input_zp filter_zp", window},
-    OpEntry{"*.conv *conv?d* *.convolution *.convtranspose", Layer, "input filter bias", window},
+    OpEntry{"*.conv *.dynamicconv *conv?d* *.convolution *.convtranspose", Layer,
+            "input filter bias", window},
     OpEntry{"tfl.fullyconnected caffe2.fc", Layer, "input weights bias"},
     OpEntry{"onnx.gemm", Layer, "lhs rhs bias"},
     OpEntry{"onnx.qlinearmatmul", Layer, "lhs lhs_scale lhs_zp rhs rhs_scale rhs_zp scale zp"},
@@ -77,7 +78,8 @@ constexpr std::array table{
             Memory},
     OpEntry{
         "*.broadcast *broadcastindim *concat* *.pack *.unpack *squeeze *.flatten *slice *.split "
-        "*.shape *.pad *.reverse* *.identity* *scatter* *.spaceto* *tospace* *tuple* tensor.*",
+        "*.shape *.pad *.dynamicpad *.dynamicreshape shape.* *.reverse* *.identity* *scatter* "
+        "*.spaceto* *tospace* *tuple* tensor.*",
         Shape},
 
     OpEntry{"*call *.while* *.if *.ifregion *.condif *.case* *.loop *.scan *.for *.forall "
