@@ -77,6 +77,10 @@ std::string shortType(const proto::Snapshot &snapshot, uint32_t value) {
   if (parts.element.starts_with("!tf_type.resource<"))
     if (const std::vector<std::string_view> held = parametersOf(parts.element); held.size() == 1)
       parts = partsOfPrinted(snapshot, held[0]);
+  if (parts.element.starts_with("tuple<"))
+    return std::format("tuple of {}", parametersOf(parts.element).size());
+  if (parts.element.starts_with("!llvm.struct<"))
+    return "!llvm.struct";
   if (!parts.tensor && !parts.memref)
     return valueType(snapshot, value);
   std::string text = parts.ranked ? "" : "*x";

@@ -40,7 +40,7 @@ QColor categoryColour(OpCategory category) {
 QColor changeColour(NodeChange change) {
   switch (change) {
   case NodeChange::Same:
-    return theme().border;
+    return mixed(theme().border, theme().faint, 0.6);
   case NodeChange::Changed:
     return theme().accent;
   case NodeChange::Added:

@@ -19,6 +19,7 @@ using Kind = GraphNode::Kind;
 
 constexpr size_t mostAttributes = 5;
 constexpr size_t mostOperands = 5;
+constexpr size_t mostNamed = 4;
 constexpr size_t mostLines = 10;
 constexpr size_t longestLine = 48;
 constexpr size_t longestText = 240;
@@ -149,7 +150,8 @@ void Captioner::addOperands(Caption &caption, const GraphNode &node) {
     const uint32_t op = definer == noIndex ? noIndex : shownOp(snapshot, definer);
     const TypeParts type = partsOf(snapshot, use.value);
     // What a body uses, a loop's bounds and the plumbing of a group are not worth a row each.
-    const bool own = use.user == caption.mainOp && !cost::isLoop(program, use.user);
+    const bool own = use.user == caption.mainOp && !cost::isLoop(program, use.user) &&
+                     (node.kind == Kind::Op || !entryOf(use.user).operands.empty());
     if ((!own && type.shape.empty() && node.kind != Kind::Output) ||
         (own && program.name(use.user) == "tf.ReadVariableOp") || type.element == "none" ||
         (op != noIndex && program.name(op) == "tensor.empty"))
@@ -159,7 +161,8 @@ void Captioner::addOperands(Caption &caption, const GraphNode &node) {
         (op != noIndex && program.name(op) == "tf.ReadVariableOp")) {
       value = value == "resource" ? "variable" : value + " variable";
     } else if (op == noIndex || !source.foldsIntoUsers(definer)) {
-      value += " input";
+      const std::string name = source.inputName(use.value);
+      value = name.empty() ? value + " input" : name + ", " + value;
     } else if (const std::string text = shortAttribute(program.attribute(op, "value"));
                !text.empty() && text.size() <= longestConstant && !type.element.starts_with('!')) {
       // A few equal numbers are printed as one.
@@ -167,14 +170,17 @@ void Captioner::addOperands(Caption &caption, const GraphNode &node) {
                          std::ranges::any_of(type.shape, [](int64_t size) { return size != 1; });
       value = splat ? std::format("{}, all {}", value, text) : text;
     }
-    rows.push_back({Row::Kind::Operand,
-                    node.kind == Kind::Output
-                        ? "value"
-                        : roleOf(snapshot, entryOf(use.user), use.user, use.operand),
-                    std::move(value), op});
+    std::string role = roleOf(snapshot, entryOf(use.user), use.user, use.operand);
+    if (node.kind == Kind::Output)
+      role = "value";
+    else if (use.kind != GraphEdge::Kind::Data && (!own || entryOf(use.user).operands.empty()))
+      role = edgeVerb(use.kind);
+    else if (!own && entryOf(use.user).operands.empty())
+      role = "uses";
+    rows.push_back({Row::Kind::Operand, std::move(role), std::move(value), op});
   }
   // A call hands on all the weights of what it calls.
-  if (rows.size() > mostOperands && node.kind == Kind::Op && !program.calls(node.op).empty())
+  if (rows.size() > 2 * mostOperands && node.kind == Kind::Op && !program.calls(node.op).empty())
     rows = {note("takes " + std::to_string(rows.size()) + " weights and other operands")};
   append(caption, std::move(rows), mostOperands);
 }
@@ -219,16 +225,23 @@ Caption Captioner::ofGroup(const GraphNode &node) {
                       generic ? computationOf(program, op).category : entryOf(op).category,
                       row.end() - op);
   };
-  const uint32_t main = shownOp(snapshot, std::ranges::max(node.members, {}, rank));
-  Caption caption = headOf(main);
-  std::string ops = std::exchange(caption.title, node.title);
-  if (const size_t others = node.members.size() - 1; others == 1) {
-    const uint32_t first = shownOp(snapshot, node.members.front());
-    ops += ", " + headOf(first == main ? shownOp(snapshot, node.members.back()) : first).title;
-  } else if (others > 1) {
-    ops += " and " + counted(others, "more op");
-  }
-  caption.rows.insert(caption.rows.begin(), note(ops));
+  std::vector<std::pair<decltype(rank(0)), uint32_t>> ranked;
+  ranked.reserve(node.members.size());
+  for (const uint32_t member : node.members)
+    ranked.emplace_back(rank(member), shownOp(snapshot, member));
+  std::ranges::stable_sort(ranked, std::greater{}, [](const auto &each) { return each.first; });
+  Caption caption = headOf(ranked[0].second);
+  std::vector<std::string> ops{std::exchange(caption.title, node.title)};
+  size_t named = 1;
+  for (; named < std::min(ranked.size(), mostNamed) &&
+         std::get<0>(ranked[named].first) == std::get<0>(ranked[0].first) &&
+         join(ops, ", ").size() < longestLine / 2;
+       ++named)
+    ops.push_back(headOf(ranked[named].second).title);
+  caption.rows.insert(
+      caption.rows.begin(),
+      note(join(ops, ", ") +
+           (named < ranked.size() ? std::format(" and {} more", ranked.size() - named) : "")));
   addOperands(caption, node);
   return caption;
 }

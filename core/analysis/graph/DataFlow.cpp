@@ -64,6 +64,17 @@ private:
       terminator = visible.back();
       visible.pop_back();
     }
+    // A module's functions are what it is about, however many globals lie between them.
+    auto isBodyless = [&](uint32_t op) {
+      return symbolOf(snapshot, op).empty() || program.op(op).end() == op + 1;
+    };
+    if (const auto functions = visible.size() - std::ranges::count_if(visible, isBodyless);
+        functions < grain.nodeLimit / 2) {
+      for (const uint32_t function : std::ranges::stable_partition(visible, isBodyless))
+        add(opNode(function));
+      visible.resize(visible.size() - functions);
+      grain.nodeLimit -= functions;
+    }
     for (OpGroup &group : groupOps(snapshot, visible, grain))
       add(group.ops.size() == 1 ? opNode(group.ops[0]) : groupNode(std::move(group)));
     firstOutput = graph.nodes.size();
@@ -180,16 +191,21 @@ private:
     if (holders[owner] != noIndex)
       addEdge(holders[owner], node, kind, value);
     else if (!isBlockArgument(snapshot, value) && source.foldsIntoUsers(owner))
-      fold(graph.nodes[node], use);
+      fold(graph.nodes[node], {use.user, use.operand, value, kind});
     else
       addInput(node, use, kind);
   }
 
   void fold(GraphNode &node, const GraphNode::FoldedUse &use) const {
     node.foldedUses.push_back(use);
-    for (uint32_t op = program.definer(use.value); op != noIndex;
-         op = program.definer(program.operand(shownOp(snapshot, op), 0)))
+    for (std::vector values{use.value}; !values.empty();) {
+      const uint32_t op = program.definer(values.back());
+      values.pop_back();
+      if (op == noIndex)
+        continue;
       node.foldedOps.push_back(op);
+      std::ranges::copy(program.op(shownOp(snapshot, op)).operands(), std::back_inserter(values));
+    }
   }
 
   void addDependences(uint32_t node, uint32_t value, const BufferUse &use) {
@@ -199,11 +215,22 @@ private:
       addEdge(reader, node, use.kind == Kind::Update ? Kind::Write : use.kind, value);
   }
 
+  /// The edges of such a value would cross the whole level.
+  bool isEverywhere(uint32_t value) const {
+    std::set<uint32_t> nodes;
+    for (const uint32_t user : program.users(value))
+      if (holders[user] != noIndex && nodes.insert(holders[user]).second &&
+          nodes.size() > portLimit)
+        return true;
+    return false;
+  }
+
   void addInput(uint32_t user, const GraphNode::FoldedUse &use, Kind kind) {
     const uint32_t value = use.value;
     const bool variable = partsOf(snapshot, value).element.starts_with("!tf_type.resource");
-    if (variable || (inputs.size() == portLimit && !inputs.contains(value))) {
-      graph.nodes[user].foldedUses.push_back(use);
+    if (variable || isEverywhere(value) ||
+        (inputs.size() == portLimit && !inputs.contains(value))) {
+      graph.nodes[user].foldedUses.push_back({use.user, use.operand, value, kind});
       return;
     }
     const auto [input, fresh] = inputs.emplace(value, graph.nodes.size());

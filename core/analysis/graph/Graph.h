@@ -60,44 +60,6 @@ struct Caption {
 
 enum class NodeChange : uint8_t { Same, Changed, Added, Merged, Split, Removed };
 
-struct GraphNode {
-  enum class Kind : uint8_t {
-    Op,
-    Group, ///< Ops of one layer, or neighbours, in a level that has too many to show.
-    Region,
-    Block,
-    Input,  ///< A value from outside the level.
-    Output, ///< A named result of the function, or a block outside the level.
-    Ghost,  ///< An op of the step before that is gone. It has only a caption.
-  };
-  /// An operand that has no node of its own.
-  struct FoldedUse {
-    uint32_t user = noIndex;
-    int operand = 0;
-    uint32_t value = noIndex;
-  };
-
-  Kind kind = Kind::Op;
-  /// The op shown, which for an island is the op that it wraps. For an Input, the value's owner.
-  uint32_t op = noIndex;
-  /// The value that an Input stands for, or that the node's last op gives; else noIndex.
-  uint32_t value = noIndex;
-  /// The level's ops that the node stands for, with all that is nested in them.
-  std::vector<uint32_t> members;
-  std::vector<FoldedUse> foldedUses;
-  /// The ops that give those operands.
-  std::vector<uint32_t> foldedOps;
-  /// Names the node in a path of levels.
-  std::string title;
-  /// Whether there is a level within the node, or in the functions that it calls.
-  bool opens = false;
-  /// All that it is, holds and calls.
-  MarkCount marks;
-  /// These two are filled in only for a level that is shown.
-  Caption caption;
-  NodeChange change = NodeChange::Same;
-};
-
 struct GraphEdge {
   enum class Kind : uint8_t {
     Data,
@@ -122,6 +84,46 @@ struct GraphEdge {
   std::string label = {};
   /// It starts or ends at a ghost.
   bool ghost = false;
+};
+
+struct GraphNode {
+  enum class Kind : uint8_t {
+    Op,
+    Group, ///< Ops of one layer, or neighbours, in a level that has too many to show.
+    Region,
+    Block,
+    Input,  ///< A value from outside the level.
+    Output, ///< A named result of the function, or a block outside the level.
+    Ghost,  ///< An op of the step before that is gone. It has only a caption.
+  };
+  /// An operand that has no node of its own.
+  struct FoldedUse {
+    uint32_t user = noIndex;
+    int operand = 0;
+    uint32_t value = noIndex;
+    /// That of the edge that it would have.
+    GraphEdge::Kind kind = GraphEdge::Kind::Data;
+  };
+
+  Kind kind = Kind::Op;
+  /// The op shown, which for an island is the op that it wraps. For an Input, the value's owner.
+  uint32_t op = noIndex;
+  /// The value that an Input stands for, or that the node's last op gives; else noIndex.
+  uint32_t value = noIndex;
+  /// The level's ops that the node stands for, with all that is nested in them.
+  std::vector<uint32_t> members;
+  std::vector<FoldedUse> foldedUses;
+  /// The ops that give those operands.
+  std::vector<uint32_t> foldedOps;
+  /// Names the node in a path of levels.
+  std::string title;
+  /// Whether there is a level within the node, or in the functions that it calls.
+  bool opens = false;
+  /// All that it is, holds and calls.
+  MarkCount marks;
+  /// These two are filled in only for a level that is shown.
+  Caption caption;
+  NodeChange change = NodeChange::Same;
 };
 
 struct Graph {

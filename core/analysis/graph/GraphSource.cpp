@@ -84,8 +84,16 @@ bool GraphSource::foldsIntoUsers(uint32_t op) const {
   const uint32_t shown = shownOp(snapshot, op);
   const auto &operands = program.op(shown).operands();
   // An island's own operands are control edges, which must stay in sight.
-  if (operands.size() > 1 || (shown != op && !program.op(op).operands().empty()) ||
+  if ((shown != op && !program.op(op).operands().empty()) ||
       marks.ops.within(op, program.op(op).end()).marked > 0)
+    return false;
+  // Once the buffers are planned, each is a fixed part of an argument.
+  if (operands.size() == 2 && program.name(op) == "memref.view") {
+    const uint32_t offset = program.definer(operands[1]);
+    return program.definer(operands[0]) == noIndex && offset != noIndex &&
+           program.op(offset).constant() && foldsIntoUsers(offset);
+  }
+  if (operands.size() > 1)
     return false;
   if (operands.empty())
     return program.op(shown).constant() ||

@@ -26,8 +26,8 @@ public:
   MarkCount marksHeld(std::span<const uint32_t> members) const;
   /// The op's calls of functions that have a body.
   std::vector<cost::Call> callsOf(uint32_t op) const;
-  /// Whether the op is a constant, a weight or an empty tensor, which its users list in place of a
-  /// node. A marked op never is.
+  /// Whether the op is a constant, a weight, an empty tensor or a fixed part of an arena, which its
+  /// users list in place of a node. A marked op never is.
   bool foldsIntoUsers(uint32_t op) const;
   /// The model's name for a function's argument or result, also by way of its only caller. Empty if
   /// it has none.

@@ -46,22 +46,11 @@ Kind combined(Kind a, Kind b) {
 class Tracer {
 public:
   Tracer(const GraphSource &source, const std::vector<uint32_t> &holders)
-      : snapshot(source.snapshot), program(source.program), holders(holders) {}
+      : source(source), snapshot(source.snapshot), program(source.program), holders(holders) {}
 
   void visit(uint32_t op) {
-    const auto declared = std::ranges::equal_range(snapshot.accesses(), op, {}, &proto::Access::op);
-    // An op reads before it writes, in whatever order it declares the two.
-    for (const proto::Access &access : declared)
-      if (access.kind() == proto::Access::READ)
-        touch(op, access.value(), Kind::Read);
-    for (const proto::Access &access : declared)
-      if (access.kind() != proto::Access::READ)
-        touch(op, access.value(), access.kind() == proto::Access::FREE ? Kind::Free : Kind::Write);
-    // Whoever gets a buffer from a terminator may read it.
-    if (const proto::Op &row = program.op(op); row.terminator() || row.unknown_effects())
-      for (const uint32_t value : row.operands())
-        if (partsOf(snapshot, value).memref || valueType(snapshot, value) == "!llvm.ptr")
-          touch(op, value, row.terminator() ? Kind::Read : Kind::Unknown);
+    for (const auto &[value, kind] : effectsOf(op))
+      touch(op, value, kind);
   }
 
   Uses uses;
@@ -70,11 +59,84 @@ private:
   struct History {
     std::vector<Touch> writes, reads;
   };
+  /// By the position of an argument.
+  using Summary = std::map<uint32_t, Kind>;
+
+  // NOLINTBEGIN(misc-no-recursion)
+  /// The buffers that the op itself touches, in order.
+  std::vector<std::pair<uint32_t, Kind>> effectsOf(uint32_t op) {
+    std::vector<std::pair<uint32_t, Kind>> effects;
+    const auto declared = std::ranges::equal_range(snapshot.accesses(), op, {}, &proto::Access::op);
+    // An op reads before it writes, in whatever order it declares the two.
+    for (const proto::Access &access : declared)
+      if (access.kind() == proto::Access::READ)
+        effects.emplace_back(access.value(), Kind::Read);
+    for (const proto::Access &access : declared)
+      if (access.kind() != proto::Access::READ)
+        effects.emplace_back(access.value(),
+                             access.kind() == proto::Access::FREE ? Kind::Free : Kind::Write);
+    const proto::Op &row = program.op(op);
+    if (!row.terminator() && !row.unknown_effects())
+      return effects;
+    if (const std::vector<cost::Call> calls = source.callsOf(op);
+        calls.size() == 1 && program.is(op, "func.call llvm.call"))
+      if (const std::optional<Summary> &summary = summaryOf(calls[0].function)) {
+        for (const auto &[position, kind] : *summary)
+          effects.emplace_back(program.operand(op, static_cast<int>(position)), kind);
+        return effects;
+      }
+    // Whoever gets a buffer from a terminator may read it.
+    for (const uint32_t value : row.operands())
+      if (partsOf(snapshot, value).memref || valueType(snapshot, value) == "!llvm.ptr")
+        effects.emplace_back(value, row.terminator() ? Kind::Read : Kind::Unknown);
+    return effects;
+  }
+
+  /// What a function does to the buffers that it is given. Nothing if it is recursive, or touches a
+  /// buffer that may be any of them.
+  const std::optional<Summary> &summaryOf(uint32_t function) {
+    constexpr size_t deepestCall = 64;
+    const auto [known, fresh] = summaries.try_emplace(function);
+    if (!fresh || callDepth == deepestCall)
+      return known->second;
+    ++callDepth;
+    std::optional<Summary> summary = Summary();
+    for (uint32_t op = function + 1; summary && op < program.op(function).end(); ++op)
+      for (const auto &[value, kind] : effectsOf(op)) {
+        const uint32_t root = placeOf(value).root;
+        const proto::Value &row = valueAt(snapshot, root);
+        if (row.owner() == function && row.block() == 0) {
+          Kind &all =
+              summary->emplace(root - program.op(function).first_value(), kind).first->second;
+          all = combined(all, kind);
+        } else if (!program.is(row.owner(),
+                               "*.alloc *.alloca memref.get_global llvm.mlir.addressof")) {
+          summary.reset();
+          break;
+        }
+      }
+    --callDepth;
+    return known->second = std::move(summary);
+  }
+  // NOLINTEND(misc-no-recursion)
+
+  /// The value that was put into an LLVM struct where the op takes one out; else noIndex.
+  uint32_t inserted(uint32_t extraction) const {
+    const std::string_view position = program.attribute(extraction, "position");
+    for (uint32_t op = program.definer(program.operand(extraction, 0)), later = extraction;
+         op < later && program.name(op) == "llvm.insertvalue";
+         op = program.definer(program.operand(later = op, 0)))
+      if (program.attribute(op, "position") == position)
+        return program.operand(op, 1);
+    return noIndex;
+  }
 
   /// The value of which this one is a view, a cast or a field; else noIndex.
   uint32_t viewed(uint32_t value) const {
     const uint32_t op = program.definer(value);
-    const uint32_t operand = op == noIndex ? noIndex : program.operand(op, 0);
+    uint32_t operand = op == noIndex ? noIndex : program.operand(op, 0);
+    if (op != noIndex && program.name(op) == "llvm.extractvalue" && inserted(op) != noIndex)
+      operand = inserted(op);
     // In a region that has no order, or in dead code, an op may use a later one.
     if (operand == noIndex || operand >= value || program.op(op).end() > op + 1 ||
         program.op(op).unknown_effects() ||
@@ -161,7 +223,7 @@ private:
     History &history = histories[place.root];
     // The readers in between already follow the writer, so a plain write need not.
     if (const bool afterReaders = kind != Kind::Read && follow(history.reads, use.readers);
-        !afterReaders || kind == Kind::Unknown)
+        !afterReaders || kind == Kind::Unknown || kind == Kind::Update)
       follow(history.writes, use.writers);
     std::vector<Touch> &own = kind == Kind::Read ? history.reads : history.writes;
     if (kind != Kind::Read)
@@ -173,9 +235,12 @@ private:
       own.push_back({node, value, &place});
   }
 
+  const GraphSource &source;
   const proto::Snapshot &snapshot;
   const cost::Program &program;
   const std::vector<uint32_t> &holders;
+  std::map<uint32_t, std::optional<Summary>> summaries;
+  size_t callDepth = 0;
   /// By value. References into it stay valid as it grows.
   std::unordered_map<uint32_t, Place> places;
   std::unordered_map<uint32_t, History> histories;

@@ -21,7 +21,8 @@ struct BufferUse {
 /// op.
 ///
 /// Views of one buffer overlap unless their static offsets and sizes say otherwise. Buffers that
-/// come from different arguments, allocations or globals do not.
+/// come from different arguments, allocations or globals do not. A call does to its operands what
+/// its function does to its arguments, where that can be traced.
 std::map<std::pair<uint32_t, uint32_t>, BufferUse> bufferUses(const GraphSource &source,
                                                               const GraphLevel &level,
                                                               const std::vector<uint32_t> &holders);
