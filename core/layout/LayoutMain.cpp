@@ -1,7 +1,7 @@
 // The layout program: reads a LayoutRequest, has Graphviz's dot place it, and writes a Layout.
 // Graphviz keeps global state, cannot be interrupted and may abort, so it gets a process of its
 // own.
-#include "core/protocol/Layout.pb.h"
+#include "core/layout/Effort.h"
 
 #include <graphviz/gvc.h>
 #include <graphviz/gvplugin.h>
@@ -13,6 +13,7 @@
 #include <cmath>
 #include <csignal>
 #include <string>
+#include <utility>
 #include <vector>
 
 extern "C" gvplugin_library_t gvplugin_dot_layout_LTX_library; // NOLINT(*-identifier-naming)
@@ -80,6 +81,8 @@ proto::Layout readBack(Agraph_t *graph, const proto::LayoutRequest &request,
     place(layout.add_centres(), ND_coord(node));
   for (Agedge_t *edge : edges) {
     proto::Layout::Route *route = layout.add_routes();
+    if (edge == nullptr)
+      continue;
     if (const splines *curves = ED_spl(edge); curves != nullptr && curves->size > 0)
       for (size_t i = 0; i < curves->list[0].size; ++i)
         place(route->add_points(), curves->list[0].list[i]);
@@ -98,6 +101,9 @@ int main() {
   proto::LayoutRequest request;
   if (!request.ParseFromFileDescriptor(STDIN_FILENO))
     return 2;
+  for (const auto &edge : request.edges())
+    if (std::cmp_greater_equal(std::max(edge.from(), edge.to()), request.boxes_size()))
+      return 2;
 
   const std::array<lt_symlist_t, 2> plugins{
       {{"gvplugin_dot_layout_LTX_library", &gvplugin_dot_layout_LTX_library}, {nullptr, nullptr}}};
@@ -116,11 +122,9 @@ int main() {
     nodes.push_back(node);
   }
   std::vector<Agedge_t *> edges;
-  for (const auto &edge : request.edges()) {
-    if (edge.from() >= nodes.size() || edge.to() >= nodes.size())
-      return 2;
-    edges.push_back(addEdge(graph, nodes, edge));
-  }
+  for (const bool routed : stepwell::boundEffort(request))
+    edges.push_back(routed ? addEdge(graph, nodes, request.edges(static_cast<int>(edges.size())))
+                           : nullptr);
   if (gvLayout(context, graph, "dot") != 0)
     return 1;
   return readBack(graph, request, nodes, edges).SerializeToFileDescriptor(STDOUT_FILENO) ? 0 : 1;

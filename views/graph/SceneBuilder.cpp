@@ -43,6 +43,18 @@ GraphScene::Edge trace(const proto::Layout::Route &route, const QRectF &from, co
   return edge;
 }
 
+/// Moves a label that got no room of its own to the start of its edge. False if it would cover a
+/// node or another label there.
+bool findRoom(const GraphScene &scene, size_t index, QRectF &label) {
+  const QPainterPath &path = scene.edges[index].path;
+  const QPointF start = path.pointAtPercent(path.percentAtLength(label.height() / 2 + labelGap));
+  label.moveTopLeft(start + QPointF(2 * labelGap, -label.height() / 2));
+  return std::ranges::none_of(scene.nodes,
+                              [&](auto &node) { return node.box.intersects(label); }) &&
+         std::ranges::none_of(scene.edges,
+                              [&](auto &edge) { return edge.labelBox.intersects(label); });
+}
+
 /// Such an edge is new, and the ghost's own edges keep the nodes where they were. Those come last.
 bool bypassesGhost(const std::vector<GraphEdge> &edges, const GraphEdge &edge) {
   const std::span ghosts(std::ranges::partition_point(edges, [](auto &e) { return !e.ghost; }),
@@ -195,11 +207,13 @@ private:
     for (int i = 0; i < layout.routes_size(); ++i) {
       GraphScene::Edge &edge = scene.edges.emplace_back(
           trace(layout.routes(i), scene.nodes[edges[i].from].box, scene.nodes[edges[i].to].box));
-      if (layout.routes(i).has_label()) {
+      QRectF box({}, QSizeF(metrics.horizontalAdvance(labels[i]), metrics.height()));
+      box.moveCenter(toPoint(layout.routes(i).label()));
+      if (!labels[i].isEmpty() && (layout.routes(i).has_label() || findRoom(scene, i, box))) {
         edge.label = labels[i];
-        edge.labelBox.setSize({metrics.horizontalAdvance(edge.label), metrics.height()});
-        edge.labelBox.moveCenter(toPoint(layout.routes(i).label()));
-        edge.bounds |= edge.labelBox;
+        edge.labelBox = box;
+        edge.bounds |= box;
+        scene.bounds.setRight(std::max(scene.bounds.right(), box.right()));
       }
     }
     numberCrossedOperands(scene);

@@ -55,9 +55,18 @@ std::string innerBounds(const cost::Program &program, uint32_t loop) {
     std::vector<uint32_t> loops = childrenOf(program.snapshot, loop);
     std::erase_if(loops, [&](uint32_t op) { return !cost::isLoop(program, op); });
     if (loops.size() != 1 || boundsOf(program, loops[0]).empty())
-      return join(bounds, ", ");
+      break;
     bounds.push_back(boundsOf(program, loop = loops[0]));
   }
+  constexpr std::string_view fromZero = "0 to ";
+  if (bounds.size() < 2 || !std::ranges::all_of(bounds, [&](std::string_view text) {
+        return text.starts_with(fromZero) &&
+               text.find(' ', fromZero.size()) == std::string_view::npos;
+      }))
+    return join(bounds, ", ");
+  for (std::string &text : bounds)
+    text.erase(0, fromZero.size());
+  return join(bounds, " × ");
 }
 
 /// A row for each region, if the op has several. One that only calls a function names that.
@@ -149,6 +158,8 @@ void Captioner::addOperands(Caption &caption, const GraphNode &node) {
     const uint32_t definer = program.definer(use.value);
     const uint32_t op = definer == noIndex ? noIndex : shownOp(snapshot, definer);
     const TypeParts type = partsOf(snapshot, use.value);
+    if (type.element.starts_with("!llvm.") && !program.calls(use.user).empty())
+      continue;
     // What a body uses, a loop's bounds and the plumbing of a group are not worth a row each.
     const bool own = use.user == caption.mainOp && !cost::isLoop(program, use.user) &&
                      (node.kind == Kind::Op || !entryOf(use.user).operands.empty());
@@ -237,7 +248,11 @@ Caption Captioner::ofGroup(const GraphNode &node) {
          std::get<0>(ranked[named].first) == std::get<0>(ranked[0].first) &&
          join(ops, ", ").size() < longestLine / 2;
        ++named)
-    ops.push_back(headOf(ranked[named].second).title);
+    if (const std::string title = headOf(ranked[named].second).title;
+        std::ranges::count(ops, title) == 0)
+      ops.push_back(title);
+    else
+      break;
   caption.rows.insert(
       caption.rows.begin(),
       note(join(ops, ", ") +

@@ -31,10 +31,9 @@ public:
     for (const auto &[key, use] : buffers)
       addDependences(key.first, key.second, use);
     dropImpliedEdges();
-    for (GraphNode &node : graph.nodes) {
+    tieTerminator();
+    for (GraphNode &node : graph.nodes)
       std::ranges::sort(node.foldedOps);
-      node.foldedOps.erase(std::ranges::unique(node.foldedOps).begin(), node.foldedOps.end());
-    }
   }
 
 private:
@@ -191,17 +190,18 @@ private:
     if (holders[owner] != noIndex)
       addEdge(holders[owner], node, kind, value);
     else if (!isBlockArgument(snapshot, value) && source.foldsIntoUsers(owner))
-      fold(graph.nodes[node], {use.user, use.operand, value, kind});
+      fold(node, {use.user, use.operand, value, kind});
     else
       addInput(node, use, kind);
   }
 
-  void fold(GraphNode &node, const GraphNode::FoldedUse &use) const {
+  void fold(uint32_t index, const GraphNode::FoldedUse &use) {
+    GraphNode &node = graph.nodes[index];
     node.foldedUses.push_back(use);
     for (std::vector values{use.value}; !values.empty();) {
       const uint32_t op = program.definer(values.back());
       values.pop_back();
-      if (op == noIndex)
+      if (op == noIndex || !folded.emplace(index, op).second)
         continue;
       node.foldedOps.push_back(op);
       std::ranges::copy(program.op(shownOp(snapshot, op)).operands(), std::back_inserter(values));
@@ -268,6 +268,21 @@ private:
       graph.edges.push_back({from, to, kind, value});
   }
 
+  /// A terminator that takes nothing from the level still comes after the op in front of it.
+  void tieTerminator() {
+    const std::vector<uint32_t> &members = graph.level.members;
+    if (members.empty() || graph.level.flat || !program.op(members.back()).terminator())
+      return;
+    const uint32_t end = holders[members.back()];
+    const auto before = std::find_if(members.rbegin(), members.rend(), [&](uint32_t op) {
+      return holders[op] != noIndex && holders[op] != end;
+    });
+    if (before != members.rend() && std::ranges::none_of(graph.edges, [&](const GraphEdge &edge) {
+          return edge.to >= end && !graph.nodes[edge.from].members.empty();
+        }))
+      addEdge(holders[*before], end, Kind::Branch, noIndex);
+  }
+
   /// Between groups nearly everything feeds everything. If so, an edge is left out where the other
   /// edges, all running forward, already lead the same way.
   void dropImpliedEdges() {
@@ -309,7 +324,8 @@ private:
   std::unordered_map<uint32_t, uint32_t> inputs;  ///< By value, its node.
   std::map<std::pair<uint32_t, uint32_t>, BufferUse> buffers;
   std::set<std::tuple<uint32_t, uint32_t, bool>> joined;
-  std::set<std::pair<uint32_t, uint32_t>> seen; ///< As node and value.
+  std::set<std::pair<uint32_t, uint32_t>> seen;   ///< As node and value.
+  std::set<std::pair<uint32_t, uint32_t>> folded; ///< As node and op.
 };
 
 } // namespace

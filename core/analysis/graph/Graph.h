@@ -71,8 +71,8 @@ struct GraphEdge {
     Update,
     Free,
     Unknown,
-    Branch,
-    Back, ///< A branch that closes a loop.
+    Branch, ///< Or the way to a terminator that depends on nothing.
+    Back,   ///< A branch that closes a loop.
   };
   uint32_t from = 0;
   uint32_t to = 0;

@@ -11,6 +11,9 @@ constexpr std::string_view sources = "tfl.pseudo_*const tfl.no_value onnx.NoValu
                                      "memref.get_global llvm.mlir.*";
 /// Of a constant, they give a constant.
 constexpr std::string_view carriers = "tf.Identity tfl.dequantize tfl.densify";
+/// Of a function's arguments and constants, they give a fixed place in memory.
+constexpr std::string_view addresses =
+    "memref.view llvm.getelementptr llvm.insertvalue llvm.extractvalue";
 /// Wrappers nest no deeper in a SavedModel. The bound ends a search among recursive functions.
 constexpr int deepestWrapper = 6;
 
@@ -33,13 +36,15 @@ bool isControl(const proto::Snapshot &snapshot, uint32_t value) {
 }
 
 GraphSource::GraphSource(const proto::Snapshot &snapshot, Marks marks)
-    : snapshot(snapshot), program(snapshot), marks(std::move(marks)) {
+    : snapshot(snapshot), program(snapshot), marks(std::move(marks)), folds(opCount(snapshot)) {
   for (uint32_t op = 1; op < opCount(snapshot); ++op)
     for (const cost::Call &call : callsOf(op))
       allCalls.emplace_back(op, call.function);
   for (const proto::Access &access : snapshot.accesses())
     if (access.kind() != proto::Access::READ && isTensor(snapshot, access.value()))
       written.insert(access.value());
+  for (uint32_t op = 1; op < folds.size(); ++op)
+    folds[op] = canFold(op);
 }
 
 std::vector<cost::Call> GraphSource::callsOf(uint32_t op) const {
@@ -79,20 +84,20 @@ MarkCount GraphSource::marksHeld(std::span<const uint32_t> members) const {
   return count;
 }
 
-// NOLINTNEXTLINE(misc-no-recursion)
-bool GraphSource::foldsIntoUsers(uint32_t op) const {
+bool GraphSource::canFold(uint32_t op) const {
   const uint32_t shown = shownOp(snapshot, op);
   const auto &operands = program.op(shown).operands();
   // An island's own operands are control edges, which must stay in sight.
   if ((shown != op && !program.op(op).operands().empty()) ||
       marks.ops.within(op, program.op(op).end()).marked > 0)
     return false;
-  // Once the buffers are planned, each is a fixed part of an argument.
-  if (operands.size() == 2 && program.name(op) == "memref.view") {
-    const uint32_t offset = program.definer(operands[1]);
-    return program.definer(operands[0]) == noIndex && offset != noIndex &&
-           program.op(offset).constant() && foldsIntoUsers(offset);
-  }
+  if (program.is(op, addresses))
+    return std::ranges::all_of(operands, [&](uint32_t value) {
+      const uint32_t owner = valueAt(snapshot, value).owner();
+      return isBlockArgument(snapshot, value)
+                 ? valueAt(snapshot, value).block() == 0 && !symbolOf(snapshot, owner).empty()
+                 : foldsIntoUsers(owner);
+    });
   if (operands.size() > 1)
     return false;
   if (operands.empty())

@@ -26,9 +26,9 @@ public:
   MarkCount marksHeld(std::span<const uint32_t> members) const;
   /// The op's calls of functions that have a body.
   std::vector<cost::Call> callsOf(uint32_t op) const;
-  /// Whether the op is a constant, a weight, an empty tensor or a fixed part of an arena, which its
+  /// Whether the op is a constant, a weight, an empty tensor or a fixed address, which its
   /// users list in place of a node. A marked op never is.
-  bool foldsIntoUsers(uint32_t op) const;
+  bool foldsIntoUsers(uint32_t op) const { return folds[op]; }
   /// The model's name for a function's argument or result, also by way of its only caller. Empty if
   /// it has none.
   std::string inputName(uint32_t value) const;
@@ -41,6 +41,8 @@ public:
   const Marks marks;
 
 private:
+  /// The ops before it must have been decided.
+  bool canFold(uint32_t op) const;
   /// noIndex unless one op alone calls the function, and passes its operands as they are.
   uint32_t onlyCallOf(uint32_t function) const;
   /// The value behind islands, graphs and identities.
@@ -49,6 +51,7 @@ private:
   /// As op and function, sorted.
   std::vector<std::pair<uint32_t, uint32_t>> allCalls;
   std::set<uint32_t> written;
+  std::vector<bool> folds;
 };
 
 } // namespace stepwell
