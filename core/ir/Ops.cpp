@@ -55,11 +55,15 @@ bool answersTo(const proto::Snapshot &snapshot, uint32_t function, std::string_v
 }
 
 std::string_view mainNodeOf(std::string_view name) {
-  name = name.substr(0, name.find_last_not_of(';') + 1);
-  const size_t joint = name.rfind(';');
-  if (joint == std::string_view::npos)
+  // Any other character shows that the name is not TensorFlow's, and its semicolons are its own.
+  auto isOfNodes = [](unsigned char c) {
+    return std::isalnum(c) != 0 ||
+           std::string_view("_./-:;").find(static_cast<char>(c)) != std::string_view::npos;
+  };
+  if (name.find(';') == std::string_view::npos || !std::ranges::all_of(name, isOfNodes))
     return name;
-  name.remove_prefix(joint + 1);
+  name = name.substr(0, name.find_last_not_of(';') + 1);
+  name.remove_prefix(name.rfind(';') + 1);
   return name.substr(0, name.find("/ReadVariableOp"));
 }
 

@@ -65,8 +65,7 @@ private slots:
     QCOMPARE(graph.look().colouring, Colouring::Cost);
     QTRY_VERIFY(graph.scene() && graph.scene()->nodes[1].heat == 1);
     QCOMPARE(graph.scene()->nodes[0].heat, 0.2);
-    QCOMPARE(std::ranges::count(graph.scene()->nodes[1].lines, "MACs 120", &GraphScene::Line::text),
-             1);
+    QCOMPARE(std::ranges::count(graph.scene()->nodes[1].lines, "120", &GraphScene::Line::text), 1);
   }
 
   void measuredTimesShowInTheTableAndOnTheGraph() {

@@ -130,6 +130,14 @@ QModelIndex Driver::rowWith(const QAbstractItemView &view, const QString &words)
 
 void Driver::clickStep(size_t row) { click(find<StepsView>(), find<StepsModel>().indexOfRow(row)); }
 
+void Driver::selectOp(const QString &name) {
+  const proto::Snapshot &snapshot = window.selection().facts()->snapshot();
+  for (uint32_t op = 0; op < opCount(snapshot); ++op)
+    if (toQt(opName(snapshot, op)) == name)
+      return window.selection().selectOp(op);
+  missing("op " + name);
+}
+
 QStringList Driver::steps() {
   const auto &model = find<StepsModel>();
   QStringList rows;

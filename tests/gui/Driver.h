@@ -41,6 +41,8 @@ public:
   /// Answers the question that is open, with the button whose text starts so.
   void answer(const QString &text);
   void clickStep(size_t row);
+  /// The first of this name in the selected step.
+  void selectOp(const QString &name);
   static void click(QAbstractItemView &view, const QModelIndex &index);
   /// The first row, at any depth, whose text holds the words.
   static QModelIndex rowWith(const QAbstractItemView &view, const QString &words);

@@ -8,6 +8,7 @@
 #include <QApplication>
 #include <QLabel>
 #include <QSvgRenderer>
+#include <QTabWidget>
 #include <QXmlStreamReader>
 
 namespace stepwell {
@@ -23,6 +24,24 @@ QByteArray layers() {
             .arg(QString::number(i + 1), ops[i % 3], QString::number(i), QString::number(i / 3)) +
         '\n';
   return (text + "return %v60 : vector<7xf32>\n}").toUtf8();
+}
+
+constexpr const char *calls = R"(func.func private @twice(%x: f32) -> f32 {
+  %0 = arith.addf %x, %x : f32
+  return %0 : f32
+}
+func.func @main(%x: f32) -> f32 {
+  %0 = math.sin %x : f32
+  %1 = arith.negf %0 : f32
+  %2 = arith.negf %1 : f32
+  %3 = call @twice(%2) : (f32) -> f32
+  %4 = math.cos %3 : f32
+  return %4 : f32
+})";
+
+uint32_t nodeTitled(const GraphCanvas &graph, const QString &title) {
+  const std::vector<GraphScene::Node> &nodes = graph.scene()->nodes;
+  return std::ranges::find(nodes, title, &GraphScene::Node::title) - nodes.begin();
 }
 
 QString layer(int number) { return "<b>&\"}layer" + QString::number(number); }
@@ -90,10 +109,10 @@ private slots:
     QTRY_COMPARE(selectedTitle(graph), "llvm.fneg");
     QCOMPARE(std::lround(graph.nodeBox(graph.selectedNode()).top() - top), 0);
     QVERIFY(QRectF(graph.rect()).contains(graph.nodeBox(graph.selectedNode())));
-    const QImage byDialect = user.find<GraphCanvas>().grab().toImage();
+    const QImage byCategory = user.find<GraphCanvas>().grab().toImage();
     pressKey(Qt::Key_C, Qt::AltModifier);
-    QCOMPARE(graph.scene()->nodes[graph.selectedNode()].change, OpChange::Added);
-    QVERIFY(user.find<GraphCanvas>().grab().toImage() != byDialect);
+    QTRY_COMPARE(graph.scene()->nodes[graph.selectedNode()].tag, "new");
+    QVERIFY(user.find<GraphCanvas>().grab().toImage() != byCategory);
 
     // Three ops on each side, and where the first takes its operand from.
     pressKey(Qt::Key_A, Qt::AltModifier);
@@ -113,6 +132,52 @@ private slots:
     QVERIFY(!lastShows());
     pressKey(Qt::Key_0);
     QVERIFY(lastShows() && !map.isVisible());
+  }
+
+  void theMinimapLiesBesideTheGraph() {
+    Driver user;
+    const GraphCanvas &graph = openGraph(user);
+    QVERIFY(user.find<Minimap>().isVisible());
+    QVERIFY(!graph.viewport().intersects(user.find<Minimap>().geometry()));
+  }
+
+  void aSmallGraphOpensFittedAndADoubleClickEntersACall() {
+    Driver user;
+    user.open(user.write("calls.mlir", calls), "canonicalize");
+    user.find<StepPage>().showView(StepPage::GraphView);
+    auto &graph = user.find<GraphCanvas>();
+    QTRY_COMPARE(nodesOf(graph), 7U);
+    for (uint32_t node = 0; node < nodesOf(graph); ++node)
+      QVERIFY(graph.viewport().contains(graph.nodeBox(node)));
+    QTest::mouseDClick(&graph, Qt::LeftButton, {},
+                       graph.nodeBox(nodeTitled(graph, "call @twice")).center().toPoint());
+    QTRY_COMPARE(graph.scene()->graph().level.title, "@twice");
+    QCOMPARE(graph.scene()->graphs.size(), 3U);
+  }
+
+  void removedOpsStayAsGhostsAndTheOthersKeepTheirPlaces() {
+    Driver user;
+    user.open(user.write("calls.mlir", calls), "canonicalize");
+    user.find<StepPage>().showView(StepPage::GraphView);
+    auto &graph = user.find<GraphCanvas>();
+    user.trigger("showChanges");
+    QTRY_COMPARE(nodesOf(graph), 7U);
+    auto drop = [&] {
+      return graph.scene()->nodes[nodeTitled(graph, "call @twice")].box.top() -
+             graph.scene()->nodes[nodeTitled(graph, "math.sin")].box.top();
+    };
+    const double before = drop();
+    user.trigger("runStep");
+    QTRY_VERIFY(graph.scene() && graph.scene()->facts == user.window.selection().facts());
+    QCOMPARE(std::ranges::count(graph.scene()->nodes, "removed", &GraphScene::Node::tag), 2);
+    QVERIFY(std::abs(drop() - before) < before / 4);
+
+    user.trigger("compareSteps");
+    auto &views = user.find<QTabWidget>("compareViews");
+    views.setCurrentIndex(1);
+    const auto &compared = *views.findChild<GraphCanvas *>();
+    QTRY_VERIFY(compared.scene());
+    QCOMPARE(std::ranges::count(compared.scene()->nodes, "removed", &GraphScene::Node::tag), 2);
   }
 
   void exportsPicturesWithNamesAsText() {

@@ -62,7 +62,7 @@ private slots:
   void initTestCase() { setUpSuite(); }
   void cleanup() { QVERIFY2(ownEngines().isEmpty(), "An engine outlived its window."); }
 
-  void opensASampleStepsSelectsAMarkedOpAndExports() {
+  void opensASampleStepsSelectsAPendingOpAndExports() {
     Driver user;
     const Sample sample = samples().at(0);
     user.openSample(toQt(sample.title));
@@ -76,17 +76,16 @@ private slots:
       user.trigger("runStep");
     QCOMPARE(selection.rowIndex(), user.window.session().lastRun());
 
-    auto &problems = user.find<QTreeView>("problems");
+    QCOMPARE(user.find<QTreeView>("problems").model()->rowCount(), 0);
     const QString name = "tf.MatMul";
-    Driver::click(problems, Driver::rowWith(problems, name));
-    QCOMPARE(user.selectedOpName(), name);
-    QCOMPARE(selection.facts()->marks[selection.op()], OpMark::Illegal);
-    QVERIFY(user.find<Inspector>().toPlainText().contains(name + " is not legal"));
+    user.selectOp(name);
+    QCOMPARE(selection.facts()->marks[selection.op()], OpMark::Pending);
+    QVERIFY(user.find<Inspector>().toPlainText().contains("Pending: not yet legal"));
 
     user.find<StepPage>().showView(StepPage::GraphView);
     auto &graph = user.find<GraphCanvas>();
     QTRY_VERIFY(graph.scene());
-    QCOMPARE(graph.scene()->nodes.at(graph.selectedNode()).mark, OpMark::Illegal);
+    QCOMPARE(graph.scene()->nodes.at(graph.selectedNode()).mark, OpMark::None);
 
     user.exportAs("exportText", user.path("step.mlir"));
     QVERIFY(contentOf(user.path("step.mlir")).contains(name.toUtf8()));

@@ -32,6 +32,7 @@ struct Place {
 };
 
 struct Touch {
+  uint32_t op;
   uint32_t node;
   uint32_t value;
   const Place *place;
@@ -210,21 +211,28 @@ private:
       value = viewed(value);
     BufferUse &use = uses.try_emplace({node, value}, kind).first->second;
     use.kind = combined(use.kind, kind);
-    auto follow = [&](const std::vector<Touch> &earlier, std::set<uint32_t> &nodes) {
-      bool any = false;
-      for (const Touch &other : earlier)
-        if (other.node != node && place.overlaps(*other.place)) {
-          nodes.insert(other.node);
-          use.handedOn = use.handedOn || other.value == value;
-          any = true;
-        }
-      return any;
+    auto conflicts = [&](const Touch &other) {
+      return other.node != node && place.overlaps(*other.place);
+    };
+    auto follow = [&](const Touch &other, std::set<uint32_t> &nodes) {
+      nodes.insert(other.node);
+      use.handedOn = use.handedOn || other.value == value;
     };
     History &history = histories[place.root];
-    // The readers in between already follow the writer, so a plain write need not.
-    if (const bool afterReaders = kind != Kind::Read && follow(history.reads, use.readers);
-        !afterReaders || kind == Kind::Unknown || kind == Kind::Update)
-      follow(history.writes, use.writers);
+    std::vector<Touch> readers;
+    if (kind != Kind::Read)
+      std::ranges::copy_if(history.reads, std::back_inserter(readers), conflicts);
+    for (const Touch &reader : readers)
+      follow(reader, use.readers);
+    for (const Touch &writer : history.writes) {
+      // A reader in between already follows the writer, so a plain write need not.
+      auto between = [&](const Touch &reader) {
+        return reader.op > writer.op && reader.place->overlaps(*writer.place);
+      };
+      if (conflicts(writer) &&
+          ((kind != Kind::Write && kind != Kind::Free) || std::ranges::none_of(readers, between)))
+        follow(writer, use.writers);
+    }
     std::vector<Touch> &own = kind == Kind::Read ? history.reads : history.writes;
     if (kind != Kind::Read)
       for (std::vector<Touch> *list : {&history.reads, &history.writes})
@@ -232,7 +240,7 @@ private:
     if (std::ranges::none_of(own, [&](const Touch &other) {
           return other.node == node && other.place->covers(place);
         }))
-      own.push_back({node, value, &place});
+      own.push_back({op, node, value, &place});
   }
 
   const GraphSource &source;
