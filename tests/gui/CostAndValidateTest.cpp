@@ -59,9 +59,9 @@ private slots:
     user.open(user.write("two.mlir", twoLayers));
     user.find<StepPage>().showView(StepPage::GraphView);
     auto &graph = user.find<GraphCanvas>();
-    user.trigger("colourByChange");
+    user.trigger("showChanges");
     user.trigger("colourByCost");
-    QVERIFY(!user.find<QAction>("colourByChange").isChecked());
+    QVERIFY(!user.find<QAction>("showChanges").isChecked());
     QCOMPARE(graph.look().colouring, Colouring::Cost);
     QTRY_VERIFY(graph.scene() && graph.scene()->nodes[1].heat == 1);
     QCOMPARE(graph.scene()->nodes[0].heat, 0.2);
