@@ -31,7 +31,7 @@ inline const auto &commands() {
               compileCommand},
       Command{"reproduce", "MODEL", "Write a reproducer to the file given with -o",
               reproduceCommand},
-      Command{"validate", "MODEL", "Compare the compiled outputs with a reference",
+      Command{"validate", "MODEL", "Check the numbers, and find the step that makes them wrong",
               validateCommand},
       Command{"graph", "MODEL", "Write a step's graph to the file given with -o", graphCommand},
       Command{"passes", "[WORD]", "List or search the passes", passesCommand},

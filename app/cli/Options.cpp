@@ -97,7 +97,7 @@ const std::vector<Option> table{
     {"--target", "NAME", withModel,
      "What is legal: hlo, stablehlo, tflite, tosa, linalg, affine, llvm",
      storeInPlan<&PlanRequest::target>},
-    {"--from", "STEP", "run compile reproduce graph",
+    {"--from", "STEP", "run compile reproduce validate graph",
      "The step of a dump to branch off, or to stop at",
      [](Arguments &arguments, const std::string &value) -> Status {
        if (!readNumber(value, arguments.from.emplace()))
@@ -167,6 +167,11 @@ const std::vector<Option> table{
      storeInProgram<&ProgramOptions::triple>},
     {"--cpu", "NAME", "compile", "The CPU, such as x86-64-v3 or cortex-m4; else this machine's",
      storeInProgram<&ProgramOptions::cpu>},
+    {"--finish", "", "compile", "Lower the rest of the way where your own passes stop short",
+     [](Arguments &arguments, const std::string & /*value*/) -> Status {
+       arguments.program.finish = true;
+       return Done{};
+     }},
     {"--profile", "", "compile", "Make the executable report the time of each layer",
      enable<&Arguments::profile>},
     {"--uint8-as-int8", "", "compile",
@@ -187,24 +192,31 @@ const std::vector<Option> table{
      store<&Arguments::format>},
     {"--step", "N", "reproduce graph", "The step to draw, or the one to reproduce, or all",
      store<&Arguments::step>},
-    {"--reduce", "", "reproduce", "Shrink the case while it fails in the same way",
+    {"--reduce", "", "reproduce",
+     "Shrink the case while it fails, or computes wrongly, in the same way",
      enable<&Arguments::reduce>},
     {"--with-weights", "", "reproduce", "Let a bug report or a reduced case hold weights",
      enable<&Arguments::withWeights>},
     {"--keep", "OP", "reproduce", "Of the ops that are left, the one to reduce to",
      store<&Arguments::keep>},
     {"--layers", "", "inspect", "List the cost of every layer", enable<&Arguments::layers>},
-    {"--data", "[NAME=]FILE", "validate", "Inputs from a .npy or .npz file; the rest are random",
-     addFile<&ValidateOptions::data>},
+    {"--data", "[NAME=]FILE", "validate reproduce",
+     "Inputs from a .npy or .npz file; the rest are random", addFile<&ValidateOptions::data>},
     {"--expect", "[NAME=]FILE", "validate", "Expected outputs, in place of the model's runtime",
      addFile<&ValidateOptions::expected>},
-    {"--seed", "N", "validate", "The seed of the random inputs",
+    {"--against", "MODEL", "validate",
+     "The model that this file was converted from, as the reference",
+     [](Arguments &arguments, const std::string &value) -> Status {
+       arguments.validation.against = value;
+       return Done{};
+     }},
+    {"--seed", "N", "validate reproduce", "The seed of the random inputs",
      [](Arguments &arguments, const std::string &value) -> Status {
        if (!readNumber(value, arguments.validation.seed))
          return Error{std::format("--seed takes a whole number of 0 or more, not '{}'.", value)};
        return Done{};
      }},
-    {"--range", "LOW:HIGH", "validate", "The range of random floats; the default is -1:1",
+    {"--range", "LOW:HIGH", "validate reproduce", "The range of random floats; the default is -1:1",
      [](Arguments &arguments, const std::string &value) -> Status {
        const std::vector<std::string> ends = split(value, ':');
        ValidateOptions &chosen = arguments.validation;
@@ -213,9 +225,9 @@ const std::vector<Option> table{
          return Error{std::format("--range takes two rising numbers, as 0:255, not '{}'.", value)};
        return Done{};
      }},
-    {"--rtol", "X", "validate", "The error allowed, as a share of each expected value",
+    {"--rtol", "X", "validate reproduce", "The error allowed, as a share of each expected value",
      storeTolerance<&ValidateOptions::relativeTolerance>},
-    {"--atol", "X", "validate", "The error allowed on top of that",
+    {"--atol", "X", "validate reproduce", "The error allowed on top of that",
      storeTolerance<&ValidateOptions::absoluteTolerance>},
     {"--python", "PATH", "validate", "A Python that has TFLite or ONNX Runtime",
      [](Arguments &arguments, const std::string &value) -> Status {

@@ -51,11 +51,15 @@ void printLastStep(std::ostream &stream, const proto::RunReport &report) {
 Result<PipelineRun> runPipeline(Workspace &workspace, const Arguments &arguments,
                                 std::ostream *stream, RunPurpose purpose, Detail detail) {
   STEPWELL_TRY(model, workspace.open(arguments.model, arguments.import, {}, detail));
-  if (purpose == RunPurpose::Program) {
+  if (purpose != RunPurpose::Steps)
     STEPWELL_CHECK(requireConstants(*model->root));
+  if (purpose == RunPurpose::Program || (purpose == RunPurpose::AnyStep && !asDump(*model)))
     STEPWELL_CHECK(requireConvertible(workspace, model->root));
-  }
   STEPWELL_TRY(plan, planFrom(workspace, arguments.plan, arguments.from));
+  const bool ownPasses = arguments.plan.pipeline || arguments.plan.saved || model->stored;
+  if (purpose == RunPurpose::AnyStep && ownPasses && arguments.plan.preset.empty() &&
+      arguments.plan.target.empty())
+    plan.target = nullptr;
   STEPWELL_CHECK(aimAtProcessor(plan.pipeline, arguments.program));
   if (arguments.uint8AsInt8 && model->file.format() == proto::TFLITE)
     addInt8Ports(plan.pipeline);
@@ -89,7 +93,7 @@ Result<PipelineRun> runPipeline(Workspace &workspace, const Arguments &arguments
                           },
                           detail));
 
-  if (purpose == RunPurpose::Program)
+  if (purpose != RunPurpose::Steps)
     STEPWELL_CHECK(checkProcessor(*run.last));
   const Outcome outcome{model->root, run.plan.pipeline, steps, run.plan.target};
   report.set_target(outcome.target ? outcome.target->name() : "");

@@ -15,7 +15,8 @@ struct PipelineRun {
 };
 
 /// `Steps` lists the steps. `Program` does not, and first refuses a model that cannot become one.
-enum class RunPurpose : uint8_t { Steps, Program };
+/// `AnyStep` is like it, but the user's own passes may stop anywhere, unless a target is named.
+enum class RunPurpose : uint8_t { Steps, Program, AnyStep };
 
 /// Prints the steps, notes and problems to `stream`, if there is one, as they become known. With
 /// Detail::Summary, the steps get snapshots only if there is a problem to explain.

@@ -59,7 +59,7 @@ Result<Scenario> choosePart(Workspace &workspace, const Scenario &whole, const s
 }
 
 Result<Scenario> shrink(Workspace &workspace, const Scenario &scenario, const Arguments &arguments,
-                        proto::RunReport &report) {
+                        OutputFiles &outputs, proto::RunReport &report) {
   // Unlike std::cerr, std::clog passes control characters on.
   const bool watched = isatty(STDERR_FILENO) != 0;
   auto show = [&](const ReduceProgress &progress) {
@@ -68,11 +68,14 @@ Result<Scenario> shrink(Workspace &workspace, const Scenario &scenario, const Ar
                                counted(progress.ops, "op"), counted(progress.trials, "trial"));
   };
   Result<Reduced> reduced = reduce(
-      workspace, scenario, {.op = arguments.keep, .withWeights = arguments.withWeights}, {}, show);
+      workspace, scenario,
+      {.op = arguments.keep, .withWeights = arguments.withWeights, .numbers = arguments.validation},
+      {}, show);
   if (watched)
     std::clog << "\r\x1b[K";
   if (!reduced)
     return reduced.error();
+  STEPWELL_CHECK(addInputFiles(*reduced, arguments.out, outputs));
   const size_t passes = reduced->scenario.pipeline.size();
   report.add_notes(
       std::format("Reduced to {} and {} {} in {}, and confirmed in a fresh process: {}",
@@ -109,7 +112,7 @@ Result<int> reproduceCommand(const Arguments &arguments) {
     // The steps in front of the failure are then run once, and not in a sandbox as well.
     STEPWELL_CHECK(workspace.run(model->root, plan.pipeline));
   if (scenario && arguments.reduce)
-    scenario = shrink(workspace, *scenario, arguments, report);
+    scenario = shrink(workspace, *scenario, arguments, outputs, report);
   if (!scenario)
     return scenario.error();
 

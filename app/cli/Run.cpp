@@ -61,14 +61,21 @@ Result<int> compileCommand(const Arguments &arguments) {
   if (arguments.profile && arguments.program.kind != ProgramKind::Executable)
     return Error{"--profile is for an executable. Leave out --emit."};
   Arguments toCode = arguments;
-  if (toCode.plan.target.empty())
+  if (toCode.plan.target.empty() && !arguments.program.finish)
     toCode.plan.target = "llvm";
-  if (toCode.plan.target != "llvm")
+  if (toCode.plan.target != "llvm" && !arguments.program.finish)
     return Error{"compile always aims at the target llvm. For another, use stepwell run."};
 
   Workspace workspace(arguments.environment);
-  STEPWELL_TRY(run, runPipeline(workspace, toCode, arguments.json ? nullptr : &std::cout,
-                                RunPurpose::Program));
+  STEPWELL_TRY(run,
+               runPipeline(workspace, toCode, arguments.json ? nullptr : &std::cout,
+                           arguments.program.finish ? RunPurpose::AnyStep : RunPurpose::Program));
+  if (!run.report.ok() && run.last->succeeded() && arguments.plan.pipeline &&
+      !arguments.program.finish) {
+    run.report.add_notes("To keep these passes and have Stepwell lower the rest, add --finish.");
+    if (!arguments.json)
+      std::cout << run.report.notes().rbegin()->c_str() << '\n';
+  }
   if (run.report.ok()) {
     OutputFiles outputs = outputsFor(arguments);
     STEPWELL_CHECK(exportProgram(workspace, run.last, arguments.program, arguments.out, outputs));

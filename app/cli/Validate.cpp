@@ -1,4 +1,4 @@
-// stepwell validate: the compiled program's outputs against a reference.
+// stepwell validate: a pipeline's outputs against a reference, and the step that makes them differ.
 #include "core/evaluate/Validate.h"
 
 #include "app/cli/Commands.h"
@@ -10,6 +10,7 @@
 #include <cmath>
 #include <format>
 #include <iostream>
+#include <numeric>
 
 namespace stepwell {
 namespace {
@@ -52,6 +53,47 @@ void printAgreement(const proto::Agreement &agreement, const std::vector<ErrorPo
     row("error by place", plotOf(points, agreement.max_error()));
 }
 
+void printSteps(const proto::ValidationReport &report) {
+  if (report.ok() || report.steps_size() < 2)
+    return;
+  std::cout << "Steps that were run\n";
+  for (const proto::StepCheck &check : report.steps())
+    std::cout << std::format(
+        "{:>4}  {:<44} {:<8} {}\n", check.step(), printable(check.pass()), check.verdict(),
+        check.route().empty() ? printable(leading(check.reason(), 100)) : "by " + check.route());
+}
+
+/// Of a long table, the rows that have a reason and those at which the error grows most.
+void printLayers(const proto::ValidationReport &report) {
+  constexpr int mostRows = 24;
+  const auto &layers = report.layers();
+  if (layers.empty())
+    return;
+  std::vector<int> rows(layers.size());
+  std::iota(rows.begin(), rows.end(), 0);
+  std::ranges::stable_sort(rows, std::greater(), [&](int row) {
+    return std::pair(!layers[row].reason().empty(),
+                     layers[row].relative_l2() - (row > 0 ? layers[row - 1].relative_l2() : 0));
+  });
+  rows.resize(std::min(layers.size(), mostRows));
+  std::ranges::sort(rows);
+  std::cout << std::format("Error by layer\n  {:>11} {:>11}  {:<22} {}\n", "relative L2", "largest",
+                           "op", "layer");
+  for (const int row : rows)
+    std::cout << std::format("  {:>11.3g} {:>11.3g}  {:<22} {}\n", layers[row].relative_l2(),
+                             layers[row].max_error(), layers[row].op(),
+                             printable(mainNodeOf(layers[row].layer())));
+  if (layers.size() > mostRows)
+    std::cout << std::format("  and {} more, which --json lists\n", layers.size() - mostRows);
+}
+
+void printElements(const proto::FirstWrong &place) {
+  for (const proto::Element &element : place.elements())
+    std::cout << "  " << describeElement(element) << '\n';
+  if (std::cmp_greater(place.mismatches(), place.elements_size()))
+    std::cout << std::format("  and {} more\n", place.mismatches() - place.elements_size());
+}
+
 void print(const Validation &validation) {
   const proto::ValidationReport &report = validation.report;
   for (const proto::InputReport &input : report.inputs())
@@ -65,18 +107,21 @@ void print(const Validation &validation) {
     if (output.has_agreement())
       printAgreement(output.agreement(), validation.errors[i]);
   }
+  printSteps(report);
+  printLayers(report);
   printNotes(std::cout, report.notes());
   std::cout << paragraph(report.summary(), 0);
+  if (!report.explanation().empty())
+    std::cout << paragraph(printable(report.explanation()), 0);
+  printElements(report.first_wrong());
 }
 
 } // namespace
 
 Result<int> validateCommand(const Arguments &arguments) {
-  Arguments toCode = arguments;
-  toCode.plan.target = "llvm";
   Workspace workspace(arguments.environment);
-  STEPWELL_TRY(run, runPipeline(workspace, toCode, arguments.json ? nullptr : &std::cout,
-                                RunPurpose::Program));
+  STEPWELL_TRY(run, runPipeline(workspace, arguments, arguments.json ? nullptr : &std::cout,
+                                RunPurpose::AnyStep));
   if (!run.report.ok())
     return printOutcome(std::cout, run.report, arguments.json);
   STEPWELL_TRY(validation, validate(workspace, run.last, arguments.validation));

@@ -24,6 +24,9 @@ bool reachedLlvm(const StepPtr &step) {
   return step && step->succeeded() && llvm && isLegal(step->summary, **llvm);
 }
 
+constexpr const char *stopsShort =
+    "Nothing was exported: the pipeline stops short of the llvm dialect. Fix what Problems lists.";
+
 QString writing(const QString &path) {
   return QObject::tr("Writing %1").arg(QFileInfo(path).fileName());
 }
@@ -33,8 +36,14 @@ QString writing(const QString &path) {
 ExportActions::ExportActions(Selection &selection, Saver &saver, MessageBar &messages,
                              QWidget *window)
     : QObject(window), menu(new QMenu(tr("&Export"), window)), selection(selection),
-      session(selection.session()), saver(saver), messages(messages), window(window) {
+      session(selection.session()), saver(saver), messages(messages), window(window),
+      finish(new QAction(this)) {
   menu->setIcon(icon("export"));
+  finish->setObjectName("finishAndExport");
+  connect(finish, &QAction::triggered, this, [this] {
+    if (onFinish)
+      std::exchange(onFinish, {})();
+  });
   addModuleAction("exportText", tr("This Step as MLIR &Text…"), "mlir", ModuleEncoding::Text);
   addModuleAction("exportBytecode", tr("This Step as MLIR &Bytecode…"), "mlirbc",
                   ModuleEncoding::Bytecode);
@@ -86,14 +95,41 @@ void ExportActions::addProgramAction(const char *name, const QString &text, cons
                                      ProgramKind kind) {
   QAction *action = menu->addAction(text, this, [=, this] {
     if (kind != ProgramKind::Bundle && kind != ProgramKind::SharedLibrary)
-      return askForProgram({.kind = kind}, suffix);
+      return beginProgram({.kind = kind}, suffix);
     auto *dialog = new BundleDialog(kind, window);
 
     connect(dialog, &QDialog::accepted, this,
-            [=, this] { askForProgram(dialog->options(), suffix); });
+            [=, this] { beginProgram(dialog->options(), suffix); });
     openDialog(dialog);
   });
   action->setObjectName(name);
+}
+
+void ExportActions::offerToFinish(std::function<void()> then) {
+  onFinish = std::move(then);
+  messages.clear();
+  messages.addNotes(
+      {"The pipeline stops short of the llvm dialect. Stepwell can lower the rest for "
+       "the export, and leave your passes as they are."});
+  messages.offer(finish, tr("Finish and Export"));
+}
+
+void ExportActions::beginProgram(const ProgramOptions &options, const QString &suffix) {
+  const proto::Target *target = session.route().target;
+  const bool allHaveRun = session.lastRun() + 1 == session.rows().size();
+  if (reachedLlvm(selection.row().step) || (target && target->name() == "llvm" && !allHaveRun))
+    return askForProgram(options, suffix);
+  selection.runTo(SIZE_MAX, [=, this](const Status &status) {
+    if (!status)
+      return messages.report(status);
+    if (reachedLlvm(session.lastStep()))
+      return askForProgram(options, suffix);
+    if (!session.lastStep()->succeeded())
+      return messages.report(Error{stopsShort});
+    ProgramOptions finishing = options;
+    finishing.finish = true;
+    offerToFinish([=, this] { askForProgram(finishing, suffix); });
+  });
 }
 
 void ExportActions::askForProgram(const ProgramOptions &options, const QString &suffix) {
@@ -135,12 +171,15 @@ void ExportActions::writeProgram(const ProgramOptions &options, const QString &f
   selection.runTo(SIZE_MAX, [=, this](const Status &status) {
     if (!status)
       return messages.report(status);
-    if (reachedLlvm(selection.row().step))
+    if (reachedLlvm(selection.row().step) || (options.finish && selection.row().step->succeeded()))
       return compile();
     if (const Status known = checkProcessor(*selection.row().step); !known)
       return messages.report(known);
-    messages.report(Error{"Nothing was exported: the pipeline stops short of the llvm dialect. Fix "
-                          "what Problems lists, or choose Pipeline > Continue from Here With."});
+    if (!selection.row().step->succeeded())
+      return messages.report(Error{stopsShort});
+    ProgramOptions finishing = options;
+    finishing.finish = true;
+    offerToFinish([=, this] { writeProgram(finishing, folder); });
   });
 }
 

@@ -28,6 +28,9 @@ private:
                        ModuleEncoding encoding);
   void addProgramAction(const char *name, const QString &text, const QString &suffix,
                         ProgramKind kind);
+  /// If the pipeline is known to stop short of LLVM, it first offers to finish the lowering.
+  void beginProgram(const ProgramOptions &options, const QString &suffix);
+  void offerToFinish(std::function<void()> then);
   void askForProgram(const ProgramOptions &options, const QString &suffix);
   void askForPath(const QString &title, const QString &name, const QString &suffix,
                   const std::function<void(const QString &)> &write);
@@ -45,6 +48,9 @@ private:
   MessageBar &messages;
   QWidget *window;
   QList<QAction *> moduleActions;
+  QAction *finish;
+  /// What the offer to finish does.
+  std::function<void()> onFinish;
 };
 
 } // namespace stepwell

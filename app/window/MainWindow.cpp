@@ -92,7 +92,8 @@ MainWindow::MainWindow(const Environment &environment)
   stepActions = new StepActions(ownSelection, *steps, *messages, this);
   branches = new BranchActions(ownSelection, *steps, *messages, this);
   validation = makeAction(
-      this, "validate", tr("&Validate…"), "Ctrl+Alt+V", [this] { showValidation(); }, "changed");
+      this, "validate", tr("Check &Numbers…"), "Ctrl+Alt+V", [this] { showValidation(); },
+      "changed");
   validation->setEnabled(false);
   // NOLINTEND(*-prefer-member-initializer)
   addPages();
@@ -194,7 +195,7 @@ void MainWindow::addMenus() {
   passes->addSeparator();
   passes->addActions({pipeline->addPass, pipeline->removePass, pipeline->presets->menuAction(),
                       pipeline->pasteCommand, pipeline->continuations->menuAction(),
-                      pipeline->findRoute, pipeline->clear});
+                      pipeline->findRoute, pipeline->translate, pipeline->clear});
   passes->addSeparator();
   passes->addActions(stepActions->all());
   passes->addSeparator();

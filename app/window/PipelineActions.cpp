@@ -6,6 +6,7 @@
 #include "core/explain/fixes/Fixes.h"
 #include "core/pipeline/Entry.h"
 #include "core/pipeline/Presets.h"
+#include "core/protocol/Running.h"
 #include "views/common/MessageBar.h"
 #include "views/common/Selection.h"
 #include "views/common/Theme.h"
@@ -33,6 +34,8 @@ PipelineActions::PipelineActions(Selection &selection, Opener &opener, MessageBa
           "command")),
       findRoute(makeAction(
           this, "findRoute", tr("&Find a Route"), "Ctrl+R", [this] { searchRoute(); }, "route")),
+      translate(makeAction(this, "translate", tr("Translate to LLVM &IR"), {},
+                           [this] { appendTranslation(); })),
       removePass(makeAction(
           this, "removePass", tr("&Remove Pass"), "Del", [this] { removeSelectedPass(); },
           "remove")),
@@ -100,6 +103,16 @@ void PipelineActions::addPresetsAndTargets(Opener &opener) {
   });
 }
 
+void PipelineActions::appendTranslation() {
+  session.insertPasses(std::string(translationPass), session.route().pipeline.size(),
+                       [this](const Status &status) {
+                         if (status)
+                           selection.runTo(SIZE_MAX, messages.reporter());
+                         else
+                           messages.report(status);
+                       });
+}
+
 void PipelineActions::updateEnabled() {
   const bool ready = session.ready();
   const StepRow &row = selection.row();
@@ -107,6 +120,8 @@ void PipelineActions::updateEnabled() {
   const bool runnable = ready && !(row.step && row.step->summary.text_only());
   addPass->setEnabled(runnable);
   pasteCommand->setEnabled(ready);
+  const Pipeline &passes = session.route().pipeline;
+  translate->setEnabled(ready && (passes.empty() || passes.back().name() != translationPass));
   const StepFactsPtr &facts = selection.facts();
   findRoute->setEnabled(runnable && facts && facts->illegalCount > 0);
   removePass->setEnabled(ready && selection.entry() &&

@@ -26,6 +26,7 @@ public:
   QAction *const addPass;
   QAction *const pasteCommand;
   QAction *const findRoute;
+  QAction *const translate;
   QAction *const removePass;
   QAction *const clear;
   QAction *const undo;
@@ -41,6 +42,7 @@ public:
 
 private:
   void addPresetsAndTargets(Opener &opener);
+  void appendTranslation();
   void updateEnabled();
   void choosePass();
   void askForCommand(const QString &text);

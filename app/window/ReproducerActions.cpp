@@ -4,6 +4,7 @@
 #include "app/window/Actions.h"
 #include "app/window/Saver.h"
 #include "core/explain/reduce/Reduce.h"
+#include "core/session/Numbers.h"
 #include "views/common/Selection.h"
 #include "views/common/Words.h"
 #include "views/dialogs/Dialogs.h"
@@ -32,7 +33,7 @@ Scenario selectedScenario(const Selection &selection) {
 
 /// It keeps the selected op's kind, if that is one of those left at the end.
 ReduceOptions reductionFor(const Selection &selection, bool withWeights) {
-  ReduceOptions options{.withWeights = withWeights};
+  ReduceOptions options{.withWeights = withWeights, .numbers = selection.numbers().options()};
   if (const uint32_t op = selection.op();
       op != noIndex && selection.rowIndex() == selection.session().lastRun() &&
       selection.opWasPicked() && selection.facts()->step->succeeded() &&
@@ -54,6 +55,7 @@ Result<Notes> reduceAndExport(Workspace &workspace, const Scenario &scenario,
   // A reduced case has only the constants that it needs.
   STEPWELL_TRY(notes, exportReproducer(workspace, reduced.scenario,
                                        {.kind = kind, .withWeights = true}, path, outputs, cancel));
+  STEPWELL_CHECK(addInputFiles(reduced, path, outputs));
   notes.insert(notes.begin(), reduced.notes.begin(), reduced.notes.end());
   notes.insert(
       notes.begin(),

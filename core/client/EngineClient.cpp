@@ -188,6 +188,11 @@ Result<std::string> EngineClient::xlaPasses(uint64_t module, const Cancellation 
   return response.pipeline();
 }
 
+Result<std::string> EngineClient::toHlo(uint64_t module, const Cancellation &cancel) {
+  STEPWELL_TRY(response, call([&](Request &request) { request.set_save_hlo(module); }, cancel));
+  return std::move(*response.mutable_checkpoint()->mutable_hlo());
+}
+
 Result<std::string> EngineClient::weight(const std::string &handle, const Cancellation &cancel) {
   STEPWELL_TRY(response, call([&](Request &request) { request.set_get_weight(handle); }, cancel));
   return std::move(*response.mutable_weight()->mutable_data());

@@ -87,6 +87,8 @@ public:
                                                  const std::string &op, const Cancellation &cancel);
   /// The passes that XLA has yet to run on the module, with commas between them.
   Result<std::string> xlaPasses(uint64_t module, const Cancellation &cancel);
+  /// The module as a serialized HloModuleProto.
+  Result<std::string> toHlo(uint64_t module, const Cancellation &cancel);
   Result<std::string> weight(const std::string &handle, const Cancellation &cancel);
   Status write(uint64_t module, const proto::WriteRequest &file, const Cancellation &cancel);
   Status emitFiles(uint64_t module, const proto::EmitRequest &files, const Cancellation &cancel);

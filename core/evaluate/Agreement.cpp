@@ -67,8 +67,7 @@ private:
 proto::Agreement compareArrays(const proto::Array &output, const proto::Array &reference,
                                Tolerance tolerance) {
   proto::Agreement agreement;
-  if (!std::ranges::equal(output.shape(), reference.shape()) ||
-      typeOf(output).parts() != typeOf(reference).parts()) {
+  if (!haveSameShape(output, reference)) {
     agreement.set_problem(std::format("It is {}, and the reference is {}.", describeArray(output),
                                       describeArray(reference)));
     return agreement;
@@ -121,6 +120,39 @@ proto::Agreement compareArrays(const proto::Array &output, const proto::Array &r
     agreement.set_problem("Both sides are all NaN, which shows nothing. Choose other inputs.");
   agreement.set_ok(agreement.problem().empty() && agreement.mismatches() == 0);
   return agreement;
+}
+
+Mismatches findMismatches(const proto::Array &output, const proto::Array &reference,
+                          Tolerance tolerance) {
+  constexpr size_t mostShown = 8;
+  Mismatches mismatches;
+  if (output.type() == reference.type() && output.data() == reference.data())
+    return mismatches;
+  const std::vector<Number> got = numbersOf(output), want = numbersOf(reference);
+  const Bounds bounds(typeOf(output), want, tolerance);
+  for (size_t i = 0; i < got.size(); ++i) {
+    const bool agrees = std::isfinite(want[i]) ? std::abs(got[i] - want[i]) <= bounds.of(want[i])
+                        : std::isnan(want[i])  ? std::isnan(got[i])
+                                               : got[i] == want[i];
+    if (agrees || ++mismatches.count > mostShown)
+      continue;
+    proto::Element &element = mismatches.first.emplace_back();
+    element.set_value(static_cast<double>(got[i]));
+    element.set_expected(static_cast<double>(want[i]));
+    element.mutable_index()->Resize(output.shape_size(), 0);
+    auto rest = static_cast<int64_t>(i / typeOf(output).parts());
+    for (int axis = output.shape_size(); axis-- > 0; rest /= output.shape(axis))
+      element.set_index(axis, rest % output.shape(axis));
+  }
+  return mismatches;
+}
+
+std::string describeElement(const proto::Element &element) {
+  std::string index;
+  for (const int64_t position : element.index())
+    index += (index.empty() ? "" : ", ") + std::to_string(position);
+  return std::format("[{}] is {:.7g}, and should be {:.7g}", index, element.value(),
+                     element.expected());
 }
 
 std::vector<ErrorPoint> sampleErrors(const proto::Array &output, const proto::Array &reference,

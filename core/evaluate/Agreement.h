@@ -18,6 +18,19 @@ struct Tolerance {
 proto::Agreement compareArrays(const proto::Array &output, const proto::Array &reference,
                                Tolerance tolerance);
 
+struct Mismatches {
+  size_t count = 0;
+  std::vector<proto::Element> first; ///< A few.
+};
+
+/// The elements that are beyond their bounds, or whose NaN or infinity the other side lacks. The
+/// shapes must be the same.
+Mismatches findMismatches(const proto::Array &output, const proto::Array &reference,
+                          Tolerance tolerance);
+
+/// "[0, 5] is 10.3, and should be 0.3".
+std::string describeElement(const proto::Element &element);
+
 struct ErrorPoint {
   double reference = 0;
   double error = 0;

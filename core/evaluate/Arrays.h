@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/base/ElementTypes.h"
+#include "core/ir/ShortForms.h"
 #include "core/protocol/Array.pb.h"
 
 #include <span>
@@ -16,6 +17,10 @@ const ElementType &typeOf(const proto::Array &array);
 
 size_t elementCount(const proto::Array &array);
 std::vector<Number> numbersOf(const proto::Array &array);
+/// A complex array has the shape of no real one.
+bool haveSameShape(const proto::Array &first, const proto::Array &second);
+/// The real numbers, as f32, that an array of integers with one scale stands for.
+proto::Array dequantized(const proto::Array &array, const Quantization &quantization);
 /// "1x3 f32", "scalar i32".
 std::string describeArray(std::span<const int64_t> shape, std::string_view type);
 inline std::string describeArray(const auto &array) {

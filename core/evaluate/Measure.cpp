@@ -19,19 +19,18 @@ namespace {
 constexpr double wantedMs = 1000;
 constexpr double mostRuns = 200;
 
-Result<std::vector<std::string>> writeInputs(const StepPtr &step, const fs::path &folder,
-                                             const Limits &limits) {
+Result<std::vector<std::string>> writeRandomInputs(const StepPtr &step, const fs::path &folder,
+                                                   const Limits &limits) {
   STEPWELL_TRY(ports, portsOf(*step->snapshot));
   while (!ports.inputs.empty() && ports.inputs.back().state)
     ports.inputs.pop_back();
-  std::vector<std::string> files;
+  std::vector<proto::Array> arrays;
   for (Port &port : ports.inputs) {
     STEPWELL_CHECK(
-        fillRandomly(port.array, rangeFor(port.array, step, {-1, 1}), 0, files.size(), limits));
-    files.push_back(folder / std::format("in{}.npy", files.size()));
-    STEPWELL_CHECK(writeArray(files.back(), port.array));
+        fillRandomly(port.array, rangeFor(port.array, step, {-1, 1}), 0, arrays.size(), limits));
+    arrays.push_back(std::move(port.array));
   }
-  return files;
+  return writeInputs(arrays, folder);
 }
 
 Result<LayerTimes> runAndRead(const std::string &program, const std::vector<std::string> &words,
@@ -61,7 +60,7 @@ Result<LayerTimes> measureLayers(Workspace &workspace, const StepPtr &step,
     return Error{"The layers cannot be timed: " + firstError(*marked), Error::Kind::Failed};
   STEPWELL_TRY(scratch, ScratchFolder::temporary());
   STEPWELL_TRY(program, compileInto(scratch.path(), workspace, marked, cancel));
-  STEPWELL_TRY(words, writeInputs(step, scratch.path(), limits));
+  STEPWELL_TRY(words, writeRandomInputs(step, scratch.path(), limits));
   words.insert(words.end(), {"-o", scratch.path()});
   STEPWELL_TRY(first, runAndRead(program, words, scratch.path(), limits, cancel));
   double total = 0;

@@ -113,4 +113,14 @@ Status writeArray(const std::string &path, const proto::Array &array) {
   return writeFile(path, std::string(magic) + versionAndSize + header + array.data());
 }
 
+Result<std::vector<std::string>> writeInputs(const std::vector<proto::Array> &arrays,
+                                             const std::filesystem::path &folder) {
+  std::vector<std::string> paths;
+  for (const proto::Array &array : arrays) {
+    paths.push_back(folder / std::format("in{}.npy", paths.size()));
+    STEPWELL_CHECK(writeArray(paths.back(), array));
+  }
+  return paths;
+}
+
 } // namespace stepwell

@@ -7,6 +7,7 @@
 #include "core/formats/InputSpec.h"
 #include "core/ir/Ops.h"
 #include "core/ir/Types.h"
+#include "core/protocol/Running.h"
 
 #include <filesystem>
 #include <format>
@@ -72,11 +73,50 @@ Result<Ports> portsOf(const proto::Snapshot &snapshot) {
                  Error::Kind::Failed};
   STEPWELL_TRY(inputs, readPorts(snapshot, dictionaryValue(plan, "inputs")));
   STEPWELL_TRY(outputs, readPorts(snapshot, dictionaryValue(plan, "outputs")));
-  for (Port &output : outputs)
-    output.state = std::ranges::any_of(inputs, [&](const Port &input) {
+  const auto offsetsOf = [&](const char *list) {
+    std::vector<std::string_view> offsets;
+    for (const std::string_view item : listItems(dictionaryValue(plan, list)))
+      offsets.push_back(dictionaryValue(item, "offset"));
+    return offsets;
+  };
+  const auto inputOffsets = offsetsOf("inputs"), outputOffsets = offsetsOf("outputs");
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    const std::string_view name = outputs[i].array.name();
+    size_t input = inputs.size();
+    if (name.starts_with(exposedArgument))
+      readNumber(name.substr(exposedArgument.size()), input);
+    else if (elementCount(outputs[i].array) > 0)
+      for (size_t each = 0; each < inputs.size(); ++each)
+        input = inputOffsets[each] == outputOffsets[i] && inputs[each].array.name() == name ? each
+                                                                                            : input;
+    outputs[i].argument = input < inputs.size();
+    if (outputs[i].argument)
+      outputs[i].array.set_name(inputs[input].array.name());
+  }
+  Ports ports{std::move(inputs), std::move(outputs)};
+  markStateOutputs(ports);
+  return ports;
+}
+
+void markStateOutputs(Ports &ports) {
+  for (Port &output : ports.outputs)
+    output.state = std::ranges::any_of(ports.inputs, [&](const Port &input) {
       return input.state && input.array.name() == output.array.name();
     });
-  return Ports{std::move(inputs), std::move(outputs)};
+}
+
+std::vector<Port> withArrays(std::vector<Port> ports, const GivenArrays &arrays) {
+  for (size_t i = 0; i < ports.size(); ++i) {
+    const GivenArray *given = i < arrays.size() && arrays[i] ? &*arrays[i] : nullptr;
+    ports[i].foreign = true;
+    ports[i].unknown = given == nullptr;
+    if (given) {
+      const std::string name = ports[i].array.name();
+      ports[i].array = given->array;
+      ports[i].array.set_name(name);
+    }
+  }
+  return ports;
 }
 
 Result<GivenArrays> readGiven(const std::vector<std::string> &files, const std::vector<Port> &ports,

@@ -13,17 +13,31 @@ namespace stepwell {
 
 struct Port {
   /// Name, type and shape, and the data once it is known.
-  proto::Array array;
+  proto::Array array{};
   /// It is an input with an initial value, or the new value of one.
   bool state = false;
+  /// It is what the buffer of the input of this name holds in the end.
+  bool argument = false;
+  /// That input is none of the model's, and so stands for a result.
+  bool spare = false;
+
+  // These are for an output of a reference.
+  /// The reference does not show it, so it has no data.
+  bool unknown = false;
+  /// It comes from outside the pipeline, so its type may be another than a step's.
+  bool foreign = false;
+  /// It holds real numbers, and the steps give integers that stand for them in this way.
+  std::optional<Quantization> storedAs{};
 };
 
 struct Ports {
   std::vector<Port> inputs, outputs;
 };
 
-/// From the memory plan of a step that has reached the llvm dialect.
+/// From a step's memory plan.
 Result<Ports> portsOf(const proto::Snapshot &snapshot);
+/// An output that has the name of an input that is state is its new value.
+void markStateOutputs(Ports &ports);
 
 struct GivenArray {
   proto::Array array;
@@ -31,6 +45,9 @@ struct GivenArray {
   std::string source;
 };
 using GivenArrays = std::vector<std::optional<GivenArray>>;
+
+/// The outputs of a reference, from the arrays that it gives for the ports.
+std::vector<Port> withArrays(std::vector<Port> ports, const GivenArrays &arrays);
 
 enum class PortRole : uint8_t { Input, Output };
 

@@ -45,13 +45,17 @@ private:
 
 Result<Ended> runProcess(std::string_view title, const std::string &program,
                          const std::vector<std::string> &arguments, const Limits &limits,
-                         const Cancellation &cancel) {
+                         const Cancellation &cancel, const Variables &variables) {
   QStringList words;
   for (const std::string &argument : arguments)
     words << QString::fromStdString(argument);
   ProcessGroup group;
   QProcess process;
   group.adopt(process);
+  QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
+  for (const auto &[name, value] : variables)
+    environment.insert(QString::fromStdString(name), QString::fromStdString(value));
+  process.setProcessEnvironment(environment);
   process.start(QString::fromStdString(program), words, QIODevice::ReadOnly);
   if (!process.waitForStarted(-1))
     return Ended{.complaint = process.errorString().toStdString()};
@@ -83,12 +87,13 @@ Result<std::string> compileInto(const std::filesystem::path &folder, Workspace &
 }
 
 Status runCompiled(const std::string &program, const std::vector<std::string> &arguments,
-                   const Limits &limits, const Cancellation &cancel) {
-  STEPWELL_TRY(ended, runProcess("The compiled program", program, arguments, limits, cancel));
+                   const Limits &limits, const Cancellation &cancel, const Variables &variables) {
+  STEPWELL_TRY(ended,
+               runProcess("The compiled program", program, arguments, limits, cancel, variables));
   if (ended.code != 0)
-    return Error{
-        std::format("The compiled program failed. {} {}", ended.complaint, trimmed(ended.output)),
-        Error::Kind::Failed};
+    return Error{std::string(trimmed(std::format("The compiled program failed. {} {}",
+                                                 ended.complaint, trimmed(ended.output)))),
+                 Error::Kind::Failed};
   return Done{};
 }
 

@@ -9,6 +9,9 @@
 
 namespace stepwell {
 
+/// Beside those of Stepwell itself.
+using Variables = std::map<std::string, std::string>;
+
 struct Ended {
   /// -1 if it did not start, or was ended by a signal.
   int code = -1;
@@ -21,7 +24,7 @@ struct Ended {
 /// with this call or with Stepwell. `title` starts a sentence: "ONNX Runtime".
 Result<Ended> runProcess(std::string_view title, const std::string &program,
                          const std::vector<std::string> &arguments, const Limits &limits,
-                         const Cancellation &cancel);
+                         const Cancellation &cancel, const Variables &variables = {});
 
 /// Makes the step's executable in a scratch folder, and returns its path.
 Result<std::string> compileInto(const std::filesystem::path &folder, Workspace &workspace,
@@ -29,6 +32,7 @@ Result<std::string> compileInto(const std::filesystem::path &folder, Workspace &
 
 /// Runs a program that Stepwell has made, for which any failure is an error.
 Status runCompiled(const std::string &program, const std::vector<std::string> &arguments,
-                   const Limits &limits, const Cancellation &cancel);
+                   const Limits &limits, const Cancellation &cancel,
+                   const Variables &variables = {});
 
 } // namespace stepwell

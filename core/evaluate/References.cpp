@@ -23,14 +23,10 @@ Error refusal(const ReferenceRuntime &runtime, const std::string &reason) {
                        {"Or give the expected outputs", Setting::Expect}}};
 }
 
-Result<Reference> runInEngine(const ReferenceRuntime &runtime, const ReferenceRequest &request,
+Result<Reference> runInEngine(const ReferenceRuntime &runtime, const RuntimeCall &request,
                               const Cancellation &cancel) {
-  const OpenModel &model = request.model;
-  Notes repeatedNotes;
-  STEPWELL_TRY(options, completeOptions(model.file, model.info, model.options, repeatedNotes));
   proto::EvaluateRequest evaluate;
-  *evaluate.mutable_model()->mutable_file() = model.file;
-  *evaluate.mutable_model()->mutable_options() = options;
+  *evaluate.mutable_model() = request.model;
   // The seed is the program's own state, which TensorFlow does not have.
   for (const proto::Array &input : request.inputs)
     if (input.name() != seedName)
@@ -40,10 +36,12 @@ Result<Reference> runInEngine(const ReferenceRuntime &runtime, const ReferenceRe
       *(output.state ? evaluate.add_state() : evaluate.add_outputs()) = output.array.name();
 
   // A session's memory goes with an engine of its own.
-  STEPWELL_TRY(engine, EngineClient::start(tensorflowEngine, request.limits));
+  STEPWELL_TRY(engine, EngineClient::start(formatOf(request.format).engine, request.limits));
   const Result<std::vector<proto::Array>> response = engine->evaluate(evaluate, cancel);
   if (!response)
     return cancel.cancelled() ? response.error() : refusal(runtime, response.error().message);
+  if (std::ssize(*response) != evaluate.outputs_size() + evaluate.state_size())
+    return refusal(runtime, "It gives another number of outputs.");
   Reference reference{.name = std::string(runtime.name)};
   int next[]{0, evaluate.outputs_size()};
   for (const Port &output : request.outputs)
@@ -53,7 +51,7 @@ Result<Reference> runInEngine(const ReferenceRuntime &runtime, const ReferenceRe
 }
 
 /// resources/references/README.md has what a script takes and gives.
-Result<Reference> runInPython(const ReferenceRuntime &runtime, const ReferenceRequest &request,
+Result<Reference> runInPython(const ReferenceRuntime &runtime, const RuntimeCall &request,
                               const Cancellation &cancel) {
   constexpr int runtimeIsMissing = 3;
   // A packaged Stepwell has no environment, and tries the user's own Python.
@@ -61,9 +59,10 @@ Result<Reference> runInPython(const ReferenceRuntime &runtime, const ReferenceRe
   const std::string python = !request.python.empty()                           ? request.python
                              : std::filesystem::exists(STEPWELL_PYTHON, fault) ? STEPWELL_PYTHON
                                                                                : "python3";
+  STEPWELL_TRY(folder, ScratchFolder::temporary());
+  STEPWELL_CHECK(writeInputs(request.inputs, folder.path()));
   std::vector<std::string> words{installRoot() / "share/stepwell/python" / runtime.script,
-                                 request.model.file.path(), request.model.signature,
-                                 request.folder};
+                                 request.model.file().path(), request.signature, folder.path()};
   for (const proto::Array &input : request.inputs)
     words.push_back("in:" + input.name());
   for (const Port &output : request.outputs)
@@ -86,7 +85,7 @@ Result<Reference> runInPython(const ReferenceRuntime &runtime, const ReferenceRe
   Reference reference{.name = lines[0], .notes = {lines.begin() + 1, lines.end()}};
   for (size_t i = 0; i < request.outputs.size(); ++i) {
     reference.outputs.emplace_back();
-    if (const auto file = request.folder / std::format("out{}.npy", i); exists(file)) {
+    if (const auto file = folder.path() / std::format("out{}.npy", i); exists(file)) {
       STEPWELL_TRY(arrays, readArrays(file, request.limits));
       reference.outputs.back() = GivenArray{std::move(arrays.front()), ""};
     }
@@ -96,13 +95,27 @@ Result<Reference> runInPython(const ReferenceRuntime &runtime, const ReferenceRe
 
 } // namespace
 
-Result<Reference> runReference(const ReferenceRequest &request, const Cancellation &cancel) {
-  const ReferenceRuntime &runtime = formatOf(request.model.file.format()).reference;
-  if (runtime.name.empty())
-    return Reference{.notes = {Note("This format has no runtime of its own to compare with.",
-                                    {{"Give the expected outputs", Setting::Expect}})}};
-  return runtime.script.empty() ? runInEngine(runtime, request, cancel)
-                                : runInPython(runtime, request, cancel);
+Result<Reference> runInRuntime(const RuntimeCall &call, const Cancellation &cancel) {
+  const ReferenceRuntime &runtime = formatOf(call.format).reference;
+  return runtime.script.empty() ? runInEngine(runtime, call, cancel)
+                                : runInPython(runtime, call, cancel);
+}
+
+Result<Reference> runReference(const OpenModel &model, const std::vector<proto::Array> &inputs,
+                               const std::vector<Port> &outputs, const std::string &python,
+                               const Limits &limits, const Cancellation &cancel) {
+  const Format &format = formatOf(model.file.format());
+  if (format.reference.name.empty())
+    return Reference();
+  proto::ImportRequest request;
+  *request.mutable_file() = model.file;
+  if (format.reference.script.empty()) {
+    Notes repeated;
+    STEPWELL_TRY(options, completeOptions(model.file, model.info, model.options, repeated));
+    *request.mutable_options() = options;
+  }
+  return runInRuntime({format.id, request, model.signature, inputs, outputs, python, limits},
+                      cancel);
 }
 
 } // namespace stepwell

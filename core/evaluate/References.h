@@ -4,20 +4,19 @@
 #include "core/evaluate/Ports.h"
 #include "core/workspace/Workspace.h"
 
-#include <filesystem>
-
 namespace stepwell {
 
-struct ReferenceRequest {
-  const OpenModel &model;
-  const Limits &limits;
+struct RuntimeCall {
+  /// The format whose runtime is to run the file.
+  proto::Format format;
+  const proto::ImportRequest &model;
+  std::string signature;
   /// State that keeps its initial value is left out.
   const std::vector<proto::Array> &inputs;
   const std::vector<Port> &outputs;
   /// Empty for the environment's.
   std::string python;
-  /// Holds the inputs as in0.npy, in1.npy and so on.
-  std::filesystem::path folder;
+  const Limits &limits;
 };
 
 struct Reference {
@@ -29,6 +28,11 @@ struct Reference {
 };
 
 /// A runtime that is at hand and refuses the model is an error.
-Result<Reference> runReference(const ReferenceRequest &request, const Cancellation &cancel);
+Result<Reference> runInRuntime(const RuntimeCall &call, const Cancellation &cancel);
+
+/// Runs the model's own file so. A format without a runtime gives no name and no note.
+Result<Reference> runReference(const OpenModel &model, const std::vector<proto::Array> &inputs,
+                               const std::vector<Port> &outputs, const std::string &python,
+                               const Limits &limits, const Cancellation &cancel);
 
 } // namespace stepwell

@@ -1,34 +1,26 @@
-// Compiles a step, runs the program once, and compares its outputs with a reference.
+// Runs the end of a pipeline, compares its outputs with a reference, and finds out why they differ.
 #include "core/evaluate/Validate.h"
 
 #include "core/analysis/OpFamilies.h"
-#include "core/base/Files.h"
 #include "core/base/Text.h"
-#include "core/evaluate/Npy.h"
-#include "core/evaluate/Process.h"
+#include "core/evaluate/Inputs.h"
 #include "core/evaluate/QuantizedOutputs.h"
-#include "core/evaluate/RandomInputs.h"
 #include "core/evaluate/References.h"
-#include "core/ir/Ops.h"
+#include "core/evaluate/Source.h"
+#include "core/export/Elided.h"
+#include "core/export/Signature.h"
+#include "core/formats/Formats.h"
+#include "core/workspace/OpenDump.h"
 
 #include <format>
-
-namespace fs = std::filesystem;
+#include <ranges>
 
 namespace stepwell {
 namespace {
 
-constexpr size_t plottedPoints = 2000;
+using Kind = Finding::Kind;
 
-Tolerance toleranceFor(const ElementType &type, bool quantized, const ValidateOptions &options) {
-  Tolerance usual;
-  if (!type.whole())
-    usual.relative = type.bytes == 2 ? 2e-2 : 1e-4;
-  else if (quantized)
-    usual.absolute = 1;
-  return {options.relativeTolerance.value_or(usual.relative),
-          options.absoluteTolerance.value_or(usual.absolute)};
-}
+constexpr size_t plottedPoints = 2000;
 
 template <typename Report> Report &describe(Report *report, const proto::Array &array) {
   report->set_name(array.name());
@@ -37,71 +29,12 @@ template <typename Report> Report &describe(Report *report, const proto::Array &
   return *report;
 }
 
-Status checkFits(const GivenArray &given, const proto::Array &input) {
-  if (describeArray(given.array) == describeArray(input))
-    return Done{};
-  Error misfit{std::format("{} is {}, and the input '{}' is {}.", given.source,
-                           describeArray(given.array), input.name(), describeArray(input))};
-  if (given.array.type() != input.type())
-    misfit.message += " Convert it with astype.";
-  else
-    misfit.remedies = {{"Reshape it, or choose the input's dynamic sizes", Setting::Input}};
-  return misfit;
-}
-
-/// The program takes state by position, so it can be left out only from the end.
-Result<std::vector<proto::Array>> makeInputs(const std::vector<Port> &ports, const StepPtr &step,
-                                             const ValidateOptions &options,
-                                             proto::ValidationReport &report, Notes &notes,
-                                             const Limits &limits) {
-  STEPWELL_TRY(given, readGiven(options.data, ports, PortRole::Input, notes, limits));
-  std::vector<proto::Array> inputs;
-  for (uint32_t i = 0; i < ports.size(); ++i) {
-    proto::Array input = ports[i].array;
-    proto::InputReport &row = describe(report.add_inputs(), input);
-    if (auto &own = given[i]) {
-      STEPWELL_CHECK(checkFits(*own, input));
-      row.set_source(own->source);
-      input = std::move(own->array);
-    } else if (ports[i].state) {
-      row.set_source("the model's initial state");
-      continue;
-    } else {
-      const ValueRange range = rangeFor(input, step, {options.least, options.most});
-      STEPWELL_CHECK(fillRandomly(input, range, options.seed, i, limits));
-      row.set_source(std::format("random {}from {} to {}, seed {}",
-                                 range.whole ? "whole numbers " : "", range.least, range.most,
-                                 options.seed));
-      if (!options.expected.empty())
-        notes.push_back({std::format("'{}' is random, which the expected outputs may not be for.",
-                                     input.name()),
-                         {{"Give it", Setting::Data}}});
-    }
-    if (inputs.size() < i)
-      return Error{std::format("'{}' follows the state '{}', so that needs a value too.",
-                               input.name(), ports[inputs.size()].array.name())};
-    inputs.push_back(std::move(input));
-  }
-  return inputs;
-}
-
-Result<std::vector<proto::Array>> runProgram(const std::string &program, const fs::path &folder,
-                                             const std::vector<proto::Array> &inputs,
-                                             const std::vector<Port> &ports, const Limits &limits,
-                                             const Cancellation &cancel) {
-  std::vector<std::string> words{"-o", folder / "results"};
-  for (size_t i = 0; i < inputs.size(); ++i) {
-    words.push_back(folder / std::format("in{}.npy", i));
-    STEPWELL_CHECK(writeArray(words.back(), inputs[i]));
-  }
-  STEPWELL_CHECK(runCompiled(program, words, limits, cancel));
-  std::vector<proto::Array> outputs;
-  for (const Port &port : ports) {
-    STEPWELL_TRY(arrays,
-                 readArrays(folder / "results" / std::format("{}.npy", outputs.size()), limits));
-    outputs.emplace_back(std::move(arrays.front())).set_name(port.array.name());
-  }
-  return outputs;
+std::vector<StepPtr> chainTo(const StepPtr &last) {
+  std::vector<StepPtr> chain;
+  for (StepPtr step = last; step; step = step->parent)
+    chain.push_back(step);
+  std::ranges::reverse(chain);
+  return chain;
 }
 
 bool drawsRandomNumbers(const proto::Snapshot &model) {
@@ -113,72 +46,360 @@ bool drawsRandomNumbers(const proto::Snapshot &model) {
   return false;
 }
 
-void giveVerdict(proto::ValidationReport &report) {
-  size_t compared = 0;
-  std::vector<std::string> differing;
-  for (const proto::OutputReport &output : report.outputs()) {
-    compared += output.has_agreement() ? 1 : 0;
-    if (output.has_agreement() && !output.agreement().ok())
-      differing.push_back(output.name());
+class Validator {
+public:
+  Validator(Workspace &sandbox, const StepPtr &last, const ValidateOptions &options,
+            const Cancellation &cancel, const ValidationProgress &progress)
+      : model(*sandbox.model()), options(options),
+        evaluator(sandbox, *last, options.python, cancel),
+        tolerances(options, quantizedOutputs(last)),
+        bisection(evaluator, chainTo(last), inputs, tolerances), chain(bisection.chain),
+        candidates(Bisection::candidatesOf(chain)) {
+    bisection.starting = [&](size_t step) {
+      if (progress.starting)
+        progress.starting(step, chain[step]->pass.name);
+    };
+    bisection.ended = [&](size_t step) {
+      tried.insert(step);
+      if (progress.checked && !wanted.empty())
+        progress.checked(checkOf(step));
+    };
   }
-  report.set_ok(compared > 0 && differing.empty());
-  report.set_verdict(compared == 0 ? "unchecked" : report.ok() ? "pass" : "fail");
-  const size_t rest = report.outputs_size() - compared;
-  if (compared == 0)
-    report.set_summary(
-        "The program ran, and is unchecked: with no reference, nothing was compared.");
-  else if (report.ok())
-    report.set_summary(
-        std::format("The program agrees with {}{}.", report.reference(),
-                    rest > 0 ? ". There is no reference for " + counted(rest, "output") : ""));
-  else
-    report.set_summary(
-        std::format("The program differs from {} in: {}.", report.reference(), listed(differing)));
-}
 
-} // namespace
+  Result<Validation> run() {
+    STEPWELL_CHECK(choosePorts());
+    STEPWELL_TRY(made, makeInputs(ports.inputs, chain.back(), options, limits()));
+    inputs = std::move(made.given);
+    notes = std::move(made.notes);
+    for (size_t i = 0; i < ports.inputs.size(); ++i)
+      describe(report.add_inputs(), ports.inputs[i].array).set_source(made.sources[i]);
+    STEPWELL_CHECK(runReferenceOrFirstStep());
+    STEPWELL_CHECK(runLastStep());
+    STEPWELL_TRY(finding, findCause());
+    if (evaluator.cancel.cancelled())
+      return cancelledError();
+    reportOutputs();
+    if (finding)
+      reportFinding(*finding);
+    giveVerdict();
+    for (const size_t step : tried)
+      *report.add_steps() = checkOf(step);
+    return std::move(validation);
+  }
 
-Result<Validation> validate(Workspace &workspace, const StepPtr &step,
-                            const ValidateOptions &options, const Cancellation &cancel) {
-  const auto model = workspace.model();
-  const Limits &limits = workspace.limits();
+private:
+  const Limits &limits() const { return evaluator.workspace.limits(); }
+  Trials trials() { return {evaluator, bisection, inputs, tolerances}; }
+
+  bool hasOwnReference() const {
+    return !options.expected.empty() || !options.against.empty() ||
+           !formatOf(model.file.format()).reference.name.empty();
+  }
+
+  /// They are those of the program if there is one, and else of the first step that can be run.
+  Status choosePorts() {
+    const StepPtr &last = chain[candidates.back()];
+    if (hasOwnReference() && isPlanned(*last->snapshot)) {
+      STEPWELL_TRY(own, stepwell::portsOf(*last->snapshot));
+      ports = own;
+      return Done{};
+    }
+    std::optional<Error> reason;
+    for (const size_t step : candidates) {
+      const Result<Ports> own = evaluator.portsOf(chain[step]);
+      if (evaluator.cancel.cancelled())
+        return cancelledError();
+      if (own) {
+        ports = *own;
+        dropUnwrittenArguments(*chain[step], ports.outputs);
+        return Done{};
+      }
+      // A size or a constant that the user must supply is lacking in every step.
+      if (!own.error().remedies.empty())
+        return own.error();
+      reason = reason.value_or(own.error());
+    }
+    Error none = prefixed("No step can be run. Of step 0: ", reason.value_or(Error()));
+    none.kind = Error::Kind::Failed;
+    return none;
+  }
+
+  void dropUnwrittenArguments(const Step &step, std::vector<Port> &outputs) const {
+    if (const Result<Signature> signature = signatureOf(step, model.signature);
+        signature && signature->inputs.size() == ports.inputs.size() && !isPlanned(*step.snapshot))
+      for (size_t i = 0; i < ports.inputs.size(); ++i)
+        std::erase_if(outputs, [&](const Port &output) {
+          return output.argument && !signature->inputs[i].written &&
+                 output.array.name() == ports.inputs[i].array.name();
+        });
+  }
+
+  Status runOwnReference() {
+    if (!options.expected.empty()) {
+      STEPWELL_TRY(given,
+                   readGiven(options.expected, ports.outputs, PortRole::Output, notes, limits()));
+      report.set_reference("the expected outputs");
+      wanted = withArrays(ports.outputs, given);
+      return Done{};
+    }
+    Reference reference;
+    if (!options.against.empty()) {
+      STEPWELL_TRY(ran, SourceModel::run(options, evaluator, ports, inputs));
+      source = std::move(ran);
+      reference = {"its source, run by " + source->runtime, {}, source->notes};
+      wanted = source->outputs;
+    } else {
+      std::vector<proto::Array> arrays;
+      for (const Port &input : inputs)
+        arrays.push_back(input.array);
+      STEPWELL_TRY(ran, runReference(model, arrays, ports.outputs, options.python, limits(),
+                                     evaluator.cancel));
+      reference = std::move(ran);
+      if (!reference.name.empty())
+        wanted = withArrays(ports.outputs, reference.outputs);
+    }
+    report.set_reference(reference.name);
+    notes.insert(notes.end(), reference.notes.begin(), reference.notes.end());
+    return Done{};
+  }
+
+  Status runReferenceOrFirstStep() {
+    if (hasOwnReference())
+      if (const Status ran = runOwnReference(); !ran) {
+        // Where a check of the model stops both, the program's own message says more.
+        const bool refused = ran.error().kind == Error::Kind::Failed &&
+                             ran.error().code != MessageCode::LimitExceeded;
+        const Judged last = refused ? bisection.judge(candidates.back(), {}, false) : Judged();
+        return last.verdict == Verdict::Stops ? last.reason : ran.error();
+      }
+    if (!wanted.empty())
+      return Done{};
+    for (const size_t step : candidates) {
+      const Judged judged = bisection.judge(step, {}, false);
+      if (evaluator.cancel.cancelled())
+        return cancelledError();
+      if (judged.verdict == Verdict::Stops)
+        return judged.reason;
+      if (judged.verdict == Verdict::NotRun)
+        continue;
+      base = step;
+      baseRun = judged.evaluation;
+      wanted = baseRun->outputs;
+      dropUnwrittenArguments(*chain[step], wanted);
+      bisection.ended(step);
+      return Done{};
+    }
+    return Error{"No step can be run. " + bisection.judgeAgain(0, {}).reason.message,
+                 Error::Kind::Failed};
+  }
+
+  Status runLastStep() {
+    for (const size_t step : std::views::reverse(candidates)) {
+      end = bisection.judge(subject = step, wanted, false);
+      if (evaluator.cancel.cancelled())
+        return cancelledError();
+      if (end.verdict != Verdict::NotRun)
+        return Done{};
+      if (step == candidates.back())
+        notes.emplace_back(std::format("Step {}, {}, cannot be run. {}", step,
+                                       chain[step]->pass.name, end.reason.message));
+    }
+    return Error{"No step can be run. " + end.reason.message, Error::Kind::Failed};
+  }
+
+  Result<std::optional<Finding>> findCause() {
+    if (base && readsUnfilledMemory(evaluator, chain[*base], *baseRun, inputs))
+      return std::optional(findUnfilled(evaluator, chain[*base], baseRun->route, inputs));
+    if (end.isWrong() && drawsRandomNumbers(*model.root->snapshot) && !base) {
+      notes.push_back(
+          {"The model draws random numbers. The program has XLA's generators, which give "
+           "other numbers than TensorFlow's own for the same seed.",
+           {{"Give the outputs of tf.function(jit_compile=True)", Setting::Expect}}});
+      return std::optional<Finding>();
+    }
+    if (end.isWrong())
+      return bisect();
+    if (!holdsNonFinite(end.evaluation->outputs))
+      return std::optional<Finding>();
+    return traceNonFinite(trials(), chain[base.value_or(0)]);
+  }
+
+  /// A difference that is nobody's fault must not hide a wrong pass behind it, so the search goes
+  /// on from there.
+  Result<std::optional<Finding>> bisect() {
+    std::optional<Finding> harmless;
+    std::optional<size_t> good = base;
+    for (std::vector<Port> aim = wanted; bisection.judgeAgain(subject, aim).isWrong();) {
+      STEPWELL_TRY(parting, bisection.search(aim, good, subject));
+      if (!parting)
+        return harmless ? harmless : overturned();
+      Finding finding = parting->good ? diagnoseStep(trials(), aim, *parting->good, parting->bad)
+                        : source && parting->bad == 0
+                            ? source->diagnose(trials())
+                            : diagnoseStart(trials(), aim, parting->bad, report.reference());
+      if (finding.kind == Kind::WrongPass && parting->good)
+        validation.lastRight = chain[*parting->good];
+      if (finding.kind == Kind::WrongPass && harmless)
+        notes.emplace_back(harmless->explanation);
+      if (finding.kind == Kind::WrongPass || (finding.kind == Kind::ModelFault && !harmless))
+        return std::optional(finding);
+      harmless = harmless.value_or(finding);
+      const Evaluation &from = *bisection.judgeAgain(parting->bad, aim).evaluation;
+      if (!from.ran())
+        break;
+      good = parting->bad;
+      aim = from.outputs;
+    }
+    return harmless;
+  }
+
+  /// The last step is wrong by its first route, and right by its second.
+  std::optional<Finding> overturned() {
+    const Judged second = bisection.judgeAgain(subject, wanted);
+    if (end.evaluation->route == RunRoute::Runtime)
+      return Finding{Kind::Unattributed,
+                     std::format("The last step is right when it is run by {0}, and wrong when {1} "
+                                 "runs it. So the cause lies in {1} or in the export, and not in a "
+                                 "pass.",
+                                 second.evaluation->title, end.evaluation->title)};
+    notes.emplace_back(
+        std::format("Stepwell's own {} got the last step wrong, so it was run by {}.",
+                    end.evaluation->title, second.evaluation->title));
+    end = second;
+    return std::nullopt;
+  }
+
+  /// Comparing a step with itself shows nothing. Nor does the first step vouch for an importer.
+  bool isCompared() const {
+    const proto::Format format = model.file.format();
+    const bool isIr = format == proto::MLIR || format == proto::HLO || asDump(model);
+    return !base || (*base != subject && (isIr || end.isWrong()));
+  }
+
+  void reportOutputs() {
+    if (base && isCompared())
+      report.set_reference(std::format("step {}, run by {}", *base, baseRun->title));
+    else if (base && !hasOwnReference())
+      notes.push_back({*base == subject ? "No pass has changed the module, so there is no other "
+                                          "step to compare it with."
+                                        : "This format has no runtime of its own to compare with.",
+                       {{"Give the expected outputs", Setting::Expect}}});
+    const Result<Compared> compared = tolerances.compare(end.evaluation->outputs, wanted);
+    for (size_t i = 0; i < wanted.size(); ++i) {
+      const proto::Array *got = compared && compared->outputs[i] ? &*compared->outputs[i] : nullptr;
+      proto::OutputReport &row = describe(report.add_outputs(), got ? *got : wanted[i].array);
+      std::vector<ErrorPoint> &errors = validation.errors.emplace_back();
+      if (end.verdict == Verdict::Stops) {
+        row.mutable_agreement()->set_problem(end.reason.message);
+      } else if (got && !wanted[i].unknown && isCompared()) {
+        *row.mutable_agreement() = compareArrays(*got, wanted[i].array, tolerances.of(*got));
+        errors = sampleErrors(*got, wanted[i].array, tolerances.of(*got), plottedPoints);
+      }
+    }
+  }
+
+  bool outputsAgree() const {
+    return std::ranges::none_of(report.outputs(), [](const proto::OutputReport &output) {
+      return output.has_agreement() && !output.agreement().ok();
+    });
+  }
+
+  void reportFinding(const Finding &finding) {
+    // A NaN that the reference has too is worth knowing of, and no failure.
+    if (outputsAgree() && finding.kind == Kind::ModelFault && !end.isWrong() &&
+        !(base && readsUnfilledMemory(evaluator, chain[*base], *baseRun, inputs))) {
+      notes.emplace_back(finding.explanation);
+      return;
+    }
+    report.set_kind(toText(finding.kind));
+    report.set_explanation(finding.explanation);
+    report.mutable_layers()->Assign(finding.layers.begin(), finding.layers.end());
+    if (!finding.step)
+      return;
+    proto::FirstWrong &place = *report.mutable_first_wrong() = finding.place;
+    place.set_step(std::ranges::find(chain, finding.step) - chain.begin());
+    place.set_pass(finding.step->pass.name);
+    if (place.earliest_step() == 0)
+      place.set_earliest_step(place.step());
+    validation.wrongStep = finding.step;
+    validation.wrongOp = finding.op;
+  }
+
+  void giveVerdict() {
+    size_t compared = 0;
+    std::vector<std::string> differing;
+    for (const proto::OutputReport &output : report.outputs()) {
+      compared += output.has_agreement() ? 1 : 0;
+      if (output.has_agreement() && !output.agreement().ok())
+        differing.push_back(output.name());
+    }
+    const bool whole = subject == candidates.back();
+    const bool fails = !differing.empty() || !report.kind().empty();
+    report.set_ok(compared > 0 && !fails && whole);
+    report.set_verdict(report.ok() ? "pass" : fails ? "fail" : "unchecked");
+    const std::string what = whole ? "The program" : std::format("Step {}", subject);
+    const size_t rest = report.outputs_size() - compared;
+    if (!differing.empty())
+      report.set_summary(
+          std::format("{} differs from {} in: {}.", what, report.reference(), listed(differing)));
+    else if (fails)
+      report.set_summary("The outputs are not defined.");
+    else if (compared == 0)
+      report.set_summary(std::format("{} ran, and is unchecked: with no {}, nothing was compared.",
+                                     what, wanted.empty() ? "outputs" : "reference"));
+    else
+      report.set_summary(
+          std::format("{} agrees with {}{}{}.", what, report.reference(),
+                      rest > 0 ? ". There is no reference for " + counted(rest, "output") : "",
+                      whole ? "" : ". The steps after it cannot be run, and are unchecked"));
+  }
+
+  proto::StepCheck checkOf(size_t step) const {
+    const Judged judged = bisection.judgeAgain(step, wanted);
+    proto::StepCheck check;
+    check.set_step(step);
+    check.set_pass(chain[step]->pass.name);
+    check.set_verdict(toText(judged.verdict));
+    check.set_reason(judged.reason.message);
+    if (judged.verdict != Verdict::NotRun)
+      check.set_route(judged.evaluation->title);
+    return check;
+  }
+
+  const OpenModel &model;
+  const ValidateOptions &options;
+  Evaluator evaluator;
+  Tolerances tolerances;
+  std::vector<Port> inputs, wanted;
+  Bisection bisection;
+  const std::vector<StepPtr> &chain;
+  const std::vector<size_t> candidates;
+  std::set<size_t> tried;
+  Ports ports;
+  std::unique_ptr<SourceModel> source;
+  /// The step that serves as the reference, if there is no other, and its run.
+  std::optional<size_t> base;
+  const Evaluation *baseRun = nullptr;
+  /// The last step that can be run, and its verdict.
+  size_t subject = 0;
+  Judged end;
   Validation validation;
   proto::ValidationReport &report = validation.report;
   Notes &notes = validation.notes;
-  STEPWELL_TRY(ports, portsOf(*step->snapshot));
-  STEPWELL_TRY(inputs, makeInputs(ports.inputs, step, options, report, notes, limits));
-  STEPWELL_TRY(expected,
-               readGiven(options.expected, ports.outputs, PortRole::Output, notes, limits));
+};
 
-  STEPWELL_TRY(scratch, ScratchFolder::temporary());
-  STEPWELL_TRY(program, compileInto(scratch.path(), workspace, step, cancel));
-  STEPWELL_TRY(outputs, runProgram(program, scratch.path(), inputs, ports.outputs, limits, cancel));
-  STEPWELL_TRY(reference, options.expected.empty()
-                              ? runReference({*model, limits, inputs, ports.outputs, options.python,
-                                              scratch.path()},
-                                             cancel)
-                              : (Reference{"the expected outputs", std::move(expected), {}}));
-  reference.outputs.resize(outputs.size());
+} // namespace
 
-  report.set_reference(reference.name);
-  const std::set<std::string> quantized = quantizedOutputs(step);
-  for (size_t i = 0; i < outputs.size(); ++i) {
-    proto::OutputReport &row = describe(report.add_outputs(), outputs[i]);
-    std::vector<ErrorPoint> &errors = validation.errors.emplace_back();
-    if (const auto &wanted = reference.outputs[i]) {
-      const Tolerance tolerance =
-          toleranceFor(typeOf(outputs[i]), quantized.contains(outputs[i].name()), options);
-      *row.mutable_agreement() = compareArrays(outputs[i], wanted->array, tolerance);
-      errors = sampleErrors(outputs[i], wanted->array, tolerance, plottedPoints);
-    }
-  }
-  notes.insert(notes.end(), reference.notes.begin(), reference.notes.end());
-  giveVerdict(report);
-  if (!report.ok() && !reference.name.empty() && drawsRandomNumbers(*model->root->snapshot))
-    notes.push_back({"The model draws random numbers. The program has XLA's generators, which give "
-                     "other numbers than TensorFlow's own for the same seed.",
-                     {{"Give the outputs of tf.function(jit_compile=True)", Setting::Expect}}});
-  return validation;
+Result<Validation> validate(Workspace &workspace, const StepPtr &last,
+                            const ValidateOptions &options, const Cancellation &cancel,
+                            const ValidationProgress &progress) {
+  if (!options.expected.empty() && !options.against.empty())
+    return Error{"Give the expected outputs or the source model, not both."};
+  STEPWELL_CHECK(workspace.catalogue(cancel));
+  STEPWELL_CHECK(workspace.fetchSnapshots(last, cancel));
+  STEPWELL_CHECK(requireConstants(*last));
+  const std::unique_ptr<Workspace> sandbox = workspace.sandbox();
+  return Validator(*sandbox, last, options, cancel, progress).run();
 }
 
 } // namespace stepwell

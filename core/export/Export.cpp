@@ -5,8 +5,11 @@
 #include "core/base/Text.h"
 #include "core/export/CodeSteps.h"
 #include "core/export/Elided.h"
+#include "core/export/Finish.h"
+#include "core/export/Signature.h"
 #include "core/pipeline/Presets.h"
 #include "core/protocol/Engine.pb.h"
+#include "core/protocol/Running.h"
 
 #include <format>
 
@@ -16,16 +19,24 @@ namespace stepwell {
 namespace {
 
 Status requireLlvm(const Step &step) {
-  STEPWELL_TRY(target, findTarget("llvm"));
   std::vector<std::string> ops;
-  for (const Blocker &blocker : groupBlockers(*step.snapshot, illegalOps(*step.snapshot, *target)))
-    ops.push_back(blocker.op);
+  for (const proto::Summary::OpKind &kind : step.summary.kinds())
+    if (dialectOf(kind.name()) != "llvm" && kind.name() != "builtin.module")
+      ops.push_back(kind.name());
   if (ops.empty())
     return Done{};
   return Error{std::format("Code can be made only from the llvm dialect, and this step still has "
                            "{}. Run the to-llvm preset first.",
                            listed(ops, 4)),
                Error::Kind::Failed};
+}
+
+/// Text needs no entry that a caller could use. A step without a snapshot has been finished.
+bool needsFinishing(const Step &step, const ProgramOptions &options) {
+  if (!requireLlvm(step))
+    return options.finish;
+  return options.kind != ProgramKind::LlvmIr && options.kind != ProgramKind::Assembly &&
+         step.snapshot && !isPlanned(*step.snapshot);
 }
 
 /// Whether TensorFlow's exporter has a form for every op of the step.
@@ -56,6 +67,9 @@ proto::EmitRequest::Kind toProtocol(ProgramKind kind) {
 
 Status exportModule(Workspace &workspace, const StepPtr &step, const std::string &path,
                     ModuleEncoding encoding, OutputFiles &outputs, const Cancellation &cancel) {
+  if (step->pass.name == translationPass && step->succeeded())
+    return Error{
+        "This step is LLVM IR and no MLIR. Export it as LLVM IR, or choose the step before."};
   if (step->summary.text_only() && encoding == ModuleEncoding::Text)
     return outputs.addContent(path, step->snapshot->text());
   STEPWELL_TRY(module, workspace.locate(step, cancel));
@@ -85,9 +99,9 @@ Status exportTflite(Workspace &workspace, const StepPtr &step, const std::string
   });
 }
 
-Status exportProgram(Workspace &workspace, const StepPtr &step, const ProgramOptions &options,
-                     const std::string &folder, OutputFiles &outputs, const Cancellation &cancel) {
-  STEPWELL_CHECK(requireConstants(*step));
+static Status emitProgram(Workspace &workspace, const StepPtr &step, const ProgramOptions &options,
+                          const std::string &folder, OutputFiles &outputs,
+                          const Cancellation &cancel) {
   STEPWELL_CHECK(requireLlvm(*step));
   STEPWELL_TRY(handedOver, workspace.handOver(step, upstreamEngine, cancel));
   STEPWELL_TRY(module, workspace.locate(handedOver, cancel));
@@ -115,6 +129,25 @@ Status exportProgram(Workspace &workspace, const StepPtr &step, const ProgramOpt
   for (const std::string &path : paths)
     STEPWELL_CHECK(outputs.addFinished(path, scratch.path() / fs::path(path).filename()));
   return Done{};
+}
+
+Status exportProgram(Workspace &workspace, const StepPtr &step, const ProgramOptions &options,
+                     const std::string &folder, OutputFiles &outputs, const Cancellation &cancel) {
+  const StepPtr &module = step->pass.name == translationPass ? step->parent : step;
+  STEPWELL_CHECK(requireConstants(*module));
+  if (!needsFinishing(*module, options))
+    return emitProgram(workspace, module, options, folder, outputs, cancel);
+  STEPWELL_CHECK(workspace.catalogue(cancel));
+  const std::unique_ptr<Workspace> sandbox = workspace.sandbox();
+  // Loops and kernels that the user's passes have shaped are not made anew.
+  const bool shaped = holdsOps(*module, {"linalg", "vector", "memref", "affine"});
+  const Result<Finished> finished = finishLowering(
+      *sandbox, module,
+      {.route = shaped ? FinishRoute::Plain : FinishRoute::Fast, .processor = options}, cancel);
+  if (!finished)
+    return cancel.cancelled() ? finished.error()
+                              : prefixed("This step makes no program. ", finished.error());
+  return emitProgram(*sandbox, finished->code, options, folder, outputs, cancel);
 }
 
 } // namespace stepwell

@@ -19,8 +19,8 @@ Status exportModule(Workspace &workspace, const StepPtr &step, const std::string
 Status exportTflite(Workspace &workspace, const StepPtr &step, const std::string &path,
                     OutputFiles &outputs, const Cancellation &cancel = {});
 
-/// Compiles a step that has reached the llvm target into `folder`, which is created if need be.
-/// The files are added with the shortest name first.
+/// Compiles a step into `folder`, which is created if need be. It must have reached the llvm
+/// target, unless the options say to finish it. The files are added with the shortest name first.
 Status exportProgram(Workspace &workspace, const StepPtr &step, const ProgramOptions &options,
                      const std::string &folder, OutputFiles &outputs,
                      const Cancellation &cancel = {});

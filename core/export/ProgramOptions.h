@@ -17,6 +17,8 @@ struct ProgramOptions {
   bool staticRelocations = false;
   /// The header declares NAME_config in place of macros.
   bool dynamicApi = false;
+  /// A step short of the llvm dialect is lowered the rest of the way.
+  bool finish = false;
 };
 
 } // namespace stepwell

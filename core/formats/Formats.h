@@ -28,7 +28,7 @@ enum class EntryChoice : uint8_t {
 struct ReferenceRuntime {
   /// Empty if the format has none.
   std::string_view name;
-  /// Its file in resources/references, if a Python runs it. Else the tensorflow engine does.
+  /// Its file in resources/references, if a Python runs it. Else the format's engine does.
   std::string_view script;
 };
 

@@ -3,7 +3,10 @@
 
 #include "core/client/Catalogues.h"
 #include "core/client/Routing.h"
+#include "core/protocol/Running.h"
 #include "core/workspace/Opening.h"
+
+#include <format>
 
 namespace stepwell {
 
@@ -67,6 +70,10 @@ Workspace::run(const StepPtr &from, const Pipeline &pipeline, const Cancellation
   for (size_t entry = 0; entry < pipeline.size() && last->succeeded(); ++entry) {
     if (!pipeline[entry].enabled)
       continue;
+    if (last->pass.name == translationPass)
+      return Error{
+          std::format("Nothing can follow {}, whose step is LLVM IR. Move {} in front of it.",
+                      translationPass, pipeline[entry].name())};
     if (const DumpedStep *dumped = pipeline[entry].dumped()) {
       STEPWELL_TRY(read, state->tree.readDumped(last, *dumped, cancel));
       add(read, entry);

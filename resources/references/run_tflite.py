@@ -50,7 +50,7 @@ def load(runtime: Any, model: str) -> Any:
 
 
 def run(runtime: Any, model: str, signature: str, inputs: dict[str, Any]) -> dict[str, Any]:
-    """The outputs by the names of their tensors."""
+    """The outputs by the names of their tensors, and by position as #0, #1 and so on."""
     interpreter = load(runtime, model)
     signatures = interpreter.get_signature_list()
     if len(signatures) > 1 and signature in signatures:
@@ -69,7 +69,10 @@ def run(runtime: Any, model: str, signature: str, inputs: dict[str, Any]) -> dic
         interpreter.set_tensor(index, array)
     interpreter.invoke()
     outputs = interpreter.get_output_details()
-    return {detail["name"]: interpreter.get_tensor(detail["index"]) for detail in outputs}
+    results = {}
+    for at, detail in enumerate(outputs):
+        results[detail["name"]] = results[f"#{at}"] = interpreter.get_tensor(detail["index"])
+    return results
 
 
 if __name__ == "__main__":

@@ -1,11 +1,14 @@
 // The one selection that all views share.
 #include "views/common/Selection.h"
 
+#include "core/session/Numbers.h"
+
 #include <algorithm>
 
 namespace stepwell {
 
-Selection::Selection(Session &session, QObject *parent) : QObject(parent), owner(session) {
+Selection::Selection(Session &session, QObject *parent)
+    : QObject(parent), owner(session), ownNumbers(new Numbers(session, this)) {
   for (const auto outdating : {&Session::modelChanged, &Session::routeChanged})
     connect(&session, outdating, this, [this] { setTimes({}); });
   connect(&session, &Session::rowsChanged, this, &Selection::followRows);

@@ -10,6 +10,8 @@
 
 namespace stepwell {
 
+class Numbers;
+
 class Selection : public QObject {
   Q_OBJECT
 public:
@@ -17,6 +19,7 @@ public:
   explicit Selection(Session &session, QObject *parent = nullptr);
 
   Session &session() const { return owner; }
+  Numbers &numbers() const { return *ownNumbers; }
   /// An index into the session's rows, once a model is open.
   size_t rowIndex() const { return index; }
   const StepRow &row() const { return chosen; }
@@ -77,6 +80,7 @@ private:
   bool openOnMark();
 
   Session &owner;
+  Numbers *ownNumbers;
   size_t index = 0;
   StepRow chosen;
   Entry chosenPass;

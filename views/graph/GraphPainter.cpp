@@ -289,6 +289,8 @@ QColor nodeColour(const GraphScene &scene, uint32_t node, Colouring colouring) {
     return shown.dialect.empty() ? theme().faint : dialectColour(shown.dialect);
   case Colouring::Change:
     return changeColour(scene.graph().nodes[node].change);
+  case Colouring::Error:
+    return mixed(theme().border, theme().error, shown.heat);
   case Colouring::Cost:
     break;
   }

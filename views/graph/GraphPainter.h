@@ -14,7 +14,8 @@ enum class Colouring : uint8_t {
   Category,
   Dialect,
   Change,
-  Cost, ///< The more multiply-accumulates, the hotter.
+  Cost,  ///< The more multiply-accumulates, the hotter.
+  Error, ///< The further from the first step's value, the hotter.
 };
 
 struct GraphLook {

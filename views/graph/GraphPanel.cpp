@@ -3,6 +3,7 @@
 
 #include "core/analysis/graph/GraphPaths.h"
 #include "core/ir/Search.h"
+#include "core/session/Numbers.h"
 #include "views/code/FindBar.h"
 #include "views/common/Selection.h"
 #include "views/common/Widgets.h"
@@ -79,6 +80,7 @@ void GraphPanel::addTools(QBoxLayout &strip) {
   byDialect = makeSwitch(this, "colourByDialect", "dialects", tr("Colour by Dialect"), "Alt+D");
   byChange = makeSwitch(this, "showChanges", "delta", tr("Show Changes"), "Alt+C");
   byCost = makeSwitch(this, "colourByCost", "cost", tr("Colour by Cost"), "Alt+M");
+  byError = makeSwitch(this, "colourByError", "unequal", tr("Colour by Error"), "Alt+X");
   for (QAction *action : switches())
     strip.addWidget(toolButton(action));
   byLayer->setChecked(true);
@@ -87,18 +89,28 @@ void GraphPanel::addTools(QBoxLayout &strip) {
     if (facts && facts == selection.facts() && !facts->snapshot().text_only())
       showSelection();
   };
-  for (const QAction *action : {byLayer, neighbourhood, byChange, byCost})
+  for (const QAction *action : {byLayer, neighbourhood, byChange, byCost, byError})
     connect(action, &QAction::toggled, this, showAgain);
   auto *colourings = new QActionGroup(this);
   colourings->setExclusionPolicy(QActionGroup::ExclusionPolicy::ExclusiveOptional);
   for (const auto &[action, colouring] : {std::pair(byDialect, Colouring::Dialect),
                                           {byChange, Colouring::Change},
-                                          {byCost, Colouring::Cost}})
+                                          {byCost, Colouring::Cost},
+                                          {byError, Colouring::Error}})
     connect(colourings->addAction(action), &QAction::toggled, this,
             [this, colouring = colouring](bool on) {
               if (on || canvas->look().colouring == colouring)
                 canvas->setColouring(on ? colouring : Colouring::Category);
             });
+  connect(&selection.numbers(), &Numbers::figuresChanged, this, [this, showAgain] {
+    if (!byError->isChecked() || !facts || selection.numbers().isMeasuring(facts->step))
+      return;
+    // The run was cancelled, or its inputs are no longer the current ones.
+    if (!selection.numbers().figuresOf(facts->step))
+      byError->setChecked(false);
+    else
+      showAgain();
+  });
   connect(&selection, &Selection::timesChanged, this, [this, showAgain] {
     if (!selection.times().empty() && !byCost->isChecked())
       byCost->setChecked(true);
@@ -203,6 +215,15 @@ void GraphPanel::request(FindGraphs find, const Arrival &arrival) {
   if (!canvas->scene() || canvas->scene()->facts != facts)
     canvas->setMessage(tr("Laying out the graph…"));
   canvas->setCursor(Qt::BusyCursor);
+  std::shared_ptr<const OpFigures> figures;
+  if (byError->isChecked() && facts->step->succeeded()) {
+    selection.numbers().measure(facts->step);
+    const auto measured = selection.numbers().figuresOf(facts->step);
+    if (measured && !*measured)
+      return present(prefixed("This step cannot be coloured by error.\n", measured->error()), {});
+    if (measured)
+      figures = {measured, &**measured};
+  }
   const SceneRequest wanted{.facts = facts,
                             .grain = {.layersAbove = byLayer->isChecked() ? smallLevel : SIZE_MAX},
                             .expanded = expanded,
@@ -210,7 +231,8 @@ void GraphPanel::request(FindGraphs find, const Arrival &arrival) {
                             .costEntry = byCost->isChecked()
                                              ? std::optional(selection.session().model()->signature)
                                              : std::nullopt,
-                            .times = selection.times()};
+                            .times = selection.times(),
+                            .figures = figures};
   pool.start([this, find = std::move(find), wanted, arrival, style = canvas->nodeStyle(),
               cancel = newest] {
     if (cancel.cancelled())

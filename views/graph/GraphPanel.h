@@ -28,7 +28,7 @@ public:
   FindBar &findBar() const { return *bar; }
   /// The checkable actions that choose what the graph shows.
   QList<QAction *> switches() const {
-    return {byLayer, neighbourhood, byDialect, byChange, byCost};
+    return {byLayer, neighbourhood, byDialect, byChange, byCost, byError};
   }
   void showChanges();
   /// Draws the graph that shows, or is being laid out, and then emits pictureMade().
@@ -80,6 +80,7 @@ private:
   QAction *byDialect = nullptr;
   QAction *byChange = nullptr;
   QAction *byCost = nullptr;
+  QAction *byError = nullptr;
   /// The step that is shown or being laid out.
   StepFactsPtr facts;
   std::vector<uint32_t> matches;

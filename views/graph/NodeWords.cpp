@@ -53,6 +53,30 @@ void addCost(GraphScene::Node &shown, const proto::Snapshot &snapshot, const Gra
   add(QObject::tr("Activations"), sum.activationBytes, bytesText(sum.activationBytes));
 }
 
+/// A node has the worst figures of its ops. Its heat rises with the logarithm of the error, from
+/// that of a float's rounding to 1.
+void addError(GraphScene::Node &shown, const proto::Snapshot &snapshot, const GraphNode &node,
+              const OpFigures &figures) {
+  std::optional<double> error;
+  size_t nans = 0;
+  forEachOp(snapshot, node.members, [&](uint32_t op) {
+    const auto figure = figures.find(op);
+    if (figure == figures.end())
+      return;
+    nans = std::max(nans, figure->second.nans);
+    if (const auto &difference = figure->second.difference)
+      error = std::max(error.value_or(0), difference->relativeL2);
+  });
+  if (error) {
+    shown.heat = std::clamp(1 + (std::log10(*error) / 6), 0.0, 1.0);
+    shown.lines.push_back({Kind::Attribute, QObject::tr("Error"), QString::number(*error, 'g', 2)});
+  }
+  if (nans > 0) {
+    shown.heat = 1;
+    shown.lines.push_back({Kind::Attribute, QObject::tr("NaNs"), numberText(nans)});
+  }
+}
+
 QSizeF measure(GraphScene::Node &node, bool opens, bool block, const NodeStyle &style) {
   const QFontMetricsF title(style.title);
   const QFontMetricsF detail(style.detail);
@@ -86,7 +110,8 @@ QSizeF measure(GraphScene::Node &node, bool opens, bool block, const NodeStyle &
 } // namespace
 
 GraphScene::Node wordNode(const StepFacts &facts, const GraphNode &node,
-                          const std::optional<Cost> &cost, const NodeStyle &style) {
+                          const std::optional<Cost> &cost, const OpFigures *figures,
+                          const NodeStyle &style) {
   GraphScene::Node shown{.title = toQt(node.caption.title), .mark = node.marks.gravest()};
   if (node.marks.marked > 1 || (node.marks.marked == 1 && node.opens))
     shown.count = numberText(node.marks.marked);
@@ -105,6 +130,8 @@ GraphScene::Node wordNode(const StepFacts &facts, const GraphNode &node,
       shown.lines.push_back({row.kind, toQt(row.label), toQt(row.value), row.op});
   if (cost)
     addCost(shown, facts.snapshot(), node, *cost);
+  if (figures)
+    addError(shown, facts.snapshot(), node, *figures);
   shown.box.setSize(measure(shown, node.opens, node.kind == GraphNode::Kind::Block, style));
   return shown;
 }

@@ -2,12 +2,14 @@
 #pragma once
 
 #include "core/analysis/cost/Cost.h"
+#include "core/evaluate/OpFigures.h"
 #include "views/graph/GraphScene.h"
 
 namespace stepwell {
 
-/// A node whose box has its size but no place.
+/// A node whose box has its size but no place. `figures` may be null.
 GraphScene::Node wordNode(const StepFacts &facts, const GraphNode &node,
-                          const std::optional<Cost> &cost, const NodeStyle &style);
+                          const std::optional<Cost> &cost, const OpFigures *figures,
+                          const NodeStyle &style);
 
 } // namespace stepwell

@@ -122,8 +122,8 @@ public:
     std::map<std::string_view, int> namesakes;
     for (size_t i = 0; i < scene.whole.nodes.size(); ++i) {
       const GraphNode &node = scene.whole.nodes[i];
-      GraphScene::Node &shown =
-          scene.nodes.emplace_back(wordNode(*request.facts, node, cost, style));
+      GraphScene::Node &shown = scene.nodes.emplace_back(
+          wordNode(*request.facts, node, cost, request.figures.get(), style));
       if (!node.opens)
         continue;
       const std::string path =

@@ -4,6 +4,7 @@
 #include "core/analysis/cost/LayerTimes.h"
 #include "core/analysis/graph/Levels.h"
 #include "core/base/Cancellation.h"
+#include "core/evaluate/OpFigures.h"
 #include "core/protocol/Layout.pb.h"
 #include "views/graph/GraphScene.h"
 
@@ -29,6 +30,8 @@ struct SceneRequest {
   std::optional<std::string> costEntry;
   /// If there are any, they decide the heat.
   LayerTimes times;
+  /// If set, nodes say how far their values are from those of the first step.
+  std::shared_ptr<const OpFigures> figures{};
 };
 
 /// Layouts by their serialized request. Most steps leave most levels as they were.

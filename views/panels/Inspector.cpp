@@ -6,14 +6,15 @@
 #include "core/ir/Help.h"
 #include "core/ir/ShortForms.h"
 #include "core/ir/Types.h"
+#include "core/session/Numbers.h"
 #include "core/workspace/OpenDump.h"
 #include "core/workspace/SourceLine.h"
 #include "views/common/Selection.h"
 #include "views/common/Theme.h"
 #include "views/common/Widgets.h"
 #include "views/common/Words.h"
+#include "views/panels/NumberSections.h"
 #include "views/panels/Page.h"
-#include "views/panels/WeightSection.h"
 
 #include <QEvent>
 #include <QPointer>
@@ -93,11 +94,21 @@ void describeHistory(Page &page, const StepFacts &facts, uint32_t op) {
                    theme().muted);
 }
 
-void introduceOp(Page &page, const StepFacts &facts, uint32_t index, const QString &fate) {
+bool mayHaveValue(const proto::Snapshot &snapshot, uint32_t index) {
+  const proto::Op &op = opAt(snapshot, index);
+  return index > 0 && !snapshot.text_only() && !op.constant() && !op.terminator() &&
+         symbolOf(snapshot, index).empty() && dialectOf(opName(snapshot, index)) != "llvm";
+}
+
+/// `finding` is null unless it names the op.
+void introduceOp(Page &page, const StepFacts &facts, uint32_t index, const QString &fate,
+                 const Validation *finding) {
   const proto::Snapshot &snapshot = facts.snapshot();
   const proto::Op &op = opAt(snapshot, index);
   page.title(toQt(opName(snapshot, index)));
   page.paragraph(toQt(helpFor(opName(snapshot, index))).section('\n', 0, 0), theme().muted);
+  if (finding)
+    describeFinding(page, *finding);
   if (facts.marks[index] == OpMark::Pending)
     page.paragraph((markText(facts, index) + ' ' + fate).trimmed());
   else
@@ -164,8 +175,11 @@ void describeOpChanges(Page &page, const Step &step) {
           [&](int i) { page.fact(toQt(sorted[i].first), deltaText(sorted[i].second)); });
 }
 
-void describeStep(Page &page, const Session &session, const StepRow &row) {
+void describeStep(Page &page, const Session &session, const StepRow &row,
+                  const Validation *finding) {
   page.title(stepTitle(session, row));
+  if (finding)
+    describeFinding(page, *finding);
   if (row.kind == StepKind::Import)
     describeModel(page, *session.model());
   if (row.kind == StepKind::Pass) {
@@ -229,8 +243,13 @@ Inspector::Inspector(Selection &selection, QWidget *parent)
     if (selection.op() != noIndex && !selection.session().running())
       refresher->request();
   });
-  connect(this, &QTextBrowser::anchorClicked, this,
-          [&selection](const QUrl &link) { selection.selectOp(link.toString().toUInt()); });
+  connect(&selection.numbers(), &Numbers::figuresChanged, refresher, &Refresher::request);
+  connect(this, &QTextBrowser::anchorClicked, this, [&selection](const QUrl &link) {
+    if (link.toString() == measureLink)
+      selection.numbers().measure(selection.facts()->step);
+    else
+      selection.selectOp(link.toString().toUInt());
+  });
 }
 
 void Inspector::changeEvent(QEvent *event) {
@@ -293,13 +312,19 @@ void Inspector::followPendingOp() {
 
 void Inspector::refresh() {
   Page page;
+  const Validation *finding = selection.numbers().findingAt(selection.row().step);
   if (selection.op() != noIndex) {
     followPendingOp();
-    introduceOp(page, *selection.facts(), selection.op(), fate);
+    const StepFacts &facts = *selection.facts();
+    introduceOp(page, facts, selection.op(), fate,
+                finding && finding->wrongOp == selection.op() ? finding : nullptr);
+    if (facts.step->succeeded() && mayHaveValue(facts.snapshot(), selection.op()))
+      describeValue(page, *document(), selection.numbers(), facts.step, selection.op(),
+                    devicePixelRatio());
     describeWeights(page);
     describeOp(page, *selection.facts(), selection.op());
   } else {
-    describeStep(page, selection.session(), selection.row());
+    describeStep(page, selection.session(), selection.row(), finding);
   }
   setHtml(page.html());
 }

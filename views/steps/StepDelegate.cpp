@@ -34,6 +34,8 @@ QIcon iconOf(const StepItem &item) {
   default:
     break;
   }
+  if (item.check == StepItem::Check::Named)
+    return icon("unequal", &Theme::error);
   if (item.endsStuck)
     return markIcon(OpMark::Stuck);
   if (item.kind == StepKind::Edit)
@@ -48,6 +50,14 @@ QColor titleColour(State state) {
   if (state == State::Failed || state == State::Crashed)
     return theme().error;
   return state == State::Changed || state == State::Running ? theme().text : theme().muted;
+}
+
+QColor checkColour(StepItem::Check check) {
+  using enum StepItem::Check;
+  return check == Agrees   ? theme().good
+         : check == NotRun ? theme().muted
+         : check == Named  ? theme().error
+                           : theme().warning;
 }
 
 /// Only a step that changed the module has figures worth a second line.
@@ -133,6 +143,8 @@ void StepDelegate::paint(QPainter *painter, const QStyleOptionViewItem &option,
     addNote(timeText(item.step->passMs), theme().faint);
   if (saysStuck)
     addNote(tr("%1 stuck").arg(numberText(item.stuck)), theme().warning);
+  if (item.check != StepItem::Check::None)
+    addNote(item.checkWord, checkColour(item.check));
 
   const QString title = option.fontMetrics.elidedText(item.title, Qt::ElideMiddle, box.width());
   QFont font = option.font;

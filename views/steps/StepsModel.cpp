@@ -3,6 +3,7 @@
 
 #include "core/pipeline/Entry.h"
 #include "core/plan/PipelineLines.h"
+#include "core/session/Numbers.h"
 #include "views/common/Words.h"
 
 #include <algorithm>
@@ -28,6 +29,26 @@ State stateOf(const Session &session, size_t row) {
     return State::Failed;
   default:
     return State::Crashed;
+  }
+}
+
+void addCheck(StepItem &item, const Numbers &numbers) {
+  using enum StepItem::Check;
+  if (const Validation *finding = numbers.findingAt(item.step)) {
+    item.check = Named;
+    const std::string &kind = finding->report.kind();
+    item.checkWord = kind == "loss"          ? QObject::tr("loses precision")
+                     : kind == "model-fault" ? QObject::tr("model's fault")
+                                             : QObject::tr("first wrong");
+    item.checkText = toQt(finding->report.explanation());
+  } else if (const proto::StepCheck *check = numbers.checkOf(item.step)) {
+    item.check = check->verdict() == "agrees" ? Agrees : check->route().empty() ? NotRun : Differs;
+    item.checkWord = item.check == NotRun ? QObject::tr("cannot be run") : toQt(check->verdict());
+    item.checkText = item.check == NotRun
+                         ? QObject::tr("It cannot be run. %1").arg(toQt(check->reason()))
+                         : QObject::tr("Run by %1, it %2. %3")
+                               .arg(toQt(check->route()), item.checkWord, toQt(check->reason()))
+                               .trimmed();
   }
 }
 
@@ -63,6 +84,8 @@ std::vector<StepItem> StepsModel::listItems() const {
                     .step = rows[row].step,
                     .stuck = stuck && rows[row].step ? stuck->at(*rows[row].step).size() : 0,
                     .endsStuck = stuck && stuck->end() == rows[row].step});
+    if (numbers)
+      addCheck(list.back(), *numbers);
     ++row;
   };
   if (!rows.empty())
@@ -85,6 +108,11 @@ std::vector<StepItem> StepsModel::listItems() const {
 void StepsModel::setStuck(StuckOpsPtr next) {
   if (std::exchange(stuck, std::move(next)) != stuck)
     update();
+}
+
+void StepsModel::follow(const Numbers &checked) {
+  numbers = &checked;
+  connect(numbers, &Numbers::checksChanged, this, &StepsModel::update);
 }
 
 void StepsModel::update() {
@@ -123,7 +151,8 @@ QVariant StepsModel::data(const QModelIndex &index, int role) const {
     return entry.heading
                ? entry.title
                : entry.title + ", " + stateText(entry.state) +
-                     (entry.stuck > 0 ? tr(", %1 stuck").arg(numberText(entry.stuck)) : QString());
+                     (entry.stuck > 0 ? tr(", %1 stuck").arg(numberText(entry.stuck)) : QString()) +
+                     (entry.checkWord.isEmpty() ? QString() : ", " + entry.checkWord);
   case Qt::ToolTipRole:
     return plainTip(toolTip(entry));
   default:
@@ -134,7 +163,7 @@ QVariant StepsModel::data(const QModelIndex &index, int role) const {
 QString StepsModel::toolTip(const StepItem &item) const {
   if (item.heading)
     return item.title;
-  QStringList lines{item.title + ": " + stateText(item.state), item.options};
+  QStringList lines{item.title + ": " + stateText(item.state), item.options, item.checkText};
   if (item.stuck > 0)
     lines << (item.endsStuck ? tr("%1 stuck") : tr("%1 that will be stuck"))
                  .arg(countText(item.stuck, "op"));

@@ -9,6 +9,8 @@
 
 namespace stepwell {
 
+class Numbers;
+
 struct StepItem {
   enum class State { Pending, Running, Changed, Unchanged, Failed, Crashed, Off };
 
@@ -24,6 +26,10 @@ struct StepItem {
   /// How many of its ops are stuck, and whether the run that they hold up ends here.
   size_t stuck = 0;
   bool endsStuck = false;
+  /// What the last check of the numbers says of it, in a word and in full.
+  enum class Check : uint8_t { None, Agrees, Differs, NotRun, Named };
+  Check check = Check::None;
+  QString checkWord{}, checkText{};
 
   bool isEntry() const { return !heading && (kind == StepKind::Pass || kind == StepKind::Edit); }
   bool operator==(const StepItem &) const = default;
@@ -39,6 +45,8 @@ public:
   Qt::ItemFlags flags(const QModelIndex &index) const override;
 
   void setStuck(StuckOpsPtr next);
+  /// Shows their verdicts from now on.
+  void follow(const Numbers &checked);
   const StepItem &item(const QModelIndex &index) const { return items[index.row()]; }
   QModelIndex indexOfRow(size_t row) const;
   QModelIndex indexOfEntry(size_t entry) const;
@@ -50,6 +58,7 @@ private:
 
   const Session &session;
   StuckOpsPtr stuck;
+  const Numbers *numbers = nullptr;
   std::vector<StepItem> items;
 };
 

@@ -29,6 +29,7 @@ StepsView::StepsView(Selection &selection, QWidget *parent)
     if (session.running())
       scrollTo(steps->indexOfRow(std::min(session.lastRun() + 1, session.rows().size() - 1)));
   });
+  steps->follow(selection.numbers());
   connect(&selection, &Selection::stuckChanged, this, [this] {
     steps->setStuck(this->selection.stuck());
     hideRows();

@@ -10,7 +10,7 @@ namespace stepwell {
 
 ErrorPlot::ErrorPlot(QWidget *parent) : QWidget(parent) {
   setAccessibleName(tr("Plot of the errors"));
-  setMinimumHeight(200);
+  setMinimumHeight(150);
 }
 
 void ErrorPlot::setErrors(std::vector<ErrorPoint> errors) {

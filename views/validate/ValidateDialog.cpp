@@ -1,12 +1,14 @@
-// Runs the pipeline to its end, and compares the program's outputs with a reference.
+// Runs the pipeline to its end, compares its outputs with a reference, and shows where they part.
 #include "views/validate/ValidateDialog.h"
 
+#include "core/session/Numbers.h"
 #include "views/common/Selection.h"
 #include "views/common/Theme.h"
 #include "views/common/Widgets.h"
 #include "views/common/Words.h"
 #include "views/dialogs/Dialogs.h"
 #include "views/validate/ErrorPlot.h"
+#include "views/validate/FindingWords.h"
 
 #include <QFormLayout>
 #include <QHeaderView>
@@ -82,14 +84,17 @@ ValidateDialog::ValidateDialog(Selection &selection, QWidget *parent)
     : QDialog(parent), selection(selection),
       dataFiles(field("validateData", tr("Inputs"), tr("Random, or .npy and .npz files"))),
       expectedFiles(field("validateExpected", tr("Expected outputs"),
-                          tr("From the model's own runtime, or .npy and .npz files"))),
+                          tr("From the model's own runtime or step 0, or .npy and .npz files"))),
+      source(field("validateSource", tr("Converted from"),
+                   tr("The source model, as the reference for a converted file"))),
       relative(field("validateRelative", tr("Relative tolerance"), tr("By type: 1e-4 for f32"))),
       absolute(field("validateAbsolute", tr("Absolute tolerance"), tr("By type: 0 for f32"))),
       python(field("validatePython", tr("Python"),
                    tr("Stepwell's own, or one with TFLite or ONNX Runtime"))),
-      seed(new QSpinBox), run(new QPushButton(tr("&Validate"))), verdict(wrappedLabel()),
-      details(wrappedLabel({}, "muted")), outputs(new QTreeWidget), plot(new ErrorPlot) {
-  setWindowTitle(tr("Validate"));
+      seed(new QSpinBox), run(new QPushButton(tr("&Check"))), verdict(wrappedLabel()),
+      explanation(wrappedLabel()), details(wrappedLabel({}, "muted")), outputs(new QTreeWidget),
+      layers(new QTreeWidget), plot(new ErrorPlot) {
+  setWindowTitle(tr("Check Numbers"));
   resize(860, 680);
   run->setObjectName("validateRun");
   run->setDefault(true);
@@ -103,7 +108,15 @@ ValidateDialog::ValidateDialog(Selection &selection, QWidget *parent)
   outputs->header()->setStretchLastSection(false);
   outputs->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
   outputs->header()->setSectionResizeMode(0, QHeaderView::Stretch);
-  outputs->setMaximumHeight(130);
+  outputs->setMaximumHeight(110);
+  explanation->setObjectName("validateExplanation");
+  layers->setObjectName("validateLayers");
+  layers->setAccessibleName(tr("Error by layer"));
+  layers->setHeaderLabels({tr("Layer"), tr("Op"), tr("Relative L2"), tr("Largest error")});
+  layers->setRootIsDecorated(false);
+  layers->header()->setStretchLastSection(false);
+  layers->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
+  layers->header()->setSectionResizeMode(0, QHeaderView::Stretch);
   auto *scroller = new QScrollArea;
   details->setAlignment(Qt::AlignTop);
   scroller->setWidget(details);
@@ -117,12 +130,17 @@ ValidateDialog::ValidateDialog(Selection &selection, QWidget *parent)
   row->addWidget(verdict, 1);
   row->addWidget(run, 0, Qt::AlignTop);
   column->addLayout(row);
+  column->addWidget(explanation);
   column->addWidget(outputs);
   column->addWidget(plot, 1);
+  column->addWidget(layers, 1);
   column->addWidget(scroller);
 
   const Session &session = selection.session();
-  auto reset = [this] { say(tr("Compiles the model, runs it once and compares."), "muted"); };
+  auto reset = [this] {
+    say(tr("Runs the last step. If its outputs differ, finds the first step that is wrong."),
+        "muted");
+  };
   auto enable = [this, &session] { run->setEnabled(session.ready()); };
   connect(&session, &Session::modelChanged, this, reset);
   connect(&session, &Session::routeChanged, this, reset);
@@ -139,6 +157,12 @@ ValidateDialog::ValidateDialog(Selection &selection, QWidget *parent)
 QFormLayout *ValidateDialog::makeForm() {
   offerFiles(dataFiles);
   offerFiles(expectedFiles);
+  QAction *browse = source->addAction(icon("open"), QLineEdit::TrailingPosition);
+  browse->setToolTip(tr("Choose a model. For a SavedModel, choose its saved_model.pb."));
+  connect(browse, &QAction::triggered, this, [this] {
+    chooseFile(this, tr("The Source Model"), {},
+               [this](const QString &path) { source->setText(path); });
+  });
   seed->setRange(0, INT_MAX);
   seed->setAccessibleName(tr("Seed"));
   python->setText(QSettings().value("validatePython").toString());
@@ -152,6 +176,7 @@ QFormLayout *ValidateDialog::makeForm() {
   auto *form = new QFormLayout;
   form->addRow(tr("Inputs"), pair(dataFiles, tr("Seed"), seed, 0));
   form->addRow(tr("Expected"), expectedFiles);
+  form->addRow(tr("Converted from"), source);
   form->addRow(tr("Relative tolerance"), pair(relative, tr("Absolute"), absolute, 1));
   form->addRow(tr("Python"), python);
   return form;
@@ -162,6 +187,7 @@ Result<ValidateOptions> ValidateDialog::options() const {
   STEPWELL_TRY(absoluteTolerance, toleranceIn(*absolute));
   return ValidateOptions{.data = filesIn(*dataFiles),
                          .expected = filesIn(*expectedFiles),
+                         .against = source->text().trimmed().toStdString(),
                          .seed = static_cast<uint32_t>(seed->value()),
                          .relativeTolerance = relativeTolerance,
                          .absoluteTolerance = absoluteTolerance,
@@ -173,7 +199,7 @@ void ValidateDialog::start() {
   if (!chosen)
     return present(chosen.error());
   QSettings().setValue("validatePython", python->text());
-  say(tr("Validating…"), "muted");
+  say(tr("Checking…"), "muted");
   working = true;
   Session &session = selection.session();
   selection.runTo(
@@ -183,19 +209,27 @@ void ValidateDialog::start() {
 
         if (!status)
           return self->present(status.error());
-        const Outcome outcome = session.outcomeAt(session.lastRun());
-        if (!outcome.reached())
-          return self->present(Error{"The pipeline stops short. Fix what Problems lists first."});
-        session.jobs().submit(
-            tr("Validating"),
-            [chosen, step = session.lastStep()](Workspace &workspace, const Cancellation &cancel) {
-              return validate(workspace, step, chosen, cancel);
-            },
-            [self](const Result<Validation> &result) {
-              if (self)
-                self->present(result);
-            });
+        if (!session.lastStep()->succeeded())
+          return self->present(Error{"A pass fails. Fix what Problems lists first."});
+        self->selection.numbers().check(chosen, [self](const Result<Validation> &result) {
+          if (self)
+            self->present(result);
+        });
       });
+}
+
+void ValidateDialog::listLayers() {
+  for (const proto::LayerError &row : shown.report.layers()) {
+    auto *item = new QTreeWidgetItem(layers, {toQt(mainNodeOf(row.layer())), toQt(row.op()),
+                                              QString::number(row.relative_l2(), 'g', 3),
+                                              QString::number(row.max_error(), 'g', 3)});
+    if (!row.reason().empty()) {
+      item->setIcon(0, icon("warning", &Theme::warning));
+      item->setToolTip(0, plainTip(toQt(row.reason())));
+    }
+  }
+  layers->setVisible(shown.report.layers_size() > 0);
+  plot->setVisible(shown.report.layers_size() == 0);
 }
 
 void ValidateDialog::say(const QString &words, const char *role) {
@@ -203,6 +237,10 @@ void ValidateDialog::say(const QString &words, const char *role) {
   setRole(verdict, role);
   outputs->clear();
   details->clear();
+  explanation->hide();
+  layers->clear();
+  layers->hide();
+  plot->show();
   plot->setErrors({});
 }
 
@@ -212,7 +250,17 @@ void ValidateDialog::present(const Result<Validation> &result) {
     return say(worded(result.error()), "error");
   say(toQt(result->report.summary()), result->report.ok() ? "" : "error");
   shown = *result;
+  explanation->setText(toQt(shown.report.explanation()));
+  explanation->setVisible(!shown.report.explanation().empty());
+  listLayers();
+  const std::vector<StepPtr> steps = selection.session().steps();
+  if (const auto wrong = std::ranges::find(steps, shown.wrongStep); wrong != steps.end()) {
+    selection.selectRow(wrong - steps.begin());
+    selection.selectOp(shown.wrongOp);
+  }
   QStringList lines;
+  if (shown.report.first_wrong().elements_size() > 0)
+    lines << elementsText(shown.report.first_wrong());
   int firstToSee = -1;
   for (const proto::OutputReport &output : shown.report.outputs()) {
     if (firstToSee < 0 && output.has_agreement() && !output.agreement().ok())

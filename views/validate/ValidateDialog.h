@@ -1,4 +1,4 @@
-// Runs the pipeline to its end, and compares the program's outputs with a reference.
+// Runs the pipeline to its end, compares its outputs with a reference, and shows where they part.
 #pragma once
 
 #include "core/evaluate/Validate.h"
@@ -29,15 +29,16 @@ private:
   Result<ValidateOptions> options() const;
   void start();
   void present(const Result<Validation> &result);
+  void listLayers();
   /// Clears the results, and says why there are none.
   void say(const QString &words, const char *role);
 
   Selection &selection;
-  QLineEdit *dataFiles, *expectedFiles, *relative, *absolute, *python;
+  QLineEdit *dataFiles, *expectedFiles, *source, *relative, *absolute, *python;
   QSpinBox *seed;
   QPushButton *run;
-  QLabel *verdict, *details;
-  QTreeWidget *outputs;
+  QLabel *verdict, *explanation, *details;
+  QTreeWidget *outputs, *layers;
   ErrorPlot *plot;
   Validation shown;
   bool working = false;

@@ -14,6 +14,8 @@
 #include "core/engine/common/edit/Edits.h"
 #include "core/engine/common/passes/Passes.h"
 #include "core/protocol/PlainCopy.h"
+#include "core/protocol/Running.h"
+#include "core/protocol/Summaries.h"
 
 #include "mlir/Pass/PassManager.h"
 
@@ -61,7 +63,7 @@ Status Engine::dispatch(const proto::Request &request, proto::Response &response
     modules.erase(request.release());
     return Done{};
   case proto::Request::kEvaluate: {
-    STEPWELL_TRY(arrays, flavor::evaluate(request.evaluate()));
+    STEPWELL_TRY(arrays, flavor::evaluate(request.evaluate(), context));
     response.mutable_arrays()->Assign(arrays.begin(), arrays.end());
     return Done{};
   }
@@ -176,6 +178,13 @@ Status Engine::run(const proto::RunRequest &request, bool verifyEach, proto::Res
   if (!working->isTouched()) {
     response.set_module(request.module());
     *response.mutable_summary() = before.summarized.summary;
+    if (request.pipeline() != translationPass || response.failed())
+      return Done{};
+    STEPWELL_TRY(kept, find(request.module()));
+    STEPWELL_TRY(translation, flavor::translated(*kept->module));
+    response.set_changed(true);
+    *response.mutable_summary() = summaryOf(translation);
+    *response.mutable_snapshot() = std::move(translation);
     return Done{};
   }
   if (response.failed() || request.has_patterns_on()) {

@@ -35,7 +35,11 @@ Result<mlir::OwningOpRef<mlir::ModuleOp>> fromHlo(const std::string &hlo,
                                                   mlir::MLIRContext &context);
 
 /// Runs a model in the framework that the engine holds.
-Result<std::vector<proto::Array>> evaluate(const proto::EvaluateRequest &request);
+Result<std::vector<proto::Array>> evaluate(const proto::EvaluateRequest &request,
+                                           mlir::MLIRContext &context);
+
+/// The module as LLVM IR.
+Result<proto::Snapshot> translated(mlir::ModuleOp module);
 
 Status emit(mlir::ModuleOp module, const proto::EmitRequest &request);
 

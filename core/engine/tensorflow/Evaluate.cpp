@@ -1,6 +1,7 @@
 // Runs a model in a TensorFlow session, as the reference for its compiled form.
 #include "core/engine/tensorflow/Evaluate.h"
 
+#include "core/engine/tensorflow/ExportGraph.h"
 #include "core/engine/tensorflow/import/Checkpoint.h"
 #include "core/engine/tensorflow/import/GraphFile.h"
 #include "core/engine/tensorflow/import/Session.h"
@@ -124,13 +125,16 @@ template <typename Ports> std::string tensorOf(const Ports &ports, const std::st
 
 } // namespace
 
-Result<std::vector<proto::Array>> evaluateInSession(const proto::EvaluateRequest &request) {
+Result<std::vector<proto::Array>> evaluateInSession(const proto::EvaluateRequest &request,
+                                                    mlir::MLIRContext &context) {
   const proto::ModelFile &file = request.model().file();
   const proto::ImportOptions &options = request.model().options();
   const bool saved = file.format() == proto::SAVED_MODEL;
-  STEPWELL_TRY(model, readGraph(file));
-  const tf::SignatureDef signature =
-      saved ? (*model.mutable_signature_def())[options.signature()] : tf::SignatureDef();
+  const bool exported = file.format() == proto::MLIR;
+  STEPWELL_TRY(model, exported ? exportGraph(request, context) : readGraph(file));
+  const tf::SignatureDef signature = saved || exported
+                                         ? (*model.mutable_signature_def())[options.signature()]
+                                         : tf::SignatureDef();
   const SavedVariables inCheckpoint = savedVariables(file, model);
   Variables variables(*model.mutable_graph_def());
 

@@ -4,11 +4,15 @@
 #include "core/base/Result.h"
 #include "core/protocol/Engine.pb.h"
 
+#include "mlir/IR/MLIRContext.h"
+
 #include <vector>
 
 namespace stepwell {
 
-/// Uses the file's own graph and checkpoint, and nothing that the importer made of them.
-Result<std::vector<proto::Array>> evaluateInSession(const proto::EvaluateRequest &request);
+/// Uses the file's own graph and checkpoint, and nothing that the importer made of them. A file
+/// of MLIR is exported to a graph first.
+Result<std::vector<proto::Array>> evaluateInSession(const proto::EvaluateRequest &request,
+                                                    mlir::MLIRContext &context);
 
 } // namespace stepwell

@@ -64,8 +64,13 @@ Result<OwningOpRef<ModuleOp>> import(const proto::ImportRequest &request, MLIRCo
                                                        : importGraph(request, context);
 }
 
-Result<std::vector<proto::Array>> evaluate(const proto::EvaluateRequest &request) {
-  return evaluateInSession(request);
+Result<std::vector<proto::Array>> evaluate(const proto::EvaluateRequest &request,
+                                           MLIRContext &context) {
+  return evaluateInSession(request, context);
+}
+
+Result<proto::Snapshot> translated(ModuleOp) {
+  return Error{"Only the upstream engine translates to LLVM IR."};
 }
 
 Status emit(ModuleOp module, const proto::EmitRequest &request) {

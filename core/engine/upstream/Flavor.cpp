@@ -3,6 +3,7 @@
 
 #include "core/engine/upstream/caffe2/ImportCaffe2.h"
 #include "core/engine/upstream/emit/Emit.h"
+#include "core/engine/upstream/emit/LlvmSnapshot.h"
 #include "core/engine/upstream/onnx/Onnx.h"
 #include "pipelines/passes/Passes.h"
 
@@ -58,9 +59,11 @@ Result<OwningOpRef<ModuleOp>> import(const proto::ImportRequest &request, MLIRCo
   return otherFormat;
 }
 
-Result<std::vector<proto::Array>> evaluate(const proto::EvaluateRequest &) {
-  return Error{"Only the tensorflow engine runs models."};
+Result<std::vector<proto::Array>> evaluate(const proto::EvaluateRequest &, MLIRContext &) {
+  return Error{"The upstream engine holds no framework that runs models."};
 }
+
+Result<proto::Snapshot> translated(ModuleOp module) { return snapshotOfTranslation(module); }
 
 Result<std::string> toHlo(ModuleOp) { return Error{"Only the tensorflow engine writes HLO."}; }
 

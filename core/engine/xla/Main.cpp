@@ -1,6 +1,7 @@
 // The xla engine: HLO modules, which XLA keeps in a form of its own and not in MLIR.
 #include "core/engine/process/Serve.h"
 #include "core/engine/xla/CpuPipeline.h"
+#include "core/engine/xla/Execute.h"
 #include "core/engine/xla/Opaque.h"
 #include "core/engine/xla/Reading.h"
 #include "core/engine/xla/Snapshots.h"
@@ -60,6 +61,10 @@ public:
     case proto::Request::kImportModel: {
       const proto::ModelFile &file = request.import_model().file();
       return keep(readModel(file), response);
+    }
+    case proto::Request::kEvaluate: {
+      STEPWELL_TRY(module, readModel(request.evaluate().model().file()));
+      return execute(module, request.evaluate(), response);
     }
     case proto::Request::kParse:
       return keep(parseText(request.parse(), "the dump"), response);

@@ -104,12 +104,7 @@ Result<Failure> failureAt(const Step &last, const proto::Target *target, const s
   if (target)
     blockers = groupBlockers(snapshot, illegalOps(snapshot, *target));
   if (blockers.empty())
-    return Error{target ? std::format("There is nothing to reduce: the passes succeed and reach "
-                                      "the target {}.",
-                                      target->name())
-                        : "There is nothing to reduce: the passes succeed. If ops are left that "
-                          "should not be, choose a target that forbids them.",
-                 Error::Kind::Failed};
+    return Failure{.kind = Failure::Kind::WrongResult};
   std::ranges::stable_partition(
       blockers, [&](const Blocker &blocker) { return !isBystander(snapshot, blocker.ops[0]); });
   auto chosen = op.empty() ? blockers.begin() : std::ranges::find(blockers, op, &Blocker::op);

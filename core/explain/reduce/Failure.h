@@ -9,9 +9,9 @@
 namespace stepwell {
 
 struct Failure {
-  enum class Kind { Failed, Crashed, Leftover };
+  enum class Kind { Failed, Crashed, Leftover, WrongResult };
   Kind kind = Kind::Failed;
-  /// The pass that failed or crashed.
+  /// The pass that failed, crashed or changed the result.
   std::string pass;
   /// The op that is left, or that the error points at.
   std::string op;
@@ -24,8 +24,9 @@ struct Failure {
   std::string sentence;
 };
 
-/// The failure of a run that ended at `last`; an error if there is none. Of the ops that are left,
-/// it is about one named `op`, or about the most frequent if that is empty.
+/// The failure of a run that ended at `last`. Of the ops that are left, it is about one named `op`,
+/// or about the most frequent if that is empty. If the run has reached its target, only a wrong
+/// result can be its failure, which is then for the caller to show.
 Result<Failure> failureAt(const Step &last, const proto::Target *target, const std::string &op);
 
 bool failsAlike(const Failure &failure, const Step &last, const proto::Target *target);

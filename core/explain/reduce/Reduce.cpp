@@ -2,9 +2,14 @@
 // all of its sites, at halves of them, and so on down to single ones, until nothing shrinks.
 #include "core/explain/reduce/Reduce.h"
 
+#include "core/base/Descriptors.h"
 #include "core/base/Files.h"
+#include "core/base/Text.h"
+#include "core/evaluate/Npy.h"
+#include "core/evaluate/Validate.h"
 #include "core/explain/Probe.h"
 #include "core/explain/reduce/Reductions.h"
+#include "core/explain/reduce/WrongResult.h"
 #include "core/export/Redaction.h"
 #include "core/export/Reproducer.h"
 #include "core/ir/Ops.h"
@@ -54,13 +59,48 @@ Result<Scenario> startAtFault(Workspace &workspace, const Scenario &scenario, co
   return Scenario{from, std::move(rest), scenario.target};
 }
 
+/// Bisects, and starts the scenario at the last step that is right.
+Result<Scenario> startAtWrongPass(Workspace &workspace, const Scenario &scenario,
+                                  const ValidateOptions &options, Failure &failure,
+                                  const Cancellation &cancel) {
+  const std::string succeed =
+      scenario.target ? std::format("There is nothing to reduce: the passes succeed and reach the "
+                                    "target {}.",
+                                    scenario.target->name())
+                      : "There is nothing to reduce: the passes succeed. If ops are left that "
+                        "should not be, choose a target that forbids them.";
+  STEPWELL_TRY(steps, workspace.run(scenario.from, scenario.pipeline, cancel));
+  const Result<Validation> checked =
+      steps.empty() ? Error() : validate(workspace, steps.back().step, options, cancel);
+  if (cancel.cancelled())
+    return cancelledError();
+  if (!checked && !options.data.empty())
+    return checked.error();
+  const auto wrong = checked && checked->lastRight
+                         ? std::ranges::find(steps, checked->wrongStep, &PipelineStep::step)
+                         : steps.end();
+  if (wrong == steps.end())
+    return Error{checked ? succeed + " No pass was seen to change the result." : succeed,
+                 Error::Kind::Failed};
+  const size_t earliest = checked->report.first_wrong().earliest_step();
+  const auto first = wrong - std::min<ptrdiff_t>(checked->report.first_wrong().step() - earliest,
+                                                 wrong - steps.begin());
+  failure.pass = wrong->step->pass.name;
+  failure.sentence = std::format("{} changes the result.", failure.pass);
+  auto entry = [&](size_t index) { return scenario.pipeline.begin() + static_cast<long>(index); };
+  Pipeline passes(entry(first->entry), entry(wrong->entry + 1));
+  std::erase_if(passes, [](const Entry &pass) { return !pass.enabled; });
+  return Scenario{first->step->parent, std::move(passes)};
+}
+
 class Reducer {
 public:
-  Reducer(Workspace &workspace, Scenario start, Failure failure, double trialSeconds,
-          Cancellation cancel, const std::function<void(const ReduceProgress &)> &onProgress)
+  Reducer(Workspace &workspace, Scenario start, Failure failure, const ValidateOptions &numbers,
+          double trialSeconds, Cancellation cancel,
+          const std::function<void(const ReduceProgress &)> &onProgress)
       : best(std::move(start)), failure(std::move(failure)), editor(workspace.sandbox()),
-        runner(editor->sandbox()), trialSeconds(trialSeconds), cancel(std::move(cancel)),
-        onProgress(onProgress) {}
+        runner(editor->sandbox()), numbers(numbers), trialSeconds(trialSeconds),
+        cancel(std::move(cancel)), onProgress(onProgress) {}
 
   /// The time limit holds for all but the first trial, which is the one without any weight.
   void run(double seconds) {
@@ -124,21 +164,28 @@ private:
       return false;
     Result<Steps> steps =
         runner->run(scenario.from, scenario.pipeline, cancel.within(trialSeconds));
-    return steps && failsAlike(failure, lastOf(scenario, *steps), scenario.target);
+    if (failure.kind != Failure::Kind::WrongResult)
+      return steps && failsAlike(failure, lastOf(scenario, *steps), scenario.target);
+    return steps && !steps->empty() && steps->back().step->succeeded() &&
+           wholeArguments(*scenario.from) <= wholeArguments(*best.from) &&
+           inputsThatShowWrong(*runner, scenario.from, steps->back().step, numbers,
+                               cancel.within(3 * trialSeconds));
   }
 
   /// Edits and passes run apart, so that a crashing pass does not take the edited modules along.
   std::unique_ptr<Workspace> editor, runner;
   /// The modules that were tried.
   std::set<size_t> seen;
+  const ValidateOptions &numbers;
   double trialSeconds;
   Cancellation cancel;
   const std::function<void(const ReduceProgress &)> &onProgress;
 };
 
 /// Does what the user will do: opens the reproducer's file in new engines, and runs it.
-Status confirm(Workspace &workspace, const Scenario &scenario, const Failure &failure,
-               const Cancellation &cancel) {
+Status confirm(Workspace &workspace, Reduced &reduced, const Failure &failure,
+               const ValidateOptions &numbers, const Cancellation &cancel) {
+  const Scenario &scenario = reduced.scenario;
   STEPWELL_TRY(folder, ScratchFolder::temporary());
   const std::string path = folder.path() / "reduced.mlir";
   OutputFiles outputs;
@@ -148,8 +195,15 @@ Status confirm(Workspace &workspace, const Scenario &scenario, const Failure &fa
   STEPWELL_TRY(model, fresh.open(path, {}, cancel));
   STEPWELL_TRY(plan, planRequest(fresh, {}, cancel));
   STEPWELL_TRY(steps, fresh.run(model->root, plan.pipeline, cancel));
-  if (failsAlike(failure, lastOf({model->root, {}}, steps), scenario.target))
-    return Done{};
+  if (failure.kind != Failure::Kind::WrongResult) {
+    if (failsAlike(failure, lastOf({model->root, {}}, steps), scenario.target))
+      return Done{};
+  } else if (!steps.empty() && steps.back().step->succeeded()) {
+    if (auto inputs = inputsThatShowWrong(fresh, model->root, steps.back().step, numbers, cancel)) {
+      reduced.inputs = std::move(*inputs);
+      return Done{};
+    }
+  }
   return Error{"The reduced case does not fail in the same way in a fresh process, so the failure "
                "depends on more than the module and the passes. Export it without reducing.",
                Error::Kind::Failed};
@@ -164,6 +218,24 @@ Result<bool> changes(Workspace &workspace, const StepPtr &step, const proto::Edi
 
 } // namespace
 
+Status addInputFiles(Reduced &reduced, const std::string &path, OutputFiles &outputs) {
+  if (reduced.inputs.empty())
+    return Done{};
+  if (descriptorNamedBy(path))
+    return Error{"A wrong result is kept with its inputs, so name a file for the reproducer."};
+  std::string flags;
+  for (size_t i = 0; i < reduced.inputs.size(); ++i) {
+    const std::string file =
+        std::filesystem::path(path).replace_extension(std::format("in{}.npy", i));
+    STEPWELL_CHECK(outputs.add(
+        file, [&](const std::string &scratch) { return writeArray(scratch, reduced.inputs[i]); }));
+    flags += " --data " + shellQuoted(file);
+  }
+  reduced.notes.push_back(
+      std::format("To see the wrong result: stepwell validate {}{}", shellQuoted(path), flags));
+  return Done{};
+}
+
 Result<Reduced> reduce(Workspace &workspace, const Scenario &scenario, const ReduceOptions &options,
                        const Cancellation &cancel,
                        const std::function<void(const ReduceProgress &)> &onProgress) {
@@ -174,13 +246,15 @@ Result<Reduced> reduce(Workspace &workspace, const Scenario &scenario, const Red
   STEPWELL_CHECK(workspace.catalogue(cancel));
   STEPWELL_TRY(steps, workspace.sandbox()->run(scenario.from, scenario.pipeline, cancel));
   STEPWELL_TRY(failure, failureAt(lastOf(scenario, steps), scenario.target, options.op));
-  STEPWELL_TRY(start, startAtFault(workspace, scenario, steps, failure, cancel));
+  STEPWELL_TRY(start, failure.kind == Failure::Kind::WrongResult
+                          ? startAtWrongPass(workspace, scenario, options.numbers, failure, cancel)
+                          : startAtFault(workspace, scenario, steps, failure, cancel));
 
   // A trial that takes far longer than the whole run did has met a pass that hangs.
   double trialSeconds = 10;
   for (const PipelineStep &done : steps)
     trialSeconds += 5 * done.step->totalMs / 1000;
-  Reducer reducer(workspace, start, failure, trialSeconds, cancel, onProgress);
+  Reducer reducer(workspace, start, failure, options.numbers, trialSeconds, cancel, onProgress);
   reducer.run(options.seconds);
   Reduced reduced{reducer.best, failure.sentence, reducer.trials, {}};
   if (reducer.outOfTime())
@@ -196,7 +270,7 @@ Result<Reduced> reduce(Workspace &workspace, const Scenario &scenario, const Red
     return Error{"MLIR cannot read back the reduced module as it printed it: " + firstError(*step),
                  Error::Kind::Failed};
   reduced.scenario.from = step;
-  STEPWELL_CHECK(confirm(workspace, reduced.scenario, reducer.failure, cancel));
+  STEPWELL_CHECK(confirm(workspace, reduced, reducer.failure, options.numbers, cancel));
   STEPWELL_TRY(large, changes(workspace, step, blankLargeWeights(*step->snapshot), cancel));
   if (large && !options.withWeights)
     return Error{.message = "The failure was not seen without some of the model's weights, so the "

@@ -1,6 +1,9 @@
 // Shrinks a failing scenario for as long as it fails in the same way.
 #pragma once
 
+#include "core/base/OutputFiles.h"
+#include "core/evaluate/ValidateOptions.h"
+#include "core/protocol/Array.pb.h"
 #include "core/workspace/Scenario.h"
 
 #include <functional>
@@ -19,6 +22,8 @@ struct ReduceOptions {
   /// Whether the weights that the failure needs may stay. If not, needing one is an error. Small
   /// constants may always stay.
   bool withWeights = false;
+  /// The inputs and the tolerances by which a wrong result is shown.
+  ValidateOptions numbers{};
 };
 
 struct ReduceProgress {
@@ -37,11 +42,17 @@ struct Reduced {
   size_t trials = 0;
   /// What the user should know: that time ran out, or that the failure needs some constants.
   std::vector<std::string> notes;
+  /// For a wrong result, the inputs that show it.
+  std::vector<proto::Array> inputs{};
 };
 
-/// Blocks. A failure is a pass that fails, a crash, or ops left that the target forbids; a scenario
-/// without one is an error. Trials run in disposable engines, and the result is confirmed in fresh
-/// ones. `onProgress` is called on this thread, before each trial.
+/// Adds the inputs beside the reproducer at `path`, and a note that says how to use them.
+Status addInputFiles(Reduced &reduced, const std::string &path, OutputFiles &outputs);
+
+/// Blocks. A failure is a pass that fails, a crash, ops left that the target forbids, or a pass
+/// that changes the result; a scenario without one is an error. Trials run in disposable engines,
+/// and the result is confirmed in fresh ones. `onProgress` is called on this thread, before each
+/// trial.
 Result<Reduced> reduce(Workspace &workspace, const Scenario &scenario,
                        const ReduceOptions &options = {}, const Cancellation &cancel = {},
                        const std::function<void(const ReduceProgress &)> &onProgress = {});

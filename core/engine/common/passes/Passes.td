@@ -41,3 +41,14 @@ def Isolate : Pass<"stepwell-isolate", "::mlir::ModuleOp"> {
     Option<"retype", "retype", "std::string", "", "An element type to replace by f32">
   ];
 }
+
+def ExposeValues : Pass<"stepwell-expose-values", "::mlir::ModuleOp"> {
+  let summary = "Make values within the entry function its results, so that a run shows them";
+  let options = [
+    ListOption<"values", "values", "std::string",
+               "Each as OP:VALUE, by their positions in the module; a buffer is copied after the op">,
+    Option<"arguments", "arguments", "bool", "false", "Also return the arguments that are buffers">,
+    Option<"function", "function", "std::string", "",
+           "The function or signature, if the module has several">
+  ];
+}

@@ -29,7 +29,7 @@ std::optional<SmallVector<int64_t>> parseShape(StringRef text) {
 }
 
 /// TensorFlow's ops take any compatible type. Other ops keep theirs, behind a cast.
-void refine(BlockArgument argument, RankedTensorType type) {
+void refine(BlockArgument argument, ShapedType type) {
   Type before = argument.getType();
   argument.setType(type);
   auto strict = [](OpOperand &use) {
@@ -39,8 +39,9 @@ void refine(BlockArgument argument, RankedTensorType type) {
   if (before == type || llvm::none_of(argument.getUses(), strict))
     return;
   auto builder = OpBuilder::atBlockBegin(argument.getOwner());
-  auto cast = builder.create<tensor::CastOp>(argument.getLoc(), before, argument);
-  argument.replaceUsesWithIf(cast, [&](OpOperand &use) { //
+  Operation *cast = builder.create(OperationState(
+      argument.getLoc(), isa<TensorType>(type) ? "tensor.cast" : "memref.cast", argument, before));
+  argument.replaceUsesWithIf(cast->getResult(0), [&](OpOperand &use) { //
     return use.getOwner() != cast && strict(use);
   });
 }
@@ -59,14 +60,14 @@ LogicalResult pin(func::FuncOp entry, StringRef input) {
     known += (known.empty() ? "" : ", ") + own;
     if (own != name)
       continue;
-    auto type = dyn_cast<TensorType>(argument.getType());
+    auto type = dyn_cast<ShapedType>(argument.getType());
     if (!type || (type.hasRank() && failed(verifyCompatibleShape(type.getShape(), *shape))))
       return entry.emitError() << "input '" << name << "' is a " << argument.getType()
                                << ", which cannot have the shape " << shapeText;
     if (type.hasRank())
       for (auto [size, fixed] : llvm::zip(*shape, type.getShape()))
         size = ShapedType::isDynamic(size) ? fixed : size;
-    refine(argument, RankedTensorType::get(*shape, type.getElementType()));
+    refine(argument, type.clone(*shape));
     return success();
   }
   return entry.emitError() << "there is no input '" << name << "'; the inputs are: " << known;

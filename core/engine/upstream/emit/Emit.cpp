@@ -168,10 +168,8 @@ Status emitProgram(mlir::Operation *module, const Request &request) {
     return emitter.text(plan);
   if (!plan)
     return emitFailure(
-        "An executable, a library or a bundle needs the memory plan that "
-        "stepwell-plan-bundle makes, and this module was lowered without it. Use the "
-        "to-llvm preset from a step before the llvm dialect, or export LLVM IR or "
-        "assembly instead.");
+        "An executable, a library or a bundle needs the memory plan that stepwell-plan-bundle or "
+        "stepwell-wrap-entry makes.");
   return request.kind() == Request::EXECUTABLE ? emitter.executable(*plan)
                                                : emitter.bundleOrLibrary(*plan);
 }

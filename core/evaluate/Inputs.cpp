@@ -1,0 +1,56 @@
+// The inputs of a validation: the user's own arrays, and random ones for the rest.
+#include "core/evaluate/Inputs.h"
+
+#include "core/evaluate/RandomInputs.h"
+
+#include <format>
+
+namespace stepwell {
+
+static Status checkFits(const GivenArray &given, const proto::Array &input) {
+  if (describeArray(given.array) == describeArray(input))
+    return Done{};
+  Error misfit{std::format("{} is {}, and the input '{}' is {}.", given.source,
+                           describeArray(given.array), input.name(), describeArray(input))};
+  if (given.array.type() != input.type())
+    misfit.message += " Convert it with astype.";
+  else
+    misfit.remedies = {{"Reshape it, or choose the input's dynamic sizes", Setting::Input}};
+  return misfit;
+}
+
+Result<Inputs> makeInputs(const std::vector<Port> &ports, const StepPtr &last,
+                          const ValidateOptions &options, const Limits &limits) {
+  Inputs inputs;
+  STEPWELL_TRY(given, readGiven(options.data, ports, PortRole::Input, inputs.notes, limits));
+  for (uint32_t i = 0; i < ports.size(); ++i) {
+    Port port = ports[i];
+    const std::string name = port.array.name();
+    if (auto &own = given[i]) {
+      STEPWELL_CHECK(checkFits(*own, port.array));
+      inputs.sources.push_back(own->source);
+      port.array = std::move(own->array);
+    } else if (port.state) {
+      inputs.sources.emplace_back("the model's initial state");
+      continue;
+    } else {
+      const ValueRange range = rangeFor(port.array, last, {options.least, options.most});
+      STEPWELL_CHECK(fillRandomly(port.array, range, options.seed, i, limits));
+      inputs.sources.push_back(std::format("random {}from {} to {}, seed {}",
+                                           range.whole ? "whole numbers " : "", range.least,
+                                           range.most, options.seed));
+      if (!options.expected.empty())
+        inputs.notes.push_back(
+            {std::format("'{}' is random, which the expected outputs may not be for.", name),
+             {{"Give it", Setting::Data}}});
+    }
+    // A program takes state by position, so it can be left out only from the end.
+    if (inputs.given.size() < i)
+      return Error{std::format("'{}' follows the state '{}', so that needs a value too.", name,
+                               ports[inputs.given.size()].array.name())};
+    inputs.given.push_back(std::move(port));
+  }
+  return inputs;
+}
+
+} // namespace stepwell
