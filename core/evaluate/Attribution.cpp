@@ -72,6 +72,11 @@ void pointByDiff(const StepPtr &step, Finding &finding) {
   for (uint32_t op = 1; op < changes.size(); ++op)
     if (changes[op] != OpChange::Same)
       changed.push_back(op);
+  // Those that only take the new op's result are not changed themselves.
+  if (step->diff->added > 0)
+    std::erase_if(changed, [&](uint32_t op) {
+      return std::ranges::binary_search(step->diff->rewirings, op, {}, &Diff::Rewiring::op);
+    });
   if (changed.empty())
     return;
   const proto::Op &first = opAt(*snapshot, changed[0]);
@@ -114,11 +119,31 @@ std::string whichStep(const std::vector<StepPtr> &chain, size_t good, size_t bad
                      earliest, chain[earliest]->pass.name, bad, chain[bad]->pass.name, deed);
 }
 
-/// If a NaN or an infinity is in the operands of the op whose result differs.
+/// Whether an operand of the result's shape is finite at one of the elements that differ.
+bool differsWhereFinite(const OpValue &operand, const OpValue &result,
+                        const proto::FirstWrong &place) {
+  if (!haveSameShape(operand.array, result.array))
+    return false;
+  const std::vector<Number> numbers = numbersOf(operand.array);
+  return std::ranges::any_of(place.elements(), [&](const proto::Element &element) {
+    int64_t at = 0;
+    for (int axis = 0; axis < element.index_size(); ++axis)
+      at = (at * operand.array.shape(axis)) + element.index(axis);
+    return std::isfinite(numbers[at]) && std::isfinite(element.expected()) &&
+           std::isfinite(element.value());
+  });
+}
+
+/// If the op whose result differs takes a NaN, or makes one of an infinity. An infinity alone may
+/// well be meant, as a mask is.
 std::optional<Finding> reachedByNonFinite(const ValuePairs &pairs, const OpValue &counterpart,
+                                          const proto::FirstWrong &place,
                                           const std::vector<StepPtr> &chain, size_t bad) {
-  for (const size_t read : counterpart.reads)
-    if (const OpValue *origin = originOfNonFinite(pairs.before, pairs.before.values[read])) {
+  for (const size_t read : counterpart.reads) {
+    const OpValue &operand = pairs.before.values[read];
+    if (const OpValue *origin = originOfNonFinite(pairs.before, operand);
+        origin && (hasNan(operand) || hasNan(counterpart)) &&
+        !differsWhereFinite(operand, counterpart, place)) {
       Finding finding = nonFiniteAt(pairs.before, *origin, chain.front());
       finding.explanation += std::format(
           " It reaches {}, which gives another result for it after step {}, {}. Runtimes and "
@@ -126,6 +151,7 @@ std::optional<Finding> reachedByNonFinite(const ValuePairs &pairs, const OpValue
           describeOp(counterpart), bad, chain[bad]->pass.name);
       return finding;
     }
+  }
   return std::nullopt;
 }
 
@@ -188,14 +214,19 @@ Finding diagnoseStep(const Trials &trials, const std::vector<Port> &wanted, size
   }
 
   finding.explanation = whichStep(chain, good, bad, finding, "changes the result");
-  if (readsUnfilledMemory(trials.evaluator, chain[bad], after, trials.inputs))
+  // Poison shows as a NaN in floats.
+  const bool mayBePoison =
+      holdsNonFinite(after.outputs) || std::ranges::any_of(after.outputs, [](const Port &output) {
+        return typeOf(output.array).whole();
+      });
+  if (mayBePoison && readsUnfilledMemory(trials.evaluator, chain[bad], after, trials.inputs))
     finding.explanation += " After it, the module reads memory that nothing has filled.";
   if (const std::optional<size_t> wrong = pairs ? pairs->firstWrong() : std::nullopt) {
     const OpValue &value = is->values[*wrong], &counterpart = *pairs->counterpartOf(*wrong);
-    if (std::optional<Finding> fault = reachedByNonFinite(*pairs, counterpart, chain, bad))
-      return *fault;
     finding.pointAt(value);
     finding.showElements(value.array, counterpart.array, pairs->toleranceFor(value));
+    if (auto fault = reachedByNonFinite(*pairs, counterpart, finding.place, chain, bad))
+      return *fault;
     finding.explanation += std::format(
         " The first op whose inputs agree and whose result does not is {}.", describeOp(value));
   } else {

@@ -36,7 +36,7 @@ Result<std::vector<proto::Array>> runProgram(const std::string &program, size_t 
 }
 
 std::string titleOf(const Finished &finished, const StepPtr &step, FinishRoute route) {
-  if (finished.planned == step || holdsOps(*step, {"llvm.func"}))
+  if (finished.planned == step || holdsOps(*step, {"llvm.return"}))
     return "its own code";
   if (finished.planned->pass.name == "stepwell-wrap-entry")
     return "stock lowering";

@@ -12,6 +12,8 @@ namespace {
 
 using Outcome = Evaluation::Outcome;
 
+constexpr double largeValueBytes = 1e6;
+
 bool sameBytes(const std::vector<Port> &first, const std::vector<Port> &second) {
   return std::ranges::equal(first, second, [](const Port &one, const Port &other) {
     return one.array.data() == other.array.data();
@@ -64,10 +66,12 @@ std::vector<RunRoute> Evaluator::routesFor(const Step &step) {
   using enum RunRoute;
   if (hasOwnRuntime(step))
     return {Runtime, Plain};
-  if (holdsOps(step, {"llvm.func", "builtin.unrealized_conversion_cast"}) ||
-      isPlanned(*step.snapshot))
+  if (hasLlvmTypes(step) || isPlanned(*step.snapshot))
     return {Plain};
-  if (std::ranges::any_of(step.summary.kinds(), &proto::Summary::OpKind::on_tensors))
+  // Plain loops take many seconds on a large model. The first step may be the reference, though.
+  if (hasTensors(step) && step.parent && step.summary.largest().bytes() > largeValueBytes)
+    return {Fast, Plain};
+  if (hasTensors(step))
     return {Plain, Fast};
   return {Plain, Stock};
 }
@@ -76,7 +80,10 @@ const Result<Runnable> &Evaluator::prepare(const StepPtr &step, RunRoute route) 
   if (const auto known = prepared.find({step, route}); known != prepared.end())
     return known->second;
   auto make = [&]() -> Result<Runnable> {
-    STEPWELL_CHECK(requireConstants(*step));
+    if (const Status whole = requireConstants(*step); !whole)
+      return step->engine == xlaEngine && step->parent && !step->isDumped()
+                 ? Error{"The steps of XLA's optimizer are kept without their large constants."}
+                 : whole.error();
     if (route == RunRoute::Runtime && !step->summary.text_only())
       return exportToRun(workspace, step, python, cancel);
     const FinishRoute finish = route == RunRoute::Fast    ? FinishRoute::Fast
@@ -112,6 +119,9 @@ Evaluation Evaluator::run(const StepPtr &step, RunRoute route, const std::vector
   Evaluation evaluation = runnable ? runOnce(*runnable, inputs, poison, poison)
                                    : Evaluation{.reason = runnable.error()};
   evaluation.route = route;
+  if (getenv("SWDEBUG"))
+    fprintf(stderr, "%ld %s route %d: %s\n", time(0) % 1000, step->pass.name.c_str(), (int)route,
+            evaluation.reason.message.c_str()); // DEBUG
   // An argument that the model lacks is an output only if the results do not depend on it.
   if (const auto spare = std::ranges::find_if(evaluation.outputs, &Port::spare);
       spare != evaluation.outputs.end()) {

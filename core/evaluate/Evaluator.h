@@ -37,7 +37,7 @@ public:
   /// of the pipeline that is being checked, and `python` is empty for the environment's.
   Evaluator(Workspace &workspace, const Step &last, std::string python, Cancellation cancel);
 
-  /// The most faithful comes first.
+  /// In the order in which to try them.
   static std::vector<RunRoute> routesFor(const Step &step);
 
   /// With fixed shapes for the inputs.

@@ -11,15 +11,18 @@ template <typename Test> bool holds(const OpValue &value, Test test) {
   return !typeOf(value.array).whole() && std::ranges::any_of(numbersOf(value.array), test);
 }
 
-bool hasNan(const OpValue &value) {
-  return holds(value, [](Number number) { return std::isnan(number); });
-}
-
+/// A buffer that is filled with an infinity, as the start of a maximum, does not count.
 bool hasNonFinite(const OpValue &value) {
-  return holds(value, [](Number number) { return !std::isfinite(number); });
+  return value.reads.empty() && !value.name.empty()
+             ? hasNan(value)
+             : holds(value, [](Number number) { return !std::isfinite(number); });
 }
 
 } // namespace
+
+bool hasNan(const OpValue &value) {
+  return holds(value, [](Number number) { return std::isnan(number); });
+}
 
 std::string_view toText(Finding::Kind kind) {
   constexpr std::string_view words[]{"wrong-pass", "loss", "model-fault", "rounding",

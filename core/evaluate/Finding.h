@@ -34,6 +34,7 @@ std::string_view toText(Finding::Kind kind);
 /// "tf.Sqrt in the layer norm/Sqrt".
 std::string describeOp(const OpValue &value);
 
+bool hasNan(const OpValue &value);
 /// The value at which the NaN or the infinity in `value` starts. Null if it has none.
 const OpValue *originOfNonFinite(const StepValues &run, const OpValue &value);
 /// The same for the first value that has a NaN, or else for an output that has an infinity.

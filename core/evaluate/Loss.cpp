@@ -108,8 +108,9 @@ void explainLoss(const ValuePairs &pairs, Finding &finding) {
     const bool plain = !row.reason().empty();
     if (plain && ++reasons <= mostReasons)
       finding.explanation += std::format(" At {}: {}", describeOp(value), row.reason());
-    if (const std::pair weight(plain,
-                               plain ? -static_cast<double>(index) : errors[index] - inherited);
+    // A shared scale wipes a whole operand out, however little that shows in the error of the
+    // whole.
+    if (const std::pair weight(plain, shared.empty() ? errors[index] - inherited : 1);
         weight > gravest) {
       gravest = weight;
       finding.pointAt(value);

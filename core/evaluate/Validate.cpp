@@ -146,7 +146,7 @@ private:
     if (!options.against.empty()) {
       STEPWELL_TRY(ran, SourceModel::run(options, evaluator, ports, inputs));
       source = std::move(ran);
-      reference = {"its source, run by " + source->runtime, {}, source->notes};
+      reference = {source->runtime + " on the source model", {}, source->notes};
       wanted = source->outputs;
     } else {
       std::vector<proto::Array> arrays;
@@ -278,7 +278,8 @@ private:
 
   void reportOutputs() {
     if (base && isCompared())
-      report.set_reference(std::format("step {}, run by {}", *base, baseRun->title));
+      report.set_reference(baseRun->compiled ? std::format("step {}", *base)
+                                             : std::format("{} on step {}", baseRun->title, *base));
     else if (base && !hasOwnReference())
       notes.push_back({*base == subject ? "No pass has changed the module, so there is no other "
                                           "step to compare it with."
@@ -397,7 +398,7 @@ Result<Validation> validate(Workspace &workspace, const StepPtr &last,
     return Error{"Give the expected outputs or the source model, not both."};
   STEPWELL_CHECK(workspace.catalogue(cancel));
   STEPWELL_CHECK(workspace.fetchSnapshots(last, cancel));
-  STEPWELL_CHECK(requireConstants(*last));
+  STEPWELL_CHECK(requireConstants(*workspace.model()->root));
   const std::unique_ptr<Workspace> sandbox = workspace.sandbox();
   return Validator(*sandbox, last, options, cancel, progress).run();
 }

@@ -38,10 +38,11 @@ ValuePairs::ValuePairs(const StepValues &before, const StepValues &after,
     relateByLineage();
   else
     relateByLayer();
-  // An op that has left no trace was fused into the one whose result it took.
   std::set<size_t> traced;
   for (const std::set<size_t> &each : related)
     traced.insert(each.begin(), each.end());
+  relateByPlace(traced);
+  // An op that has left no trace was fused into the one whose result it took.
   for (size_t value = 0; value < related.size(); ++value) {
     std::set<size_t> &own = related[value];
     for (size_t next = own.empty() ? SIZE_MAX : *own.begin(); next < before.values.size(); ++next)
@@ -62,10 +63,37 @@ void ValuePairs::relateByLineage() {
   for (size_t value = 0; value < before.values.size(); ++value)
     for (const uint32_t op : before.values[value].ops)
       byOp.emplace(op, value);
-  for (size_t value = 0; value < related.size(); ++value)
-    for (const uint32_t op : ancestorsAt(before.step, after.step, after.values[value].ops))
-      for (auto [each, end] = byOp.equal_range(op); each != end; ++each)
-        related[value].insert(each->second);
+  for (size_t value = 0; value < related.size(); ++value) {
+    auto relate = [&](const OpSet &ops) {
+      for (const uint32_t op : ancestorsAt(before.step, after.step, ops))
+        for (auto [each, end] = byOp.equal_range(op); each != end; ++each)
+          related[value].insert(each->second);
+    };
+    if (const uint32_t op = after.values[value].op; op != noIndex)
+      relate({op});
+    // Where lineage is inferred, the small ops within may be taken for those of any other loop.
+    if (related[value].empty())
+      relate(after.values[value].ops);
+  }
+}
+
+void ValuePairs::relateByPlace(std::set<size_t> &traced) {
+  for (size_t value = 0; value < related.size(); ++value) {
+    const OpValue &own = after.values[value];
+    std::set<size_t> operands;
+    for (const size_t read : own.reads)
+      operands.insert(related[read].begin(), related[read].end());
+    auto isOperand = [&](size_t read) { return operands.contains(read); };
+    for (size_t other = 0; related[value].empty() && other < before.values.size(); ++other) {
+      const OpValue &candidate = before.values[other];
+      const bool inPlace =
+          own.name.empty()
+              ? candidate.name.empty() && candidate.array.data() == own.array.data()
+              : !candidate.reads.empty() && std::ranges::all_of(candidate.reads, isOperand);
+      if (inPlace && haveSameShape(own.array, candidate.array) && traced.insert(other).second)
+        related[value].insert(other);
+    }
+  }
 }
 
 void ValuePairs::relateByLayer() {
@@ -126,7 +154,10 @@ bool ValuePairs::isAccountedFor(size_t value) const {
   };
   // An op that wrongly passes its operand on has a value that the run before had too, but earlier.
   if (const OpValue *counterpart = counterpartOf(value))
-    return std::ranges::any_of(std::span(counterpart, &before.values.back() + 1), equals);
+    return std::ranges::count(after.outputs, value) > 0
+               ? equals(*counterpart)
+               : std::ranges::any_of(std::span(before.values).subspan(*related[value].begin()),
+                                     equals);
   return std::ranges::any_of(before.values, equals) ||
          std::ranges::any_of(before.values, [&](const OpValue &other) {
            return other.layer == own.layer && isRearranged(own.array, other.array, 1e-5);

@@ -26,6 +26,8 @@ public:
 private:
   void relateByLineage();
   void relateByLayer();
+  /// A new op that takes the operands of one that has gone stands for that one.
+  void relateByPlace(std::set<size_t> &traced);
   /// Whether the step before has this value too.
   bool isAccountedFor(size_t value) const;
 

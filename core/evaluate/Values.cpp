@@ -221,8 +221,7 @@ double roughDistance(const OpValue &value, const OpValue &reference) {
 Result<StepValues> valuesOf(Evaluator &evaluator, const StepPtr &step,
                             const std::vector<Port> &inputs, uint8_t poison,
                             std::optional<RunRoute> preferred) {
-  if (step->summary.text_only() || isPlanned(*step->snapshot) ||
-      holdsOps(*step, {"llvm.func", "builtin.unrealized_conversion_cast"}))
+  if (step->summary.text_only() || isPlanned(*step->snapshot) || hasLlvmTypes(*step))
     return Error{
         "Values can be shown only before memory is planned or lowered to the llvm dialect.",
         Error::Kind::Failed};

@@ -116,7 +116,7 @@ public:
       return finishPlanned(step, step);
     const Result<Signature> own = signatureOf(*step, workspace.model()->signature);
     watchesArguments = options.watched && own && own->hasBuffers();
-    if ((own && own->lowered) || holdsOps(*step, {"builtin.unrealized_conversion_cast"}))
+    if (hasLlvmTypes(*step))
       return finishAsStock(step);
     STEPWELL_TRY(buffers, toBuffers(step));
     if (options.route == FinishRoute::Stock)
@@ -136,8 +136,7 @@ private:
   Result<StepPtr> toBuffers(StepPtr step) const {
     STEPWELL_TRY(preset, findPreset(options.route == FinishRoute::Fast ? "to-cpu" : "to-llvm"));
     std::vector<std::string> stages;
-    if (step->engine == xlaEngine || holdsOps(*step, {"vhlo"}) ||
-        std::ranges::any_of(step->summary.kinds(), &proto::Summary::OpKind::on_tensors))
+    if (step->engine == xlaEngine || holdsOps(*step, {"vhlo"}) || hasTensors(*step))
       for (const std::string &stage : preset->stages())
         if (stage != "plain-fusion" && stage != "affine-loops" && stage != "llvm")
           stages.push_back(stage);
@@ -222,6 +221,16 @@ private:
 
 bool holdsOps(const Step &step, std::initializer_list<std::string> patterns) {
   return holdsAny(step, patterns);
+}
+
+bool hasTensors(const Step &step) {
+  return std::ranges::any_of(step.summary.kinds(), &proto::Summary::OpKind::on_tensors);
+}
+
+bool hasLlvmTypes(const Step &step) {
+  // Our own lowerings leave such casts between tensors too.
+  return holdsOps(step, {"llvm.return"}) ||
+         (holdsOps(step, {"builtin.unrealized_conversion_cast"}) && !hasTensors(step));
 }
 
 Result<StepPtr> runAll(Workspace &workspace, const StepPtr &step, const Pipeline &passes,

@@ -46,6 +46,10 @@ Result<StepPtr> runStages(Workspace &workspace, StepPtr step, std::span<const st
 Result<StepPtr> runAll(Workspace &workspace, const StepPtr &step, const Pipeline &passes,
                        Detail detail, const Cancellation &cancel);
 
+bool hasTensors(const Step &step);
+/// Whether its functions or its buffers have the types of the llvm dialect already.
+bool hasLlvmTypes(const Step &step);
+
 /// Whether the name of some op, or of its dialect, matches one of the patterns.
 bool holdsOps(const Step &step, std::initializer_list<std::string> patterns);
 

@@ -36,10 +36,9 @@ Result<tf::FunctionDefLibrary> exportFunctions(const std::string &path, MLIRCont
     function.removeResAttrsAttr();
   }
   tf::FunctionLibraryDefinition functions(tf::OpRegistry::Global());
-  std::unique_ptr<tf::Graph> unused;
   absl::flat_hash_set<tf::Node *> effects;
   STEPWELL_CHECK(toStatus(tf::tf2xla::v2::ConvertTfExecutorToGraph(
-      *module, {.export_entry_func_to_flib = true}, &unused, &functions, &effects)));
+      *module, {.export_entry_func_to_flib = true}, /*graph=*/nullptr, &functions, &effects)));
   return functions.ToProto();
 }
 

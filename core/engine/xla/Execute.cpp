@@ -78,6 +78,9 @@ Result<Buffers> toBuffers(xla::PjRtClient &client, const std::vector<xla::Shape>
       return Error{std::format("It takes {} for '{}'.", shape.ToString(), input.name())};
     const xla::BorrowingLiteral literal(input.data().data(), shape);
     STEPWELL_TRY(buffer, toResult(client.BufferFromHostLiteral(literal, memory)));
+    // Another thread copies the literal.
+    if (const absl::Status copied = buffer->GetReadyFuture().Await(); !copied.ok())
+      return Error{std::string(copied.message())};
     buffers.push_back(std::move(buffer));
   }
   return buffers;
