@@ -149,7 +149,7 @@ Mismatches findMismatches(const proto::Array &output, const proto::Array &refere
 
 std::string describeElement(const proto::Element &element) {
   std::string index;
-  for (const int64_t position : element.index())
+  for (const uint32_t position : element.index())
     index += (index.empty() ? "" : ", ") + std::to_string(position);
   return std::format("[{}] is {:.7g}, and should be {:.7g}", index, element.value(),
                      element.expected());

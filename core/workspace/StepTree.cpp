@@ -1,6 +1,7 @@
 // Every step that was run on one model, and the engines that hold their modules.
 #include "core/workspace/StepTree.h"
 
+#include "core/protocol/Running.h"
 #include "core/workspace/DumpSteps.h"
 #include "core/workspace/ModelLoader.h"
 #include "core/workspace/Recording.h"
@@ -63,7 +64,7 @@ Result<StepPtr> StepTree::import(const proto::ImportRequest &request, const std:
 }
 
 Result<StepPtr> StepTree::advance(Step step, Detail detail, const Cancellation &cancel) {
-  if (!rowOf(step.engine).defersSnapshots)
+  if (!rowOf(step.engine).defersSnapshots || step.pass.name == translationPass)
     detail = Detail::Snapshot;
   const std::string key = step.engine + engines.environment.tools->buildOf(step.engine) + ":" +
                           toText(step.pass) +

@@ -81,7 +81,7 @@ class ValidateTest(CommandTest):
             self.stepwell("validate", self.identity(f"tensor<2x{mlir_type}>"), *words, code=code)
 
     def test_without_a_reference_it_runs_and_does_not_pass(self):
-        report = self.report("validate", SAMPLES / "matmul.mlir", code=1)
+        report = self.report("validate", SAMPLES / "matmul.mlir", "--pipeline", "", code=1)
         self.assertEqual((report["ok"], report["verdict"]), (False, "unchecked"))
         self.assertIn("--expect", report["notes"][0])
 
@@ -112,7 +112,7 @@ class ValidateTest(CommandTest):
               return %0 : tensor<40x2xf32>
             }""",
         )
-        indices = self.report("validate", model, code=1)["inputs"][1]
+        indices = self.report("validate", model)["inputs"][1]
         self.assertEqual(indices["name"], "größe")
         self.assertIn("from 0 to 2", indices["source"])
 

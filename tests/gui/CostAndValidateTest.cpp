@@ -1,4 +1,4 @@
-// The Cost dock, the graph's cost overlay, and the Validate dialog.
+// The Cost dock, the graph's cost overlay, and the Check Numbers dialog.
 #include "core/evaluate/Npy.h"
 #include "tests/gui/Driver.h"
 #include "tests/gui/Suites.h"

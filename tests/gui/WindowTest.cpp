@@ -226,9 +226,8 @@ private slots:
     QCOMPARE(user.selectedOpName(), "arith.negf");
     QCOMPARE(user.window.selection().facts()->marks[user.window.selection().op()], OpMark::Blamed);
 
-    user.exportAs("exportExecutable", user.path("model"));
+    user.trigger("exportExecutable");
     QVERIFY(user.message().startsWith("Nothing was exported"));
-    QVERIFY(!QFile::exists(user.path("model")));
   }
 
   void asksForADynamicDimension() {

@@ -11,8 +11,9 @@ namespace stepwell {
 struct PlantedFault {
   /// The edit, and the end of the pipeline behind it.
   StepPtr step, last;
-  /// The op that it brings in.
+  /// The op that it brings in, and its line.
   std::string op;
+  size_t line = 0;
 };
 
 /// Swaps one op of the step, which must be the last of its entry, and runs the entries after it.
@@ -46,7 +47,9 @@ inline std::optional<PlantedFault> plantFault(Workspace &workspace, const Pipeli
   const Result<std::vector<PipelineStep>> steps = workspace.run(after.step, rest);
   if (!steps || !steps->back().step->succeeded())
     return std::nullopt;
-  return PlantedFault{steps->front().step, steps->back().step, std::string(swaps[swap].second)};
+  return PlantedFault{steps->front().step, steps->back().step, std::string(swaps[swap].second),
+                      1 + static_cast<size_t>(std::count(
+                              text.begin(), text.begin() + static_cast<long>(at), '\n'))};
 }
 
 /// The steps after which a fault can be planted.

@@ -34,7 +34,8 @@ TEST_P(PlantedFaults, AreFoundInTheirStep) {
     const std::optional<PlantedFault> fault = plantFault(workspace, pipeline, after, random);
     if (!fault)
       continue;
-    SCOPED_TRACE(std::format("seed {}, {} after {}", seed, fault->op, after.step->pass.name));
+    SCOPED_TRACE(std::format("seed {}, {} on line {} after {}", seed, fault->op, fault->line,
+                             after.step->pass.name));
     const Validation validation = must(validate(workspace, fault->last, {}));
     // The op may be dead, or its operand zero.
     if (validation.report.ok())
