@@ -151,8 +151,7 @@ std::string describeElement(const proto::Element &element) {
   std::string index;
   for (const uint32_t position : element.index())
     index += (index.empty() ? "" : ", ") + std::to_string(position);
-  return std::format("[{}] is {:.7g}, and should be {:.7g}", index, element.value(),
-                     element.expected());
+  return std::format("[{}] is {:.6g}, not {:.6g}", index, element.value(), element.expected());
 }
 
 std::vector<ErrorPoint> sampleErrors(const proto::Array &output, const proto::Array &reference,

@@ -28,7 +28,7 @@ struct Mismatches {
 Mismatches findMismatches(const proto::Array &output, const proto::Array &reference,
                           Tolerance tolerance);
 
-/// "[0, 5] is 10.3, and should be 0.3".
+/// "[0, 5] is 10.3, not 0.3".
 std::string describeElement(const proto::Element &element);
 
 struct ErrorPoint {

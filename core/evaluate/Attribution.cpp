@@ -10,31 +10,32 @@ namespace {
 
 using Kind = Finding::Kind;
 
-/// Each float moves by a few units in its last place.
-std::vector<Port> nudged(std::vector<Port> inputs, uint32_t seed) {
-  std::mt19937 random(seed);
+/// Each float moves in its last digit or so. That is enough to round every sum anew, and far less
+/// than the tolerance.
+std::vector<Port> nudged(std::vector<Port> inputs) {
+  std::mt19937 random; // NOLINT(cert-msc32-c,cert-msc51-cpp): a verdict must be repeatable.
   for (Port &input : inputs) {
     const ElementType &type = typeOf(input.array);
     const Number unit = type.mlir == "bf16" ? 0x1p-7
                         : type.bytes == 2   ? 0x1p-10
-                        : type.bytes == 4   ? 0x1p-22
-                                            : 0x1p-51;
+                        : type.bytes == 4   ? 0x1p-19
+                                            : 0x1p-48;
     std::string &data = *input.array.mutable_data();
     for (size_t at = 0; !type.whole() && at < data.size(); at += type.bytes)
-      type.write(type.read(&data[at]) * (random() % 2 == 0 ? 1 + unit : 1 - unit), &data[at]);
+      type.write(type.read(&data[at]) * (random() % 4 == 0 ? 1 - unit : 1 + unit), &data[at]);
   }
   return inputs;
 }
 
 /// The largest relative L2 error of the outputs that differ. Infinite if it is not a matter of
 /// degree.
-double distance(const Trials &trials, const std::vector<Port> &got, const std::vector<Port> &wanted,
-                bool onlyDiffering) {
+double distance(const Trials &trials, const std::vector<Port> &got,
+                const std::vector<Port> &wanted) {
   const Result<Compared> compared = trials.tolerances.compare(got, wanted);
   double largest = compared ? 0 : INFINITY;
   for (size_t i = 0; compared && i < wanted.size(); ++i) {
     const std::optional<proto::Array> &output = compared->outputs[i];
-    if (!output || (onlyDiffering && trials.tolerances.agree(*output, wanted[i].array)))
+    if (!output || wanted[i].unknown || trials.tolerances.agree(*output, wanted[i].array))
       continue;
     const proto::Agreement agreement = compareArrays(*output, wanted[i].array, {});
     largest = std::max(largest, agreement.problem().empty() ? agreement.relative_l2() : INFINITY);
@@ -42,15 +43,16 @@ double distance(const Trials &trials, const std::vector<Port> &got, const std::v
   return largest;
 }
 
-/// How far the outputs move when the inputs change in their last digits, if that explains `error`.
+/// How far the outputs move when the inputs are nudged, if that is beyond the tolerance too and
+/// explains `error`.
 std::optional<double> sensitivity(const Trials &trials, const StepPtr &step, const Evaluation &run,
                                   double error) {
   // Each op rounds, and the nudge rounds only once.
-  constexpr double allowance = 4;
+  constexpr double allowance = 8;
   if (!std::isfinite(error))
     return std::nullopt;
-  const Evaluation moved = trials.evaluator.run(step, run.route, nudged(trials.inputs, 0));
-  const double change = moved.ran() ? distance(trials, moved.outputs, run.outputs, false) : 0;
+  const Evaluation moved = trials.evaluator.run(step, run.route, nudged(trials.inputs));
+  const double change = moved.ran() ? distance(trials, moved.outputs, run.outputs) : 0;
   return std::isfinite(change) && error <= allowance * change ? std::optional(change)
                                                               : std::nullopt;
 }
@@ -94,6 +96,28 @@ void pointByDiff(const StepPtr &step, Finding &finding) {
                                      changed.size() == 1 ? "The only op that it changes is"
                                                          : "It changes only the ops around",
                                      describeOp(value));
+}
+
+bool holdsNewOps(const Step &step, uint32_t op) {
+  const SnapshotPtr snapshot = step.snapshot;
+  const std::vector<OpChange> changes = opChanges(*step.diff, opCount(*snapshot));
+  return op != noIndex &&
+         std::any_of(changes.begin() + op, changes.begin() + opAt(*snapshot, op).end(),
+                     [](OpChange change) { return change == OpChange::Added; });
+}
+
+/// A slight fault may pass the tolerance at its own op, and exceed it at a later one that the step
+/// has left alone. Then a strict comparison finds it.
+std::optional<ValuePairs> pairUp(const StepValues &was, const StepValues &is,
+                                 const Tolerances &usual) {
+  static const Tolerances strict({.relativeTolerance = 1e-6}, {});
+  const ValuePairs pairs(was, is, usual);
+  const std::optional<size_t> wrong = pairs.firstWrong();
+  if (!wrong || holdsNewOps(*is.step, is.values[*wrong].op))
+    return pairs;
+  const ValuePairs finer(was, is, strict);
+  const std::optional<size_t> earlier = finer.firstWrong();
+  return earlier && holdsNewOps(*is.step, is.values[*earlier].op) ? finer : pairs;
 }
 
 void showOutput(const Trials &trials, const Evaluation &run, const std::vector<Port> &wanted,
@@ -186,7 +210,7 @@ Finding diagnoseStep(const Trials &trials, const std::vector<Port> &wanted, size
   }
 
   const std::string narrow = narrowingBetween(*chain[good]->snapshot, *chain[bad]->snapshot);
-  const double error = distance(trials, after.outputs, before.outputs, true);
+  const double error = distance(trials, after.outputs, before.outputs);
   if (error == 0)
     return {Kind::Rounding,
             std::format("Rounding has grown past the tolerance by step {}, {}, which agrees with "
@@ -201,9 +225,7 @@ Finding diagnoseStep(const Trials &trials, const std::vector<Port> &wanted, size
   const Result<StepValues> is =
       was ? valuesOf(trials.evaluator, chain[bad], trials.inputs, plainPoison, after.route)
           : was.error();
-  std::optional<ValuePairs> pairs;
-  if (is)
-    pairs.emplace(*was, *is, trials.tolerances);
+  const std::optional<ValuePairs> pairs = is ? pairUp(*was, *is, trials.tolerances) : std::nullopt;
   if (!narrow.empty()) {
     finding.kind = Kind::Loss;
     finding.explanation =
@@ -256,7 +278,7 @@ Finding diagnoseStart(const Trials &trials, const std::vector<Port> &wanted, siz
   std::optional<Finding> fault = traceNonFinite(trials, step);
   if (fault && (holdsNonFinite(run.outputs) || holdsNonFinite(wanted)))
     return *fault;
-  const double error = distance(trials, run.outputs, wanted, true);
+  const double error = distance(trials, run.outputs, wanted);
   if (const auto change = sensitivity(trials, step, run, error))
     return {Kind::Rounding, sensitivityText(*change, error)};
   Finding finding{

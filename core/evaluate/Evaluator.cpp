@@ -119,9 +119,6 @@ Evaluation Evaluator::run(const StepPtr &step, RunRoute route, const std::vector
   Evaluation evaluation = runnable ? runOnce(*runnable, inputs, poison, poison)
                                    : Evaluation{.reason = runnable.error()};
   evaluation.route = route;
-  if (getenv("SWDEBUG"))
-    fprintf(stderr, "%ld %s route %d: %s\n", time(0) % 1000, step->pass.name.c_str(), (int)route,
-            evaluation.reason.message.c_str()); // DEBUG
   // An argument that the model lacks is an output only if the results do not depend on it.
   if (const auto spare = std::ranges::find_if(evaluation.outputs, &Port::spare);
       spare != evaluation.outputs.end()) {

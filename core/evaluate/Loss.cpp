@@ -10,6 +10,8 @@ namespace {
 /// With fewer steps of the scale than this, little is left of a value.
 constexpr double fewSteps = 16;
 constexpr size_t mostReasons = 3;
+/// Nearly every element is a little off, so only those that are off by this share are shown.
+constexpr double grossError = 0.1;
 
 std::string clipping(const OpValue &value, std::span<const Number> wanted) {
   const auto [least, most] = std::ranges::minmax(wanted);
@@ -114,7 +116,7 @@ void explainLoss(const ValuePairs &pairs, Finding &finding) {
         weight > gravest) {
       gravest = weight;
       finding.pointAt(value);
-      finding.showElements(value.array, reference->array, pairs.toleranceFor(value));
+      finding.showElements(value.array, reference->array, {.relative = grossError});
     }
   }
   if (reasons == 0 && !finding.place.op().empty())

@@ -211,17 +211,20 @@ private:
     if (base && readsUnfilledMemory(evaluator, chain[*base], *baseRun, inputs))
       return std::optional(findUnfilled(evaluator, chain[*base], baseRun->route, inputs));
     if (end.isWrong() && drawsRandomNumbers(*model.root->snapshot) && !base) {
-      notes.push_back(
-          {"The model draws random numbers. The program has XLA's generators, which give "
-           "other numbers than TensorFlow's own for the same seed.",
-           {{"Give the outputs of tf.function(jit_compile=True)", Setting::Expect}}});
+      notes.push_back({"The model draws random numbers. XLA's generators, which compiled code has, "
+                       "and TFLite's give other numbers than TensorFlow's own for the same seed. "
+                       "So no step is blamed.",
+                       {{"Give the outputs of tf.function(jit_compile=True)", Setting::Expect}}});
       return std::optional<Finding>();
     }
     if (end.isWrong())
       return bisect();
-    if (!holdsNonFinite(end.evaluation->outputs))
-      return std::optional<Finding>();
-    return traceNonFinite(trials(), chain[base.value_or(0)]);
+    // A NaN that the reference has too is worth knowing of, and may well come from random inputs.
+    if (holdsNonFinite(end.evaluation->outputs))
+      if (const std::optional<Finding> origin = traceNonFinite(trials(), chain[base.value_or(0)]))
+        notes.push_back(
+            {origin->explanation, {{"If the inputs are to blame, give others", Setting::Data}}});
+    return std::optional<Finding>();
   }
 
   /// A difference that is nobody's fault must not hide a wrong pass behind it, so the search goes
@@ -299,19 +302,7 @@ private:
     }
   }
 
-  bool outputsAgree() const {
-    return std::ranges::none_of(report.outputs(), [](const proto::OutputReport &output) {
-      return output.has_agreement() && !output.agreement().ok();
-    });
-  }
-
   void reportFinding(const Finding &finding) {
-    // A NaN that the reference has too is worth knowing of, and no failure.
-    if (outputsAgree() && finding.kind == Kind::ModelFault && !end.isWrong() &&
-        !(base && readsUnfilledMemory(evaluator, chain[*base], *baseRun, inputs))) {
-      notes.emplace_back(finding.explanation);
-      return;
-    }
     report.set_kind(toText(finding.kind));
     report.set_explanation(finding.explanation);
     report.mutable_layers()->Assign(finding.layers.begin(), finding.layers.end());

@@ -229,7 +229,7 @@ bool hasTensors(const Step &step) {
 
 bool hasLlvmTypes(const Step &step) {
   // Our own lowerings leave such casts between tensors too.
-  return holdsOps(step, {"llvm.return"}) ||
+  return holdsOps(step, {"llvm.return", "llvm.ret"}) ||
          (holdsOps(step, {"builtin.unrealized_conversion_cast"}) && !hasTensors(step));
 }
 

@@ -220,7 +220,9 @@ void GraphPanel::request(FindGraphs find, const Arrival &arrival) {
     selection.numbers().measure(facts->step);
     const auto measured = selection.numbers().figuresOf(facts->step);
     if (measured && !*measured)
-      return present(prefixed("This step cannot be coloured by error.\n", measured->error()), {});
+      return present(
+          Error{measured->error().message + "\nTurn Colour by Error off to see this step's graph."},
+          {});
     if (measured)
       figures = {measured, &**measured};
   }

@@ -181,7 +181,9 @@ Status Engine::run(const proto::RunRequest &request, bool verifyEach, proto::Res
     if (request.pipeline() != translationPass || response.failed())
       return Done{};
     STEPWELL_TRY(kept, find(request.module()));
+    const Stopwatch stopwatch;
     STEPWELL_TRY(translation, flavor::translated(*kept->module));
+    response.set_pass_ms(stopwatch.ms());
     response.set_changed(true);
     *response.mutable_summary() = summaryOf(translation);
     *response.mutable_snapshot() = std::move(translation);

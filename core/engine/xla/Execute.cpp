@@ -100,6 +100,8 @@ Status execute(const Module &module, const proto::EvaluateRequest &request,
       inputs.push_back(xla::LayoutUtil::GetWithDefaultLayout(leaf));
   xla::CompileOptions options;
   options.argument_layouts = inputs;
+  // Else XLA may skip a rounding that the module asks for, as in f32 to bf16 and back.
+  options.executable_build_options.mutable_debug_options()->set_xla_allow_excess_precision(false);
   options.executable_build_options.set_result_layout(xla::LayoutUtil::GetWithDefaultLayout(
       xla::ShapeUtil::MakeTupleShape(leavesOf(module.hlo->result_shape()))));
 

@@ -141,6 +141,9 @@ private:
     const int index = snapshot.ops_size();
     proto::Op &op = addSymbol("llvm.func", function, line,
                               function.empty() ? line : lines.last[&function.back().back()] + 1);
+    std::string type;
+    raw_string_ostream(type) << *function.getFunctionType();
+    addAttribute(op, "function_type", type);
     if (function.empty())
       return;
     op.set_argument_count(function.arg_size());
