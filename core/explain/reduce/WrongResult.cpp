@@ -39,6 +39,14 @@ inputsThatShowWrong(Workspace &sandbox, const StepPtr &before, const StepPtr &af
   return arrays;
 }
 
+bool mayActOutside(const Step &step) {
+  const SnapshotPtr snapshot = step.snapshot;
+  for (uint32_t op = 0; op < opCount(*snapshot); ++op)
+    if (opName(*snapshot, op) == "func.func" && opAt(*snapshot, op).end() == op + 1)
+      return true;
+  return holdsOps(step, {"llvm"});
+}
+
 size_t wholeArguments(const Step &step) {
   const Result<Signature> signature = signatureOf(step, {});
   return !signature ? 0 : std::ranges::count_if(signature->inputs, [](const FunctionPort &port) {

@@ -15,6 +15,9 @@ std::optional<std::vector<proto::Array>>
 inputsThatShowWrong(Workspace &sandbox, const StepPtr &before, const StepPtr &after,
                     const ValidateOptions &options, const Cancellation &cancel);
 
+/// Whether running the module could do more than compute: it has llvm ops, or an external function.
+bool mayActOutside(const Step &step);
+
 /// How many arguments of the entry function are whole numbers. A reduction that turns an index into
 /// a random input would show a read out of bounds, and not the pass's fault.
 size_t wholeArguments(const Step &step);
