@@ -103,13 +103,14 @@ class Files(ProgramTest):
             got = np.array(list(map(float.fromhex, ran.stdout.split())), "f4")
             self.assert_outputs([got], [(x * WEIGHTS + state).ravel()])
 
-    def test_a_module_without_a_plan_gives_llvm_ir_but_no_executable(self):
+    def test_the_llvm_dialect_alone_makes_a_program_only_of_scalars(self):
         text = (
             "llvm.func @twice(%x: i32) -> i32 { %0 = llvm.add %x, %x : i32 llvm.return %0 : i32 }"
         )
         self.assertIn("@twice", self.compile(text, "--emit", "llvm").with_suffix(".ll").read_text())
-        result = self.compiling(text, code=1)
-        self.assertIn("stepwell-plan-bundle", result.stdout + result.stderr)
+        self.assertIn("int32", expect(self.compile(text), "--help").stdout)
+        result = self.compiling("llvm.func @main(%x: !llvm.ptr) { llvm.return }", code=1)
+        self.assertIn("has its shape", result.stdout + result.stderr)
 
     def test_a_call_of_an_unknown_function_is_named(self):
         text = """

@@ -10,6 +10,7 @@
 #include <QApplication>
 #include <QMouseEvent>
 #include <QPainter>
+#include <QScopedValueRollback>
 #include <QScrollBar>
 
 namespace stepwell {
@@ -31,6 +32,8 @@ StepsView::StepsView(Selection &selection, QWidget *parent)
   });
   steps->follow(selection.numbers());
   connect(&selection, &Selection::stuckChanged, this, [this] {
+    // This may come while the rows change, and then the list catches up with those too.
+    const QScopedValueRollback guard(updating, true);
     steps->setStuck(this->selection.stuck());
     hideRows();
   });
