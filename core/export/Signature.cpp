@@ -2,6 +2,7 @@
 #include "core/export/Signature.h"
 
 #include "core/analysis/cost/Program.h"
+#include "core/base/Codes.h"
 #include "core/base/ElementTypes.h"
 #include "core/ir/PortNames.h"
 #include "core/protocol/Conventions.h"
@@ -75,6 +76,17 @@ Signature describe(const cost::Program &program, uint32_t function) {
   return signature;
 }
 
+/// Whether another function could as well be the entry.
+bool hasRival(const cost::Program &program, uint32_t function) {
+  return std::ranges::any_of(childrenOf(program.snapshot, 0), [&](uint32_t op) {
+    return op != function && program.is(op, "func.func llvm.func") &&
+           program.op(op).end() > op + 1 &&
+           program.attribute(op, "sym_visibility") != "\"private\"" &&
+           program.attribute(op, "tf_saved_model.initializer_type").empty() &&
+           !symbolOf(program.snapshot, op).starts_with("_mlir_ciface_");
+  });
+}
+
 /// Once its buffers are pointers, a function seems to write to them all. So the earliest step with
 /// the same type of function tells.
 std::optional<Signature> beforeLowering(const Step &step, const std::string &symbol) {
@@ -128,6 +140,13 @@ Result<Signature> signatureOf(const Step &step, std::string_view entry) {
   const uint32_t function = program.entry(entry);
   if (function == noIndex)
     return Error{"It has no function to call.", Error::Kind::Failed};
+  if (!answersTo(*snapshot, function, entry) && symbolOf(*snapshot, function) != "main" &&
+      hasRival(program, function)) {
+    Error open{"It has several public functions, and none is @main.", Error::Kind::BadInput};
+    if (entry.empty())
+      open.remedies = {{"Choose one", Setting::Signature}};
+    return open;
+  }
   Signature signature = describe(program, function);
   if (std::optional<Signature> earlier = beforeLowering(step, signature.symbol))
     signature = std::move(*earlier);

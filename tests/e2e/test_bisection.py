@@ -1,4 +1,4 @@
-"""`validate` runs any step, names the first that is wrong, and tells the kinds of difference apart."""
+"""`validate` runs any step, names the first that is wrong, and tells why it differs."""
 
 import random
 import re
@@ -119,6 +119,13 @@ class Bisection(CommandTest):
         )
         self.assertEqual(wrong["elements"], [{"index": [3], "value": 40, "expected": 4}])
         self.check(IN_PLACE, LOOPS_TO_LLVM, code=0)
+
+    def test_one_of_several_functions_must_be_chosen(self):
+        text = IN_PLACE.replace("@scale", "@other").replace("to 3", "to 4") + IN_PLACE
+        model = self.write("two.mlir", text)
+        self.assert_refused(["validate", model, "--pipeline", VECTORIZE], "--signature")
+        self.check(text, [VECTORIZE], "--signature", "other", code=0)
+        self.check(text, [VECTORIZE], "--signature", "scale", code=1)
 
     def test_a_dynamic_buffer_takes_the_given_size(self):
         text = IN_PLACE.replace("4xf32", "?xf32")

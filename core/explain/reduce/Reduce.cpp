@@ -70,7 +70,8 @@ Result<Scenario> startAtWrongPass(Workspace &workspace, const Scenario &scenario
                       : "There is nothing to reduce: the passes succeed. If ops are left that "
                         "should not be, choose a target that forbids them.";
   if (mayActOutside(*scenario.from))
-    return Error{succeed + " Its result was not checked, as it may call other code.", Error::Kind::Failed};
+    return Error{succeed + " Its result was not checked, as it may call other code.",
+                 Error::Kind::Failed};
   STEPWELL_TRY(steps, workspace.run(scenario.from, scenario.pipeline, cancel));
   const Result<Validation> checked =
       steps.empty() ? Error() : validate(workspace, steps.back().step, options, cancel);

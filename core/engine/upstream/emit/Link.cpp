@@ -5,6 +5,7 @@
 #include "core/engine/upstream/emit/Files.h"
 
 #include "lld/Common/Driver.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Object/Archive.h"
 #include "llvm/Object/ELFObjectFile.h"
 
@@ -50,11 +51,15 @@ Status linkWithKit(const std::string &object, const std::string &result,
 
   std::string log;
   llvm::raw_string_ostream out(log);
-  if (lld::lldMain(arguments, out, out, {{lld::Gnu, &lld::elf::link}}).retCode != 0)
-    return emitFailure("Linking failed. A program can call only functions of its own module and "
-                       "of the C library.\n" +
-                       log);
-  return Done{};
+  if (lld::lldMain(arguments, out, out, {{lld::Gnu, &lld::elf::link}}).retCode == 0)
+    return Done{};
+  std::string message = "Linking failed. A program can call only functions of its own module and "
+                        "of the C library.";
+  // The lines that start so say where in a temporary file each symbol is used.
+  for (const llvm::StringRef line : llvm::split(log, '\n'))
+    if (!line.empty() && !line.starts_with(">>>"))
+      message += "\n" + line.str();
+  return emitFailure(message);
 }
 
 } // namespace
