@@ -10,9 +10,13 @@ namespace {
 
 using Kind = Finding::Kind;
 
-/// Each float moves in its last digit or so. That is enough to round every sum anew, and far less
-/// than the tolerance.
-std::vector<Port> nudged(std::vector<Port> inputs) {
+/// Each float moves in its last digit or so. That is enough to round every sum anew.
+std::vector<Port> nudged(std::vector<Port> inputs, const proto::Snapshot &step) {
+  // A step that computes in half precision would round a smaller change away.
+  auto computesIn = [&](std::string_view type) {
+    return std::ranges::count(step.strings(), type) > 0;
+  };
+  const Number least = computesIn("bf16") ? 0x1p-9 : computesIn("f16") ? 0x1p-12 : 0;
   std::mt19937 random; // NOLINT(cert-msc32-c,cert-msc51-cpp): a verdict must be repeatable.
   for (Port &input : inputs) {
     const ElementType &type = typeOf(input.array);
@@ -20,9 +24,10 @@ std::vector<Port> nudged(std::vector<Port> inputs) {
                         : type.bytes == 2   ? 0x1p-10
                         : type.bytes == 4   ? 0x1p-19
                                             : 0x1p-48;
+    const Number change = std::max(unit, least);
     std::string &data = *input.array.mutable_data();
     for (size_t at = 0; !type.whole() && at < data.size(); at += type.bytes)
-      type.write(type.read(&data[at]) * (random() % 4 == 0 ? 1 - unit : 1 + unit), &data[at]);
+      type.write(type.read(&data[at]) * (random() % 4 == 0 ? 1 - change : 1 + change), &data[at]);
   }
   return inputs;
 }
@@ -51,7 +56,8 @@ std::optional<double> sensitivity(const Trials &trials, const StepPtr &step, con
   constexpr double allowance = 8;
   if (!std::isfinite(error))
     return std::nullopt;
-  const Evaluation moved = trials.evaluator.run(step, run.route, nudged(trials.inputs));
+  const Evaluation moved =
+      trials.evaluator.run(step, run.route, nudged(trials.inputs, *step->snapshot));
   const double change = moved.ran() ? distance(trials, moved.outputs, run.outputs) : 0;
   return std::isfinite(change) && error <= allowance * change ? std::optional(change)
                                                               : std::nullopt;

@@ -141,9 +141,12 @@ private:
         if (stage != "plain-fusion" && stage != "affine-loops" && stage != "llvm")
           stages.push_back(stage);
     const bool keepsSums = !options.widensSums && holdsOps(*step, {"linalg"});
+    // Within TFLite's converter, tf and tfl ops mix. The bridge's checks would refuse the latter.
+    const bool hasTflite = holdsOps(*step, {"tfl"});
     STEPWELL_TRY(passes, planFor(workspace, step, stages, cancel));
     std::erase_if(passes, [&](const Entry &entry) {
-      return keepsSums && entry.name() == "stepwell-widen-sums";
+      return (keepsSums && entry.name() == "stepwell-widen-sums") ||
+             (hasTflite && hasRole(entry.name(), proto::Role::VERIFIES));
     });
     STEPWELL_CHECK(aimAtProcessor(passes, options.processor));
     return run(step, passes);

@@ -217,6 +217,13 @@ class Bisection(CommandTest):
         report = self.report("validate", self.write("m.hlo", text))
         self.assertEqual((report["reference"], len(report["outputs"])), ("XLA", 2))
 
+    def test_a_step_that_mixes_tf_and_tfl_runs(self):
+        words = [SAMPLES / "convnet", "--preset", "to-tflite"]
+        passes = [step["pipeline"] for step in self.report("run", *words)["steps"][1:]]
+        end = next(at for at, text in enumerate(passes) if "tfl-prepare-tf" in text) + 1
+        report = self.report("validate", words[0], "--pipeline", ",".join(passes[:end]))
+        self.assertEqual((report["steps"][-1]["step"], report["verdict"]), (end, "pass"))
+
     def test_a_nan_is_traced_to_its_layer(self):
         def best(x):
             return tf.argmax(tf.math.log(x, name="logs") * 2)

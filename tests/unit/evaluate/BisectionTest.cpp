@@ -25,6 +25,7 @@ TEST_P(PlantedFaults, AreFoundInTheirStep) {
   EXPECT_EQ(clean.report.verdict(), "pass") << clean.report.explanation();
   EXPECT_FALSE(clean.report.has_first_wrong());
 
+  // STEPWELL_FAULTS asks for a longer run.
   const char *wanted = std::getenv("STEPWELL_FAULTS");
   const size_t count = wanted ? std::stoul(wanted) : 2;
   size_t found = 0;
@@ -59,7 +60,8 @@ TEST_P(PlantedFaults, AreFoundInTheirStep) {
 INSTANTIATE_TEST_SUITE_P(Presets, PlantedFaults,
                          testing::Values(Case{"dense", "to-cpu"}, Case{"convnet", "to-stablehlo"},
                                          Case{"attention.onnx", "to-llvm"},
-                                         Case{"matmul.mlir", "to-affine"}),
+                                         Case{"matmul.mlir", "to-affine"},
+                                         Case{"convnet", "to-tflite"}),
                          [](const auto &info) { return std::to_string(info.index); });
 
 } // namespace
