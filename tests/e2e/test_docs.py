@@ -24,7 +24,6 @@ STAND_INS = {
     "model.tflite": "hybrid.tflite",
     "model.mlir": "matmul.mlir",
     "before.mlir": "matmul.mlir",
-    "after.mlir": "matmul.mlir",
 }
 # The same for the reader's own flags and programs.
 WORDS = {
@@ -64,7 +63,11 @@ class Commands(CommandTest):
         ]:
             self.write(name, HLO)
         self.write("f.mlir", DYNAMIC_SHAPE)
-        passes = ["--cse", "--canonicalize"] * 5 + ["--mlir-print-ir-after-all"]
+        generalize = "--linalg-generalize-named-ops"
+        self.write(
+            "after.mlir", expect(TOOLS / "mlir-opt", SAMPLES / "matmul.mlir", generalize).stdout
+        )
+        passes = ["--cse", "--canonicalize"] * 5 + [generalize, "--mlir-print-ir-after-all"]
         self.write(
             "passes.log", expect(TOOLS / "mlir-opt", SAMPLES / "matmul.mlir", *passes).stderr
         )

@@ -1,8 +1,8 @@
 // Draws a graph scene as the content of a picture's file.
 #pragma once
 
-#include "views/graph/GraphPainter.h"
 #include "core/base/Result.h"
+#include "views/graph/GraphPainter.h"
 
 namespace stepwell {
 
