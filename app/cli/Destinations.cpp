@@ -1,6 +1,7 @@
 // Where a command's files and its report go.
 #include "app/cli/Destinations.h"
 
+#include "app/cli/Output.h"
 #include "core/base/Descriptors.h"
 #include "core/workspace/RunInputs.h"
 
@@ -25,6 +26,15 @@ std::ostream &reportStream(const Arguments &arguments) {
                      (isOpenAs(arguments.out, STDOUT_FILENO) &&
                       !std::filesystem::is_character_file(arguments.out, ignored));
   return taken ? std::cerr : std::cout;
+}
+
+void printWritten(const Arguments &arguments, const proto::RunReport &report) {
+  std::ostream &stream = reportStream(arguments);
+  if (arguments.json)
+    return printJson(stream, report);
+  printNotes(stream, report.notes());
+  for (const std::string &file : report.files())
+    stream << "Wrote " << file << '\n';
 }
 
 } // namespace stepwell

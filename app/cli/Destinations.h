@@ -3,6 +3,7 @@
 
 #include "app/cli/Arguments.h"
 #include "core/base/OutputFiles.h"
+#include "core/protocol/Report.pb.h"
 
 #include <iosfwd>
 
@@ -13,5 +14,8 @@ OutputFiles outputsFor(const Arguments &arguments);
 
 /// The standard output, unless -o sends a file there.
 std::ostream &reportStream(const Arguments &arguments);
+
+/// Prints the notes and the files of the report to that stream, or all of it as JSON.
+void printWritten(const Arguments &arguments, const proto::RunReport &report);
 
 } // namespace stepwell

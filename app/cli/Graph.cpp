@@ -124,16 +124,9 @@ Result<int> graphCommand(const Arguments &arguments) {
                     outcome.target->name(), counted(stuck->at(*stuck->end()).size(), "op")));
   report.set_ok(true);
   report.set_target(outcome.target != nullptr ? outcome.target->name() : "");
-  std::ostream &stream = reportStream(arguments);
   if (descriptorNamedBy(arguments.out) != STDOUT_FILENO)
     report.add_files(arguments.out);
-  if (arguments.json) {
-    printJson(stream, report);
-    return 0;
-  }
-  printNotes(stream, report.notes());
-  for (const std::string &file : report.files())
-    stream << "Wrote " << file << '\n';
+  printWritten(arguments, report);
   return 0;
 }
 

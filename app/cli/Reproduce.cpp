@@ -126,14 +126,7 @@ Result<int> reproduceCommand(const Arguments &arguments) {
   addWorded(notes, report.mutable_notes());
   for (const std::string &path : outputs.paths())
     report.add_files(path);
-  std::ostream &stream = reportStream(arguments);
-  if (arguments.json) {
-    printJson(stream, report);
-    return 0;
-  }
-  printNotes(stream, report.notes());
-  for (const std::string &file : report.files())
-    stream << "Wrote " << file << '\n';
+  printWritten(arguments, report);
   return 0;
 }
 

@@ -222,8 +222,9 @@ Finding diagnoseStep(const Trials &trials, const std::vector<Port> &wanted, size
             std::format("Rounding has grown past the tolerance by step {}, {}, which agrees with "
                         "the step before it. No step is at fault.",
                         bad, chain[bad]->pass.name)};
-  if (const auto change = sensitivity(trials, chain[good], before, error); change && narrow.empty())
-    return {Kind::Rounding, sensitivityText(*change, error)};
+  if (narrow.empty())
+    if (const auto change = sensitivity(trials, chain[good], before, error))
+      return {Kind::Rounding, sensitivityText(*change, error)};
 
   showOutput(trials, after, wanted, finding);
   const Result<StepValues> was =
@@ -250,13 +251,10 @@ Finding diagnoseStep(const Trials &trials, const std::vector<Port> &wanted, size
   if (mayBePoison && readsUnfilledMemory(trials.evaluator, chain[bad], after, trials.inputs))
     finding.explanation += " After it, the module reads memory that nothing has filled.";
   if (const std::optional<size_t> wrong = pairs ? pairs->firstWrong() : std::nullopt) {
-    const OpValue &value = is->values[*wrong], &counterpart = *pairs->counterpartOf(*wrong);
-    finding.pointAt(value);
-    finding.showElements(value.array, counterpart.array, pairs->toleranceFor(value));
-    if (auto fault = reachedByNonFinite(*pairs, counterpart, finding.place, chain, bad))
+    finding.pointAtFirstWrong(*pairs, *wrong);
+    if (auto fault =
+            reachedByNonFinite(*pairs, *pairs->counterpartOf(*wrong), finding.place, chain, bad))
       return *fault;
-    finding.explanation += std::format(
-        " The first op whose inputs agree and whose result does not is {}.", describeOp(value));
   } else {
     pointByDiff(chain[bad], finding);
     if (finding.op == noIndex)

@@ -37,6 +37,14 @@ void Finding::pointAt(const OpValue &value) {
   place.set_source(value.source);
 }
 
+void Finding::pointAtFirstWrong(const ValuePairs &pairs, size_t wrong) {
+  const OpValue &value = pairs.after.values[wrong];
+  pointAt(value);
+  showElements(value.array, pairs.counterpartOf(wrong)->array, pairs.toleranceFor(value));
+  explanation += std::format(" The first op whose inputs agree and whose result does not is {}.",
+                             describeOp(value));
+}
+
 void Finding::showElements(const proto::Array &got, const proto::Array &wanted,
                            Tolerance tolerance) {
   if (!haveSameShape(got, wanted))

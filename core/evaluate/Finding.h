@@ -25,6 +25,8 @@ struct Finding {
 
   /// Names the value's op, which is one of `step`.
   void pointAt(const OpValue &value);
+  /// Names the value that ValuePairs::firstWrong gave, and shows its elements that differ.
+  void pointAtFirstWrong(const ValuePairs &pairs, size_t wrong);
   void showElements(const proto::Array &got, const proto::Array &wanted, Tolerance tolerance);
 };
 

@@ -141,16 +141,10 @@ Finding SourceModel::diagnose(const Trials &trials) {
     return finding;
   }
   const ValuePairs pairs(*was, *is, trials.tolerances);
-  if (!narrow.empty()) {
+  if (!narrow.empty())
     explainLoss(pairs, finding);
-  } else if (const std::optional<size_t> wrong = pairs.firstWrong()) {
-    const OpValue &value = is->values[*wrong];
-    finding.pointAt(value);
-    finding.showElements(value.array, pairs.counterpartOf(*wrong)->array,
-                         pairs.toleranceFor(value));
-    finding.explanation += std::format(
-        " The first op whose inputs agree and whose result does not is {}.", describeOp(value));
-  }
+  else if (const std::optional<size_t> wrong = pairs.firstWrong())
+    finding.pointAtFirstWrong(pairs, *wrong);
   return finding;
 }
 

@@ -69,7 +69,7 @@ Status exportModule(Workspace &workspace, const StepPtr &step, const std::string
                     ModuleEncoding encoding, OutputFiles &outputs, const Cancellation &cancel) {
   if (step->pass.name == translationPass && step->succeeded())
     return Error{
-        "This step is LLVM IR and no MLIR. Export it as LLVM IR, or choose the step before."};
+        "This step is LLVM IR, not MLIR. Export it as LLVM IR, or choose the step before."};
   if (step->summary.text_only() && encoding == ModuleEncoding::Text)
     return outputs.addContent(path, step->snapshot->text());
   STEPWELL_TRY(module, workspace.locate(step, cancel));
