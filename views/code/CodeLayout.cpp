@@ -122,7 +122,11 @@ uint32_t CodeLayout::heightOf(size_t row) const {
   uint32_t tallest = 1;
   for (const Cell &cell : cells(row)) {
     auto lines = static_cast<uint32_t>(messageOf(cell).size());
-    wrap(cell, shorten(cell).text(), [&](Piece) { ++lines; });
+    // Shortening costs most of a resize, and a line that fits has no need of it.
+    if (listingOf(cell).line(cell.line()).size() <= columns)
+      ++lines;
+    else
+      wrap(cell, shorten(cell).text(), [&](Piece) { ++lines; });
     tallest = std::max(tallest, lines);
   }
   return tallest;
