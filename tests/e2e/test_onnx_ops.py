@@ -95,6 +95,11 @@ class DrawnLayersTest(OnnxTest):
             self.add("LayerNormalization", x, self.floats(*shape[1:]), axis=1, outputs=3)
         self.check_all()
 
+    def test_a_vector_of_zeros_is_normalized_to_zeros(self) -> None:
+        for p in (1, 2):
+            self.add("LpNormalization", np.array([[0, 0, 0], [1, -2, 2]], "f4"), p=p)
+        self.check_all()
+
     def test_resizing(self) -> None:
         for way in ("half_pixel", "pytorch_half_pixel", "align_corners", "asymmetric"):
             for mode in ("nearest", "linear", "cubic"):

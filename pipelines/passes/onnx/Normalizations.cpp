@@ -123,6 +123,7 @@ FailureOr<Values> localResponse(Node &node) {
   }))};
 }
 
+/// A vector whose norm is zero gives zeros.
 FailureOr<Values> normNormalization(Node &node) {
   const int64_t p = node.integer("p", 2);
   TRY(node.require(p == 1 || p == 2, "its p must be 1 or 2"));
@@ -130,8 +131,10 @@ FailureOr<Values> normNormalization(Node &node) {
   const Value sums =
       sumOver(node, node.map(input, [&](Scalars x) { return p == 1 ? abs(x[0]) : x[0] * x[0]; }),
               TRY(node.axis(node.integer("axis", -1), node.rank(0))));
-  return Values{node.narrowed(node.map(
-      {input, sums}, [&](Scalars x) { return x[0] / (p == 1 ? x[1] : x[1].math("sqrt")); }))};
+  return Values{node.narrowed(node.map({input, sums}, [&](Scalars x) {
+    const Scalar norm = p == 1 ? x[1] : x[1].math("sqrt");
+    return select(equal(norm, 0), norm, x[0] / norm);
+  }))};
 }
 
 /// Before opset 13 these operators took all axes from theirs on as one.
