@@ -179,6 +179,19 @@ class GraphsTest(OnnxTest):
         )
         self.check(model, {"ids": self.random.integers(-9, 9, (2, 5))}, "--input", "ids=2x5")
 
+    def test_a_range_of_floats_ends_where_the_runtime_ends_it(self) -> None:
+        start, limit, step = np.array([0.1, 1.1, 0.5], "f4")
+        model = parse(
+            """g (float late) => (fixed, float[2] checked) {
+                fixed = Range(start, limit, step)
+                checked = Range(start, late, step)
+            }""",
+            start=start,
+            limit=limit,
+            step=step,
+        )
+        self.check(model, {"late": np.array(limit)})
+
     def test_a_long_graph_on_plain_loops(self) -> None:
         # A product is two loop nests. Past 300 of them, each gets a function.
         layers = "\n".join(f"v{i + 1} = MatMul(v{i}, w)" for i in range(160))

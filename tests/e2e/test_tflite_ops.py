@@ -280,6 +280,8 @@ class Movement(OperatorTest):
         self.m.model.operatorCodes[-1].version = 2
         self.m.add("FILL", [self.m.constant([2, 3]), number], "f4")
         self.m.add("RANGE", [self.m.constant(n) for n in (9, -2, -3)], "i4")
+        for numbers in ((0, 0.3, 0.1), (0.1, 1.1, 0.5)):
+            self.m.add("RANGE", [self.m.constant(np.array(n, "f4")) for n in numbers], "f4")
         self.m.add("SHAPE", [x], "i4", None, "Shape", outType=2)
         self.m.add("RANK", [x], "i4")
         self.m.add("BROADCAST_ARGS", [self.m.constant([3, 1]), self.m.constant([2, 1, 4])], "i4")

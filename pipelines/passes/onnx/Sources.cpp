@@ -48,15 +48,20 @@ FailureOr<Values> size(Node &node) {
 FailureOr<Values> range(Node &node) {
   TRY(node.requireAlike({0, 1, 2}));
   const Scalar start = node.single(0), limit = node.single(1), step = node.single(2);
+  // As in ONNX Runtime, the distance is rounded to f32, and the quotient is not. That decides
+  // whether a limit that the steps just reach is an element.
+  const bool rounds = start.type().isF32();
   Sizes shape;
   if (const std::optional<unsigned> late = firstLate(node, {0, 1, 2})) {
     const Type f64 = node.arrays.getF64Type();
-    const Scalar steps = ((limit.to(f64) - start.to(f64)) / step.to(f64)).math("ceil");
+    const Scalar distance = rounds ? (limit - start).to(f64) : limit.to(f64) - start.to(f64);
+    const Scalar steps = (distance / step.to(f64)).math("ceil");
     shape = TRY(declaredShape(
         node, *late, [&](SizesRef declared) { return areEqual(node, max(steps, 0), declared); }));
   } else {
-    const double steps =
-        std::ceil((TRY(node.floats(1))[0] - TRY(node.floats(0))[0]) / TRY(node.floats(2))[0]);
+    const double exact = TRY(node.floats(1))[0] - TRY(node.floats(0))[0];
+    const double distance = rounds ? static_cast<float>(exact) : exact;
+    const double steps = std::ceil(distance / TRY(node.floats(2))[0]);
     TRY(node.require(steps < 1e15, "it never ends"));
     shape = {static_cast<int64_t>(std::max(steps, 0.0))};
   }

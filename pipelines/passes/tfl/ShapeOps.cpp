@@ -170,7 +170,10 @@ FailureOr<Values> range(Operator &op) {
     return TRY(op.floats(operand))[0];
   };
   const double start = TRY(number(0)), limit = TRY(number(1)), step = TRY(number(2));
-  const double steps = (limit - start) / step;
+  // The kernel counts in f32, whose rounding decides whether the limit itself is an element.
+  const double steps = op.element(0).isF32()
+                           ? static_cast<float>(limit - start) / static_cast<float>(step)
+                           : (limit - start) / step;
   TRY(op.require(steps >= 0 && steps < 1e15, "its step does not lead to its limit"));
   const auto count = static_cast<int64_t>(std::ceil(steps));
   return Values{op.arrays.generate(
