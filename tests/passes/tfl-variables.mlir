@@ -1,4 +1,4 @@
-// RUN: %opt %s --stepwell-hoist-tfl-variables | FileCheck %s
+// RUN: %opt %s --stepwell-hoist-tfl-variables --verify-diagnostics | FileCheck %s
 
 // CHECK: @main(%arg0: tensor<i32> {stepwell.initial = dense<5> : tensor<i32>, stepwell.name = "v"})
 // CHECK-SAME: -> (tensor<i32> {stepwell.name = "v"})
@@ -18,5 +18,23 @@ func.func private @start() {
   %v = "tfl.var_handle"() {shared_name = "v"} : () -> !handle
   %five = arith.constant dense<5> : tensor<i32>
   "tfl.assign_variable"(%v, %five) : (!handle, tensor<i32>) -> ()
+  return
+}
+
+// -----
+
+!handle = tensor<!tf_type.resource>
+func.func @main(%go: tensor<i1>) {
+  %v = "tfl.var_handle"() {shared_name = "v"} : () -> !handle
+  "tfl.assign_variable"(%v, %go) : (!handle, tensor<i1>) -> ()
+  %0 = "tfl.while"(%go) ({
+  ^bb0(%state: tensor<i1>):
+    // expected-error @below {{the condition of a loop assigns the variable 'v'}}
+    "tfl.assign_variable"(%v, %state) : (!handle, tensor<i1>) -> ()
+    "tfl.yield"(%state) : (tensor<i1>) -> ()
+  }, {
+  ^bb0(%state: tensor<i1>):
+    "tfl.yield"(%state) : (tensor<i1>) -> ()
+  }) : (tensor<i1>) -> tensor<i1>
   return
 }

@@ -56,6 +56,13 @@ LogicalResult forwardValues(Block &block, VariableValues &values);
 /// A loop or a branch gives the variables that it writes as further results.
 LogicalResult forwardThroughRegions(Operation *op, VariableValues &values) {
   const bool loop = isNamed(op, "tfl.while");
+  // A condition gives only its truth, so it has no way to pass a new value on.
+  if (loop)
+    for (Operation &inner : op->getRegion(0).getOps())
+      if (const std::set<Variable> lost = writtenWithin(&inner); !lost.empty())
+        return emitError(inner.getLoc())
+               << "the condition of a loop assigns the variable '" << lost.begin()->title()
+               << "', which is not supported; assign it in the loop's body";
   const std::set<Variable> written = writtenWithin(op);
   OperationState state(op->getLoc(), op->getName(), op->getOperands(), op->getResultTypes());
   for (const Variable &variable : written) {
