@@ -160,14 +160,15 @@ struct PackWeights : impl::PackWeightsBase<PackWeights> {
   void runOnOperation() override {
     const Machine machine = machineOf(getOperation());
     getOperation().walk([&](GenericOp op) {
-      const std::optional<Nest> nest =
-          isContraction(op) && isVectorizable(op) ? nestOf(op) : std::nullopt;
-      const std::optional<Product> product = nest ? productOf(*nest) : std::nullopt;
-      if (!product || nest->operands[product->weights].panel > 0)
+      const std::optional<ProductNest> found = productNestOf(op);
+      if (!found)
         return;
-      const std::optional<unsigned> paired = loopToPair(op, *nest, *product, machine);
+      const auto &[nest, product] = *found;
+      if (nest.operands[product.weights].panel > 0)
+        return;
+      const std::optional<unsigned> paired = loopToPair(op, nest, product, machine);
       op = paired ? splitIntoPairs(op, *paired) : op;
-      Packer(op, nestOf(op).value_or(Nest()), *product, paired.has_value()).run(machine);
+      Packer(op, nestOf(op).value_or(Nest()), product, paired.has_value()).run(machine);
     });
     sweep(getOperation());
   }

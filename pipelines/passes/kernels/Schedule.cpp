@@ -111,6 +111,17 @@ std::optional<Product> productOf(const Nest &nest) {
   return product;
 }
 
+std::optional<ProductNest> productNestOf(GenericOp op) {
+  const std::optional<Nest> nest =
+      isContraction(op) && isVectorizable(op) ? nestOf(op) : std::nullopt;
+  if (!nest)
+    return {};
+  const std::optional<Product> product = productOf(*nest);
+  if (!product)
+    return {};
+  return ProductNest{*nest, *product};
+}
+
 std::optional<size_t> pairedLoop(const Nest &nest, const Product &product) {
   for (size_t loop = nest.sizes.size(); loop-- > nest.parallelLoops;)
     if (nest.sizes[loop] > 1)

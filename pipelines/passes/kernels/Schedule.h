@@ -19,6 +19,14 @@ struct Product {
 };
 /// Of a nest whose first two operands are multiplied.
 std::optional<Product> productOf(const Nest &nest);
+
+struct ProductNest {
+  Nest nest;
+  Product product;
+};
+/// Nothing unless the op is a contraction that a kernel can run as such a product.
+std::optional<ProductNest> productNestOf(GenericOp op);
+
 /// The last loop of the sum that runs more than once, if its terms can be taken two at a time: they
 /// are even in number, and the broadcast input has them side by side.
 std::optional<size_t> pairedLoop(const Nest &nest, const Product &product);

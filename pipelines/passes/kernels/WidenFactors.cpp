@@ -36,12 +36,13 @@ struct WidenFactors : impl::WidenFactorsBase<WidenFactors> {
   void runOnOperation() override {
     const Machine machine = machineOf(getOperation());
     getOperation().walk([&](GenericOp op) {
-      const std::optional<Nest> nest =
-          isContraction(op) && isVectorizable(op) ? nestOf(op) : std::nullopt;
-      if (const std::optional<Product> product = nest ? productOf(*nest) : std::nullopt)
-        widenInput(op, product->broadcast,
-                   sumsPairs(op, machine) && pairedLoop(*nest, *product) &&
-                       constantValue(op->getOperand(product->weights)));
+      const std::optional<ProductNest> found = productNestOf(op);
+      if (!found)
+        return;
+      const auto &[nest, product] = *found;
+      widenInput(op, product.broadcast,
+                 sumsPairs(op, machine) && pairedLoop(nest, product) &&
+                     constantValue(op->getOperand(product.weights)));
     });
   }
 };
