@@ -15,6 +15,12 @@ using namespace lstm;
 /// From one step's input and the states, the next states. The first of those is also its output.
 using Recurrence = function_ref<Values(Value, ValueRange)>;
 
+LogicalResult requireHoisted(const Operator &op, unsigned state) {
+  return op.require(
+      !isVariableTensor(op.own(state)),
+      "it keeps its state in a variable tensor; run stepwell-hoist-tfl-variables first");
+}
+
 /// An input of two axes is a single step. `widths` are those of the states.
 FailureOr<Values> overTime(Operator &op, SizesRef widths, Recurrence step) {
   Arrays &arrays = op.arrays;
@@ -30,9 +36,7 @@ FailureOr<Values> overTime(Operator &op, SizesRef widths, Recurrence step) {
     TRY(op.require(countOf(op.shape(operand)) == batch * width,
                    "its state, of the shape " + spelled(op.shape(operand)) +
                        ", is not for a batch of " + Twine(batch)));
-    TRY(op.require(
-        !isVariableTensor(op.op->getOperand(operand)),
-        "it keeps its state in a variable tensor; run stepwell-hoist-tfl-variables first"));
+    TRY(requireHoisted(op, operand));
     starts.push_back(arrays.reshape(op.stored(operand), {batch, width}));
   }
   starts.push_back(arrays.zeros({length, batch, widths[0]}, elementOf(input)));
@@ -95,9 +99,7 @@ FailureOr<Values> lowRankFilters(Operator &op) {
   TRY(op.require(op.rank(Input) == 2 && op.rank(Ages) == 2 && rank > 0 &&
                      countOf(op.shape(Ages)) > 0,
                  "its input and its weights must be matrices"));
-  TRY(op.require(
-      !isVariableTensor(op.op->getOperand(Memory)),
-      "it keeps its state in a variable tensor; run stepwell-hoist-tfl-variables first"));
+  TRY(requireHoisted(op, Memory));
   const int64_t batch = op.shape(Input)[0], filters = op.shape(Ages)[0], length = op.shape(Ages)[1];
   const Value memory = arrays.concatenate(
       {arrays.sliceAxis(arrays.reshape(op.stored(Memory), {batch, filters, length}), 2, 1,
