@@ -5,17 +5,12 @@
 
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "mlir/Support/DebugStringHelper.h"
 
 using namespace mlir;
 
 namespace stepwell::onnx {
 namespace {
-
-std::string printed(Type type) {
-  std::string text;
-  llvm::raw_string_ostream(text) << type;
-  return text;
-}
 
 bool isUnknown(Type type) {
   return getElementTypeOrSelf(type) == onnxOpaqueType(type.getContext(), "unknown");
@@ -42,7 +37,7 @@ LogicalResult checkType(const Node &node, const Twine &what, Type type) {
   if (isa<TensorType>(type) &&
       (isSupported(element) || (isNarrow(element) && takesNarrowTypes(node.op))))
     return success();
-  return node.decline(what + " has the type " + printed(element) + ", which is not supported");
+  return node.decline(what + " has the type " + debugString(element) + ", which is not supported");
 }
 
 LogicalResult checkOp(const Node &node) {
@@ -83,7 +78,8 @@ FailureOr<Values> withTypes(Node &node, Values results) {
     TRY(node.status());
     // Exporters leave stale shapes behind, which ONNX Runtime also overrules.
     if (failed(verifyCompatibleShape(type, own.getType())))
-      node.remark = "gives " + printed(type) + ", where the model says " + printed(own.getType());
+      node.remark =
+          "gives " + debugString(type) + ", where the model says " + debugString(own.getType());
     node.resultTypes[index] = type;
     if (type.getNumElements() == 0)
       made = node.arrays.constant(
@@ -149,8 +145,8 @@ bool Node::wants(unsigned result) const {
 LogicalResult Node::requireAlike(ArrayRef<unsigned> operands) const {
   for (unsigned operand : operands)
     if (has(operand) && element(operand) != element(operands[0]))
-      return decline("it mixes " + printed(element(operands[0])) + " with " +
-                     printed(element(operand)));
+      return decline("it mixes " + debugString(element(operands[0])) + " with " +
+                     debugString(element(operand)));
   return status();
 }
 
