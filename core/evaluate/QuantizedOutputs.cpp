@@ -74,8 +74,9 @@ std::optional<double> stepOf(const cost::Program &program, uint32_t value) {
     op = program.definer(program.operand(op, 0));
   if (op == noIndex)
     return std::nullopt;
+  // DynamicQuantizeLinear also gives its scale, which is not rounded.
   if (program.is(op, quantizers))
-    return 1;
+    return partsOf(program.snapshot, value).element == "f32" ? std::nullopt : std::optional(1.0);
   if (const auto stored =
           program.is(op, "tfl.dequantize") ? gridOf(program, program.operand(op, 0)) : std::nullopt)
     return std::ranges::max(stored->scales);

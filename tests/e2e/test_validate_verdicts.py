@@ -86,6 +86,15 @@ class Verdicts(OnnxTest):
             path = self.write("m.tflite", model.content())
             self.agreements(path, model.inputs, [expected + 1], code)
 
+    def test_the_scale_that_a_quantizer_gives_is_no_quantized_output(self):
+        text = """g (float[2] x) => (uint8[2] q, float scale, uint8 zero) {
+          q, scale, zero = DynamicQuantizeLinear(x)
+        }"""
+        path, x = self.store(parse(text)), np.array([0, 2.55], "f4")
+        q, scale, zero = self.reference(path, {"x": x})
+        agreements = self.agreements(path, [x], [q, 2 * scale, zero], code=1)
+        self.assertEqual([one["ok"] for one in agreements], [True, False, True])
+
 
 class Processes(OnnxTest):
     def test_the_program_and_the_reference_keep_the_time_limit(self):
