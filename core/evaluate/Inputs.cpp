@@ -22,6 +22,15 @@ static Status checkFits(const GivenArray &given, const proto::Array &input) {
   return misfit;
 }
 
+/// As stepwell-bind-input reads it. A double would lose the last digits of a large integer.
+static Number constantElement(std::string_view text, const ElementType &type) {
+  if (int64_t whole = 0; type.whole() && readNumber(text, whole))
+    return static_cast<Number>(whole);
+  if (double real = 0; readNumber(text, real))
+    return real;
+  return text == "true" ? 1 : 0;
+}
+
 Result<Inputs> makeInputs(const std::vector<Port> &ports, const StepPtr &last,
                           const ValidateOptions &options, const Limits &limits) {
   Inputs inputs;
@@ -75,11 +84,7 @@ std::vector<proto::Array> boundInputs(const OpenModel &model, const StepPtr &las
       const ElementType &type = typeOf(array);
       array.mutable_data()->resize(elementCount(array) * type.bytes);
       for (size_t i = 0; i < elementCount(array); ++i) {
-        const std::string_view value = trimmed(values[i % values.size()]);
-        double number = 0;
-        type.write(readNumber(value, number) ? number
-                   : value == "true"         ? 1
-                                             : 0,
+        type.write(constantElement(trimmed(values[i % values.size()]), type),
                    &(*array.mutable_data())[i * type.bytes]);
       }
     }

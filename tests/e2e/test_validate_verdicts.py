@@ -95,6 +95,11 @@ class Verdicts(OnnxTest):
         agreements = self.agreements(path, [x], [q, 2 * scale, zero], code=1)
         self.assertEqual([one["ok"] for one in agreements], [True, False, True])
 
+    def test_the_reference_gets_every_digit_of_a_constant(self):
+        path = self.store(parse("g (int64[2] x, int64[2] c) => (int64[2] y) { y = Add(x, c) }"))
+        report = self.report("validate", path, f"--constant=c={2**53 + 1}")
+        self.assertEqual((report["reference"], report["verdict"]), ("ONNX Runtime", "pass"))
+
 
 class Processes(OnnxTest):
     def test_the_program_and_the_reference_keep_the_time_limit(self):
