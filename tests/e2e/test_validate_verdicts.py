@@ -100,6 +100,13 @@ class Verdicts(OnnxTest):
         report = self.report("validate", path, f"--constant=c={2**53 + 1}")
         self.assertEqual((report["reference"], report["verdict"]), ("ONNX Runtime", "pass"))
 
+    def test_tflite_gets_a_constant_in_the_place_of_its_input(self):
+        model = Model()
+        model.add("SUB", [model.input(np.ones(2, "f4")) for _ in "ab"], "f4", None, "Sub")
+        model.graph.tensors[-1].shape = (2,)
+        path = self.write("m.tflite", model.content())
+        self.assertEqual(self.report("validate", path, "--constant=t0=3")["verdict"], "pass")
+
 
 class Processes(OnnxTest):
     def test_the_program_and_the_reference_keep_the_time_limit(self):
