@@ -19,10 +19,16 @@ def import_first(names: Sequence[str]) -> Any:
     sys.exit(NOT_INSTALLED)
 
 
+def numbered(names: Sequence[str]) -> list[str]:
+    """Tells equal names apart: y, y, y become y, y#1, y#2."""
+    repeats = [names[:at].count(name) for at, name in enumerate(names)]
+    return [f"{name}#{repeats[at]}" if repeats[at] else name for at, name in enumerate(names)]
+
+
 def serve(modules: Sequence[str], run: Callable[..., dict[str, Any]]) -> None:
     """Calls run(runtime, model, signature, inputs), with the first of the modules that there is.
 
-    Inputs and outputs are arrays by name.
+    Inputs and outputs are arrays by name. Different outputs of one name are numbered().
     """
     model, signature, folder, *ports = sys.argv[1:]
     runtime = import_first(modules)
@@ -35,8 +41,9 @@ def serve(modules: Sequence[str], run: Callable[..., dict[str, Any]]) -> None:
         outputs = run(runtime, model, signature, inputs)
     except Exception as error:  # The runtimes' errors share no other base.
         sys.exit(" ".join(str(error).split()))
+    keys = numbered(output_names)
     for at, name in enumerate(output_names):
         if name in outputs:
-            np.save(Path(folder, f"out{at}.npy"), outputs[name])
+            np.save(Path(folder, f"out{at}.npy"), outputs.get(keys[at], outputs[name]))
         else:
             print(f"The runtime does not show '{name}'.")

@@ -8,7 +8,7 @@ from typing import Any
 
 # Python does this itself, unless PYTHONSAFEPATH is set.
 sys.path.insert(0, str(Path(__file__).parent))
-from exchange import serve
+from exchange import numbered, serve
 
 MODULES = (
     "ai_edge_litert.interpreter",
@@ -75,11 +75,9 @@ def run(runtime: Any, model: str, signature: str, inputs: dict[str, Any]) -> dic
         interpreter.set_tensor(index, array)
     interpreter.invoke()
     outputs = interpreter.get_output_details()
-    results = {}
-    for at, detail in enumerate(outputs):
-        name = detail["name"] or f"result{at}"
-        results[name] = results[f"#{at}"] = interpreter.get_tensor(detail["index"])
-    return results
+    arrays = [interpreter.get_tensor(detail["index"]) for detail in outputs]
+    names = numbered([detail["name"] or f"result{at}" for at, detail in enumerate(outputs)])
+    return {key: arrays[at] for at, name in enumerate(names) for key in (name, f"#{at}")}
 
 
 if __name__ == "__main__":

@@ -107,6 +107,15 @@ class Verdicts(OnnxTest):
         path = self.write("m.tflite", model.content())
         self.assertEqual(self.report("validate", path, "--constant=t0=3")["verdict"], "pass")
 
+    def test_outputs_of_tflite_may_share_a_name(self):
+        model = Model()
+        x = model.input(np.ones(8, "f4"))
+        for op in "NEG", "ABS":
+            model.add(op, [x], "f4")
+            model.graph.tensors[-1].name, model.graph.tensors[-1].shape = "y", (8,)
+        path = self.write("m.tflite", model.content())
+        self.assertEqual(self.report("validate", path)["verdict"], "pass")
+
 
 class Processes(OnnxTest):
     def test_the_program_and_the_reference_keep_the_time_limit(self):
