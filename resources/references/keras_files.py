@@ -15,6 +15,7 @@ os.environ["KERAS_BACKEND"] = "tensorflow"
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 
 PARTS = ("layers", "models", "initializers", "regularizers", "constraints", "activations")
+MODELS = ("Sequential", "Functional", "Model")
 OWN_MODULE = re.compile(
     rf"(tf_)?keras(\.src)?(\.({'|'.join(PARTS)}|ops|engine|legacy\.layers|mixed_precision|dtype_policies)(\.\w+)*)?"
 )
@@ -69,7 +70,9 @@ def objects_in(value: Any) -> Iterator[dict[str, Any]]:
     if isinstance(value, dict):
         if "class_name" in value:
             yield value
-        value = [inner for key, inner in value.items() if key != "compile_config"]
+        # load() keeps Keras from reading how a model was compiled.
+        is_model = "config" in value and value.get("class_name") in MODELS
+        value = [inner for key, inner in value.items() if key != "compile_config" or not is_model]
     if isinstance(value, list):
         for inner in value:
             yield from objects_in(inner)
@@ -109,6 +112,9 @@ def load(path: str) -> tuple[Any, Any]:
                 f"{keras.__name__}.models.load_model(FILE, compile=False, safe_mode=False, "
                 "custom_objects={...}).export(FOLDER) in your own Python, and open that folder."
             )
+    # compile=False holds for the outermost model alone. One within it would still make the objects
+    # that its loss, metrics and optimizer name.
+    keras.Model.compile_from_config = lambda _model, _config: None
     return keras, keras.models.load_model(path, compile=False)
 
 

@@ -49,6 +49,12 @@ class KerasFiles(CommandTest):
                 new.writestr(name, json.dumps(config) if name == "config.json" else old.read(name))
         self.assert_refused(["inspect", self.folder / "n.keras"], "Attention2")
 
+    def test_the_loss_of_an_inner_model_is_never_made(self):
+        inner = keras.Sequential([keras.Input((2,)), keras.layers.Dense(1)])
+        inner.compile("adam", lambda wanted, got: got - wanted)
+        model = self.saved(keras.Sequential([keras.Input((2,)), inner]), "m.keras")
+        self.assertEqual(self.report("validate", model)["verdict"], "pass")
+
     def test_without_keras_the_advice_says_how_to_export(self):
         model = self.saved(keras.Sequential([keras.Input((2,)), keras.layers.Dense(1)]), "m.keras")
         lacking = self.script("python", "exit 3")
