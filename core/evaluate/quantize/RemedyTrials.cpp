@@ -115,10 +115,9 @@ private:
     const StepPtr last = steps.empty() ? root : steps.back().step;
     if (last->succeeded())
       return last;
-    const auto said = std::ranges::find(last->diagnostics, proto::Diagnostic::ERROR,
-                                        &proto::Diagnostic::severity);
-    return Error{std::format("The step {} fails{}", last->pass.name,
-                             said == last->diagnostics.end() ? "." : ": " + said->message())};
+    const std::string said = firstError(*last);
+    return Error{
+        std::format("The step {} fails{}", last->pass.name, said.empty() ? "." : ": " + said)};
   }
 
   Workspace &workspace;
