@@ -19,10 +19,8 @@ namespace stepwell {
 namespace {
 
 Status requireLlvm(const Step &step) {
-  std::vector<std::string> ops;
-  for (const proto::Summary::OpKind &kind : step.summary.kinds())
-    if (dialectOf(kind.name()) != "llvm" && kind.name() != "builtin.module")
-      ops.push_back(kind.name());
+  std::vector<std::string> ops = opsOutsideLlvm(step);
+  std::erase(ops, "builtin.module");
   if (ops.empty())
     return Done{};
   return Error{std::format("Code can be made only from the llvm dialect, and this step still has "

@@ -181,19 +181,12 @@ private:
   }
 
   Result<StepPtr> toLlvm(StepPtr step, bool barePointers) const {
-    auto foreignOps = [&] {
-      std::vector<std::string> names;
-      for (const proto::Summary::OpKind &kind : step->summary.kinds())
-        if (dialectOf(kind.name()) != "llvm")
-          names.push_back(kind.name());
-      return names;
-    };
     for (const std::string_view stage : {"any-loops", "llvm"})
-      if (!foreignOps().empty()) {
+      if (!opsOutsideLlvm(*step).empty()) {
         STEPWELL_TRY(lower, runStage(stage, step, barePointers));
         step = lower;
       }
-    std::vector<std::string> left = foreignOps();
+    std::vector<std::string> left = opsOutsideLlvm(*step);
     if (left.empty())
       return step;
     std::ranges::stable_partition(left, [](const auto &op) { return dialectOf(op) != "builtin"; });
@@ -225,6 +218,14 @@ private:
 
 bool holdsOps(const Step &step, std::initializer_list<std::string> patterns) {
   return holdsAny(step, patterns);
+}
+
+std::vector<std::string> opsOutsideLlvm(const Step &step) {
+  std::vector<std::string> names;
+  for (const proto::Summary::OpKind &kind : step.summary.kinds())
+    if (dialectOf(kind.name()) != "llvm")
+      names.push_back(kind.name());
+  return names;
 }
 
 bool hasTensors(const Step &step) {

@@ -53,6 +53,9 @@ Result<StepPtr> withoutSchedule(Workspace &workspace, const StepPtr &step,
 /// After it, a module has the memory plan of a program.
 inline constexpr std::string_view planPass = "stepwell-plan-bundle";
 
+/// The names of the step's ops that are not of the llvm dialect, without the top module.
+std::vector<std::string> opsOutsideLlvm(const Step &step);
+
 bool hasTensors(const Step &step);
 /// Whether its functions or its buffers have the types of the llvm dialect already.
 bool hasLlvmTypes(const Step &step);
