@@ -34,7 +34,8 @@ Result<const Option *> findOption(const std::string &name, const Command *comman
 Status takeOperands(const std::vector<std::string> &operands, Arguments &arguments) {
   const Command *command = arguments.command;
   bool takesWords = command && command->operand != "MODEL";
-  if (!command && !operands.empty() && !std::filesystem::exists(operands[0]) &&
+  std::error_code ignored;
+  if (!command && !operands.empty() && !std::filesystem::exists(operands[0], ignored) &&
       operands[0] != "-" && operands[0].find_first_of("./") == std::string::npos) {
     std::vector<std::string> names;
     for (const Command &known : commands())
@@ -42,7 +43,6 @@ Status takeOperands(const std::vector<std::string> &operands, Arguments &argumen
     return Error{std::format("'{}' is neither a file nor a command. The commands: {}.", operands[0],
                              join(nearestFirst(operands[0], names), ", "))};
   }
-  std::error_code ignored;
   if (operands.size() == 2 && !takesWords &&
       (operands[1] == "-" || std::filesystem::exists(operands[1], ignored))) {
     arguments.operand = {operands[0], operands[1]};

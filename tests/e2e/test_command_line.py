@@ -148,6 +148,7 @@ class BadInput(CommandTest):
     def test_usage(self):
         for words, cause in [
             (["run"], "Name a model"),
+            (["a" * 300], "neither a file nor a command"),
             (["compile", MATMUL], "-o DIR"),
             (["run", MATMUL, "--pipeline"], "needs a value"),
             (["run", MATMUL, "--pipeline", "cse", "--preset", "to-llvm"], "not both"),
