@@ -151,8 +151,11 @@ Result<std::vector<std::string>> shellWords(std::string_view text) {
 
 /// Flags of tf-opt and mlir-opt that concern input, output and logging.
 bool isToolFlag(std::string_view name) {
-  constexpr std::array<std::string_view, 11> prefixes{"mlir-",
-                                                      "verify-",
+  // Passes, too, have names that start with "verify-".
+  constexpr std::array<std::string_view, 13> prefixes{"mlir-",
+                                                      "verify-diagnostics",
+                                                      "verify-each",
+                                                      "verify-roundtrip",
                                                       "allow-unregistered",
                                                       "split-input-file",
                                                       "emit-bytecode",

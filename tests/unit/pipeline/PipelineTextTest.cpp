@@ -67,6 +67,8 @@ TEST(PipelineText, ReadsWhatPeopleWriteAndPaste) {
   EXPECT_EQ(canonical("--inline='a=1 b=2'"), "inline{a=1 b=2}");
   EXPECT_EQ(canonical("func.func(a,b),c"), "func.func(a),func.func(b),c");
   EXPECT_EQ(canonical("–symbol–dce"), "symbol-dce");
+  EXPECT_EQ(canonical("--verify-quant-legalization --verify-each=0 --verify-diagnostics"),
+            "verify-quant-legalization");
   EXPECT_EQ(canonical(""), "");
 }
 
