@@ -22,6 +22,14 @@ OutputFiles outputsFor(const Arguments &arguments) {
   return OutputFiles(std::move(inputs));
 }
 
+Status commitOutputs(OutputFiles &outputs, proto::RunReport &report) {
+  STEPWELL_CHECK(outputs.commit());
+  for (const std::string &path : outputs.paths())
+    if (descriptorNamedBy(path) != STDOUT_FILENO)
+      report.add_files(path);
+  return Done{};
+}
+
 std::ostream &reportStream(const Arguments &arguments) {
   // With `-o /dev/null >/dev/null`, the report is as unwanted as the file.
   std::error_code ignored;

@@ -12,6 +12,9 @@ namespace stepwell {
 /// These refuse to replace anything that the command reads.
 OutputFiles outputsFor(const Arguments &arguments);
 
+/// Puts the files in their places, and lists them in the report, but for the standard output.
+Status commitOutputs(OutputFiles &outputs, proto::RunReport &report);
+
 /// The standard output, unless -o sends a file there.
 std::ostream &reportStream(const Arguments &arguments);
 

@@ -7,7 +7,6 @@
 #include "core/analysis/graph/Captions.h"
 #include "core/analysis/graph/GraphPaths.h"
 #include "core/analysis/graph/GraphText.h"
-#include "core/base/Descriptors.h"
 #include "core/base/Text.h"
 #include "core/explain/causes/Explain.h"
 #include "core/protocol/Json.h"
@@ -15,7 +14,6 @@
 
 #include <format>
 #include <ostream>
-#include <unistd.h>
 
 namespace stepwell {
 namespace {
@@ -108,7 +106,7 @@ Result<int> graphCommand(const Arguments &arguments) {
   const auto facts = std::make_shared<const StepFacts>(step, outcome.target, MarkSources{stuck});
   STEPWELL_TRY(content, contentOf(facts, number, workspace.model()->signature, format));
   STEPWELL_CHECK(outputs.addContent(arguments.out, content));
-  STEPWELL_CHECK(outputs.commit());
+  STEPWELL_CHECK(commitOutputs(outputs, report));
 
   if (!outcome.last()->succeeded())
     report.add_notes(std::format("Step {}, {}, {}. `stepwell run` says why.", outcome.steps.size(),
@@ -120,8 +118,6 @@ Result<int> graphCommand(const Arguments &arguments) {
                     outcome.target->name(), counted(stuck->at(*stuck->end()).size(), "op")));
   report.set_ok(true);
   report.set_target(outcome.target != nullptr ? outcome.target->name() : "");
-  if (descriptorNamedBy(arguments.out) != STDOUT_FILENO)
-    report.add_files(arguments.out);
   printWritten(arguments, report);
   return 0;
 }

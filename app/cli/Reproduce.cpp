@@ -120,12 +120,10 @@ Result<int> reproduceCommand(const Arguments &arguments) {
   STEPWELL_TRY(notes, shareScenario(workspace, *scenario,
                                     {kind, arguments.withWeights || arguments.reduce},
                                     arguments.out, outputs));
-  STEPWELL_CHECK(outputs.commit());
+  STEPWELL_CHECK(commitOutputs(outputs, report));
   report.set_ok(true);
   report.set_target(scenario->target ? scenario->target->name() : "");
   addWorded(notes, report.mutable_notes());
-  for (const std::string &path : outputs.paths())
-    report.add_files(path);
   printWritten(arguments, report);
   return 0;
 }

@@ -11,18 +11,9 @@
 #include "core/formats/tflite/TfliteFile.h"
 
 #include <iostream>
-#include <unistd.h>
 
 namespace stepwell {
 namespace {
-
-Status commit(OutputFiles &outputs, proto::RunReport &report) {
-  STEPWELL_CHECK(outputs.commit());
-  for (const std::string &path : outputs.paths())
-    if (descriptorNamedBy(path) != STDOUT_FILENO)
-      report.add_files(path);
-  return Done{};
-}
 
 /// Unlike a module, the file is of use only if the conversion is complete.
 Result<int> convertCommand(Arguments arguments, OutputFiles &outputs) {
@@ -34,7 +25,7 @@ Result<int> convertCommand(Arguments arguments, OutputFiles &outputs) {
                                 RunPurpose::Steps));
   if (run.report.ok())
     STEPWELL_CHECK(exportTflite(workspace, run.last, arguments.out, outputs));
-  STEPWELL_CHECK(commit(outputs, run.report));
+  STEPWELL_CHECK(commitOutputs(outputs, run.report));
   if (!run.report.ok() || arguments.runtime.empty())
     return printOutcome(stream, run.report, arguments.json);
 
@@ -86,7 +77,7 @@ Result<int> runCommand(const Arguments &arguments) {
                                       : ModuleEncoding::Text;
   if (writes)
     STEPWELL_CHECK(exportModule(workspace, run.last, arguments.out, encoding, outputs));
-  STEPWELL_CHECK(commit(outputs, run.report));
+  STEPWELL_CHECK(commitOutputs(outputs, run.report));
   return printOutcome(stream, run.report, arguments.json);
 }
 
@@ -119,7 +110,7 @@ Result<int> compileCommand(const Arguments &arguments) {
   if (run.report.ok()) {
     OutputFiles outputs = outputsFor(arguments);
     STEPWELL_CHECK(exportProgram(workspace, run.last, arguments.program, arguments.out, outputs));
-    STEPWELL_CHECK(commit(outputs, run.report));
+    STEPWELL_CHECK(commitOutputs(outputs, run.report));
   }
   return printOutcome(std::cout, run.report, arguments.json);
 }
