@@ -41,7 +41,7 @@ Result<Outcome> runAsAsked(Workspace &workspace, const Arguments &arguments, siz
                            proto::RunReport &report) {
   STEPWELL_TRY(model, workspace.open(arguments.model, arguments.import));
   addWorded(model->notes, report.mutable_notes());
-  if (arguments.plan.empty() && !arguments.from && step == 0)
+  if (arguments.plan.empty() && !arguments.quantizing && !arguments.from && step == 0)
     return Outcome{.root = model->root};
   STEPWELL_TRY(plan, planOf(workspace, arguments));
   addWorded(plan.notes, report.mutable_notes());

@@ -35,6 +35,10 @@ class Graph(CommandTest):
         self.assertEqual(sorted(ports), ["image", "scores"])
         self.assertEqual(self.stuck(SAMPLES / "convnet", "--preset", "to-hlo", "--step", 0), 0)
 
+    def test_quantizing_implies_the_conversion(self):
+        nodes = self.graph(SAMPLES / "convnet", "--quantize", "dynamic")["nodes"]
+        self.assertIn("tfl.conv_2d", [node["op"] for node in nodes])
+
     def test_stuck_reads_count_at_the_end_and_before_it(self):
         # The sample has two variables, and reads each once.
         for step in ([], ["--step", 0]):
