@@ -41,8 +41,10 @@ Result<Outcome> runAsAsked(Workspace &workspace, const Arguments &arguments, siz
                            proto::RunReport &report) {
   STEPWELL_TRY(model, workspace.open(arguments.model, arguments.import));
   addWorded(model->notes, report.mutable_notes());
-  if (arguments.plan.empty() && !arguments.quantizing && !arguments.from && step == 0)
+  if (arguments.plan.empty() && !arguments.quantizing && !arguments.from && step == 0) {
+    STEPWELL_CHECK(requireConstantsBound(arguments.plan, {}));
     return Outcome{.root = model->root};
+  }
   STEPWELL_TRY(plan, planOf(workspace, arguments));
   addWorded(plan.notes, report.mutable_notes());
   STEPWELL_TRY(steps, workspace.run(model->root, plan.pipeline));

@@ -4,6 +4,7 @@
 #include "app/cli/CostTable.h"
 #include "app/cli/DumpTable.h"
 #include "app/cli/Output.h"
+#include "app/cli/PipelineRun.h"
 #include "app/cli/Runtime.h"
 #include "core/base/Printable.h"
 #include "core/base/Text.h"
@@ -120,6 +121,8 @@ Result<int> inspectDump(const Arguments &arguments) {
 } // namespace
 
 Result<int> inspectCommand(const Arguments &arguments) {
+  if (arguments.plan.empty())
+    STEPWELL_CHECK(requireConstantsBound(arguments.plan, {}));
   if (isDump(arguments.model, arguments.environment.limits))
     return inspectDump(arguments);
   Workspace workspace(arguments.environment);

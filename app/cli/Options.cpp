@@ -87,7 +87,8 @@ const std::vector<Option> table{
        *arguments.import.add_inputs() = input;
        return Done{};
      }},
-    {"--constant", "NAME=VALUE", withModel, "Replace an input by a constant: training=false, k=1,2",
+    {"--constant", "NAME=VALUE", "inspect run compile reproduce validate graph",
+     "Replace an input by a constant: training=false, k=1,2",
      [](Arguments &arguments, const std::string &value) -> Status {
        arguments.plan.constants.push_back(value);
        return Done{};

@@ -13,6 +13,7 @@
 #include "core/export/Finish.h"
 #include "core/pipeline/Presets.h"
 #include "core/plan/DumpPlans.h"
+#include "core/plan/InputSteps.h"
 #include "core/plan/XlaPasses.h"
 
 #include <cmath>
@@ -52,14 +53,22 @@ void printLastStep(std::ostream &stream, const proto::RunReport &report) {
 
 } // namespace
 
+Status requireConstantsBound(const PlanRequest &request, const Pipeline &pipeline) {
+  if (request.constants.empty() || std::ranges::any_of(pipeline, bindsInput))
+    return Done{};
+  return Error{"--constant has no effect here, since no passes run on an imported model. Leave it "
+               "out, or for a model that is no dump, give --preset or --pipeline too."};
+}
+
 Result<Plan> planOf(Workspace &workspace, const Arguments &arguments) {
-  if (!arguments.quantizing)
-    return planFrom(workspace, arguments.plan, arguments.from);
   PlanRequest request = arguments.plan;
-  if (request.empty())
+  if (arguments.quantizing && request.empty())
     request.target = "tflite";
-  STEPWELL_TRY(conversion, planFrom(workspace, request, arguments.from));
-  return planQuantizing(workspace, conversion, *arguments.quantizing, arguments.validation);
+  STEPWELL_TRY(plan, planFrom(workspace, request, arguments.from));
+  STEPWELL_CHECK(requireConstantsBound(request, plan.pipeline));
+  if (!arguments.quantizing)
+    return std::move(plan);
+  return planQuantizing(workspace, plan, *arguments.quantizing, arguments.validation);
 }
 
 Result<PipelineRun> runPipeline(Workspace &workspace, const Arguments &arguments,

@@ -14,6 +14,9 @@ struct PipelineRun {
   proto::RunReport report;
 };
 
+/// Refuses --constant if the pipeline that will run has no step for it.
+Status requireConstantsBound(const PlanRequest &request, const Pipeline &pipeline);
+
 /// The pipeline that the arguments ask for, for the model that is open.
 Result<Plan> planOf(Workspace &workspace, const Arguments &arguments);
 

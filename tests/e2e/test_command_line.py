@@ -156,6 +156,10 @@ class BadInput(CommandTest):
             (["run", DENSE, "--input", "x=1x9"], "?x8"),
             (["run", DENSE, "--input", "x=1x8:i32"], "f32"),
             (["run", DENSE, "--input", "x=axb"], "axb"),
+            ([DENSE, "--constant", "x=1"], "the window"),
+            (["inspect", DENSE, "--constant", "x=1"], "no effect"),
+            (["graph", DENSE, "--constant", "x=1", "-o", self.folder / "g.dot"], "no effect"),
+            (["run", MATMUL, MATMUL, "--constant", "x=1"], "no effect"),
         ]:
             with self.subTest(words):
                 self.assert_refused(words, cause)
