@@ -51,6 +51,27 @@ void printLastStep(std::ostream &stream, const proto::RunReport &report) {
          << std::flush;
 }
 
+/// The model without the branches that its constant inputs rule out. They are gone once it has been
+/// inlined. If the run lowers the model first, or never inlines it, this is the import.
+StepPtr withoutDeadBranches(const Outcome &outcome) {
+  for (const PipelineStep &done : outcome.steps) {
+    const std::string &pass = done.step->pass.name;
+    if (targetOf(pass) || hasRole(pass, proto::Role::LOWERS_MODEL))
+      break;
+    if (hasRole(pass, proto::Role::INLINES))
+      return done.step;
+  }
+  return outcome.root;
+}
+
+Status addModelWarnings(Workspace &workspace, const StepPtr &step, proto::RunReport &report) {
+  if (!mayHaveWarnings(step->summary))
+    return Done{};
+  STEPWELL_CHECK(workspace.fetchSnapshots(step));
+  addWorded(modelWarnings(*step->snapshot), report.mutable_notes());
+  return Done{};
+}
+
 } // namespace
 
 Status requireConstantsBound(const PlanRequest &request, const Pipeline &pipeline) {
@@ -98,10 +119,9 @@ Result<PipelineRun> runPipeline(Workspace &workspace, const Arguments &arguments
   proto::RunReport &report = run.report;
   addWorded(model->notes, report.mutable_notes());
   addWorded(run.plan.notes, report.mutable_notes());
-  if (mayHaveWarnings(model->root->summary)) {
-    STEPWELL_CHECK(workspace.fetchSnapshots(model->root));
-    addWorded(modelWarnings(*model->root->snapshot), report.mutable_notes());
-  }
+  const bool hasConstantInputs = std::ranges::any_of(run.plan.pipeline, bindsInput);
+  if (!hasConstantInputs)
+    STEPWELL_CHECK(addModelWarnings(workspace, model->root, report));
 
   auto add = [&](const StepPtr &step, const std::string &stage) {
     run.last = step;
@@ -127,6 +147,8 @@ Result<PipelineRun> runPipeline(Workspace &workspace, const Arguments &arguments
   const Outcome outcome{model->root, run.plan.pipeline, steps, run.plan.target};
   report.set_target(outcome.target ? outcome.target->name() : "");
   report.set_ok(outcome.reached());
+  if (hasConstantInputs)
+    STEPWELL_CHECK(addModelWarnings(workspace, withoutDeadBranches(outcome), report));
   addWorded(runWarnings(outcome), report.mutable_notes());
   if (asDump(*model) &&
       (model->root->summary.text_only() || std::ranges::any_of(steps, [](const PipelineStep &done) {

@@ -136,6 +136,24 @@ class HollowSuccess(DiagnosisTest):
         self.stepwell("validate", model, *options)
         self.assert_refused(["run", model, "--input", "x=2", "--constant", "gian=1"], "gain")
 
+    def test_no_note_on_training_ops_that_a_constant_rules_out(self):
+        text = f"""{VERSIONS} {{
+          func.func @main(%x: {ROWS}, %t: tensor<i1> {{stepwell.name = "training"}}) -> {ROWS} {{
+            %r = "tf.IfRegion"(%t) ({{
+              %g = "tf.ReluGrad"(%x, %x) : ({ROWS}, {ROWS}) -> {ROWS}
+              "tf.Yield"(%g) : ({ROWS}) -> ()
+            }}, {{
+              %n = "tf.Neg"(%x) : ({ROWS}) -> {ROWS}
+              "tf.Yield"(%n) : ({ROWS}) -> ()
+            }}) {{is_stateless = true}} : (tensor<i1>) -> {ROWS}
+            return %r : {ROWS}
+          }}
+        }}"""
+        model = self.write("model.mlir", text)
+        for value, trains in (("true", True), ("false", False)):
+            report = self.report("run", model, "--target", "hlo", "--constant", f"training={value}")
+            self.assertEqual("training mode" in " ".join(report["notes"]), trains, value)
+
 
 class Origins(DiagnosisTest):
     def test_the_audit_lists_an_origin_that_is_lost_by_merging(self):
