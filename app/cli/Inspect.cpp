@@ -91,6 +91,11 @@ proto::InspectReport reportOn(const ModelDescription &model, const std::vector<S
   *report.mutable_signatures() = info.signatures();
   *report.mutable_ops() = info.ops();
   addWorded(model.warnings, report.mutable_warnings());
+  if (const Step *last = audits.empty() ? nullptr : audits.back().step.get();
+      last && !last->succeeded() && !last->isDumped())
+    report.add_warnings(
+        std::format("Step {}, {}, {}, so the audit ends there. `stepwell run` says why.",
+                    audits.size() - 1, last->pass.name, toText(last->status)));
   *report.mutable_nodes() = info.nodes();
   *report.mutable_meta_graphs() = info.meta_graphs();
   if (info.has_tags())

@@ -25,6 +25,10 @@ class Reports(CommandTest):
         self.assertIn("Teleport", [op["op"] for op in info["ops"]])
         self.assertIn("Teleport", " ".join(info["warnings"]))
 
+    def test_inspect_says_that_its_pipeline_failed(self):
+        info = self.report("inspect", DENSE, "--pipeline", "tfxla-verify-legalization")
+        self.assertIn("tfxla-verify-legalization, failed", " ".join(info["warnings"]))
+
     def test_each_preset_reaches_its_target(self):
         for target, op in [
             ("hlo", "mhlo.convolution"),
