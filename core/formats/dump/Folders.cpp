@@ -3,6 +3,7 @@
 
 #include "core/base/Files.h"
 #include "core/base/Text.h"
+#include "core/formats/SavedModelFiles.h"
 #include "core/formats/dump/LogSteps.h"
 
 #include <charconv>
@@ -185,9 +186,7 @@ Result<std::vector<DumpModule>> mlirModules(const std::string &name,
 } // namespace
 
 bool isDumpFolder(const std::string &folder) {
-  std::error_code ignored;
-  if (fs::exists(fs::path(folder) / "saved_model.pb", ignored) ||
-      fs::exists(fs::path(folder) / "saved_model.pbtxt", ignored))
+  if (savedModelIn(folder))
     return false;
   const Content found = list(folder);
   return found.protos || !found.xla.empty() || !found.bridge.empty() || !found.tree.empty();

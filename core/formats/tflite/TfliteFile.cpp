@@ -191,9 +191,7 @@ void classify(proto::TfliteOperator &row, const tflite::Model &model, const Tens
               const Tensors &outputs, std::set<const Tensor *> &widened) {
   auto isHalf = [](const Tensor *tensor) { return tensor->type() == tflite::TensorType_FLOAT16; };
   auto isWeight = [&](const Tensor *tensor) {
-    return isQuantized(tensor) && tensor->buffer() != 0 &&
-           (hasIndex(model.buffers()->Get(tensor->buffer())->data(), 0) ||
-            model.buffers()->Get(tensor->buffer())->size() > 1);
+    return isQuantized(tensor) && tensor->buffer() != 0 && bytesOf(model, *tensor) > 0;
   };
   Tensors all = inputs;
   all.insert(all.end(), outputs.begin(), outputs.end());
