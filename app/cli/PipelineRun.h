@@ -30,8 +30,7 @@ Result<PipelineRun> runPipeline(Workspace &workspace, const Arguments &arguments
                                 std::ostream *stream, RunPurpose purpose,
                                 Detail detail = Detail::Snapshot);
 
-/// The verdict and the files written; or all of the report, as JSON. Returns the exit
-/// code.
+/// The verdict and the files written; or all of the report, as JSON. Returns the exit code.
 int printOutcome(std::ostream &stream, const proto::RunReport &report, bool json);
 
 } // namespace stepwell

@@ -1,4 +1,4 @@
-// The part of `inspect` that says what a TFLite file asks of a runtime.
+// The part of `inspect` and `run` that says what a TFLite file asks of a runtime.
 #include "app/cli/Runtime.h"
 
 #include "app/cli/LayerErrors.h"

@@ -84,8 +84,7 @@ std::vector<fs::path> graphsIn(const fs::path &folder) {
   return graphs;
 }
 
-/// A folder that is no model itself. In an archive, a lone model among other files will
-/// do.
+/// A folder that is no model itself. In an archive, a lone model among other files will do.
 Result<proto::ModelFile> recognizeLooseFiles(const fs::path &folder, bool unpacked) {
   constexpr size_t mostTried = 200;
   std::vector<fs::path> entries = entriesOf(folder);

@@ -32,7 +32,7 @@ bool mayHoldText(const google::protobuf::Descriptor &type) {
   return false;
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): no message of the protocol holds itself.
+// NOLINTNEXTLINE(misc-no-recursion): the messages of the protocol are only a few levels deep.
 void findInvalid(const Message &message, std::vector<Place> &found) {
   const google::protobuf::Reflection &access = *message.GetReflection();
   std::vector<const FieldDescriptor *> fields;

@@ -1,4 +1,4 @@
-// The first release that has each version of each builtin operator, and what TFLite Micro has.
+// The first release that has each version of each builtin operator.
 #include "core/formats/tflite/Versions.h"
 
 #include "core/base/Text.h"
