@@ -387,6 +387,17 @@ class Converted(TfliteTest):
         )
         self.assertIn("decides a shape, and is not a constant", str(report["causes"]))
 
+    def test_what_the_kernels_skip_or_refuse_is_declined(self):
+        tanh, unsorted = Model(), Model()
+        x = tanh.input(self.floats(3))
+        tanh.add("ADD", [x, x], "f4", None, "Add", fusedActivationFunction=4)
+        ids = unsorted.constant([1, 0, 2])
+        unsorted.add("SEGMENT_SUM", [unsorted.input(self.floats(3)), ids], "f4")
+        for model, reason in (tanh, "fused activation TANH"), (unsorted, "must be sorted"):
+            model.graph.tensors[-1].shape = [3]
+            path = self.write("m.tflite", model.content())
+            self.assertIn(reason, str(self.report("run", path, "--fix-time", 0, code=1)["causes"]))
+
 
 if __name__ == "__main__":
     unittest.main()

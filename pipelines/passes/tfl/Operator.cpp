@@ -32,9 +32,11 @@ static LogicalResult checkOp(const Operator &op) {
   TRY(op.require(op.op->getNumResults() > 0, "it has no result"));
   for (Type type : op.op->getResultTypes())
     TRY(op.require(holdsNumbers(type), "its result holds neither integers nor real numbers"));
-  // Of the quantized operators, only the LSTM has a tanh of its own.
-  const bool hasTanh =
-      !op.output().quantized() || op.op->getName().getStringRef().ends_with("lstm");
+  // The other kernels only clamp, and skip a fused tanh without a word.
+  const StringRef name = op.op->getName().stripDialect();
+  const bool hasTanh = name.ends_with("lstm") ||
+                       (!op.output().quantized() &&
+                        (name.ends_with("rnn") || name == "svdf" || name == "fully_connected"));
   return op.require(llvm::is_contained({"", "RELU", "RELU6", "RELU_N1_TO_1"}, op.activation()) ||
                         (hasTanh && op.activation() == "TANH"),
                     "it has the fused activation " + op.activation());

@@ -111,6 +111,8 @@ void addScatters(Lowerings &table) {
   table["sparse_to_dense"] = sparseToDense;
   table["segment_sum"] = [](Operator &op) -> FailureOr<Values> {
     const Sizes ids = TRY(op.integers(1));
+    TRY(op.require(llvm::is_sorted(ids) && (ids.empty() || ids.front() >= 0),
+                   "its ids must be sorted, and none may be negative"));
     return reduceSegments(op, ids.empty() ? 0 : ids.back() + 1,
                           op.arrays.number(op.encoding(0).storage, 0), operator+);
   };
