@@ -130,8 +130,9 @@ Modernized modernize(const PassCatalogue &catalogue, const Pipeline &passes) {
       current =
           row == previous ? Pipeline{} : toPipeline(successorsOf(catalogue, *pass, *row, changes));
     }
-    previous = row;
+    previous = entry.enabled ? row : nullptr;
     for (Entry &each : current) {
+      each.enabled = entry.enabled;
       if (each.pass())
         modernizeOptions(*each.pass(), changes);
       result.pipeline.push_back(std::move(each));
