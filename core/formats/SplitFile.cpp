@@ -43,11 +43,15 @@ std::string textOf(const FilePart &part, std::string_view mlir) {
   return std::string(part.line - 1, '\n').append(mlir.substr(part.begin, part.end - part.begin));
 }
 
+bool namesPart(std::string_view signature, const FilePart &part) {
+  return signature == part.name || signature.starts_with(part.name + '/');
+}
+
 Result<PartChoice> choosePart(const std::vector<FilePart> &parts, const std::string &signature) {
   std::vector<PartChoice> byFunction;
   std::vector<std::string> described;
   for (const FilePart &part : parts) {
-    if (signature == part.name || signature.starts_with(part.name + '/'))
+    if (namesPart(signature, part))
       return PartChoice{part, signature.substr(std::min(signature.size(), part.name.size() + 1))};
     if (std::ranges::count(part.functions, signature) > 0)
       byFunction.push_back({part, signature});

@@ -28,6 +28,9 @@ struct PartChoice {
   std::string function; ///< Empty if only the part is chosen.
 };
 
+/// Whether the signature is the part's name, alone or with a function of it.
+bool namesPart(std::string_view signature, const FilePart &part);
+
 /// `signature` is "part2", "part2/NAME", or the name of a function that just one part has.
 Result<PartChoice> choosePart(const std::vector<FilePart> &parts, const std::string &signature);
 

@@ -137,7 +137,7 @@ Result<InspectedModel> inspectSplitFile(EnginePool &engines, proto::ModelFile fi
                                         const std::optional<std::string> &signature,
                                         PlainCopies &copies, const Cancellation &cancel) {
   // Parts that do not clash are one module too, as they are to mlir-opt.
-  if (!signature || !signature->starts_with("part"))
+  if (std::ranges::none_of(parts, std::bind_front(namesPart, signature.value_or(""))))
     if (auto whole = inspectMlirText(engines, file, text, cancel);
         whole && (!whole->refusal || (whole->refusal->code == MessageCode::UnknownDialect &&
                                       signature.value_or("").empty()))) {

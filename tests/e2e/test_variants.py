@@ -137,8 +137,9 @@ class Texts(VariantTest):
         self.assertEqual(self.module(path, "--signature=part2"), self.module(alone))
 
     def test_parts_that_do_not_clash_open_whole(self):
-        text = "func.func @a() { return }\n// -----\nfunc.func @b() { return }\n"
+        text = "func.func @a() { return }\n// -----\nfunc.func @partition() { return }\n"
         path = self.write("split.mlir", text)
+        self.assertEqual(self.module(path, "--signature=partition").count("func.func"), 2)
         self.assertEqual(self.module(path).count("func.func"), 2)
         self.assertEqual(self.module(path, "--signature=part2").count("func.func"), 1)
 
