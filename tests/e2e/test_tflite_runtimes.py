@@ -54,7 +54,8 @@ class RuntimesTest(CommandTest):
             weights = model.constant(np.ones((2, 3), "i1"), (scales, 0))
             model.add("FULLY_CONNECTED", [x, weights, -1], "i1", (1.0, 0))
             model.model.operatorCodes[-1].version = 4
-            self.check(model.content(), "--runtime", "2.8", code=code)
+            report = self.check(model.content(), "--runtime", "2.8", code=code)
+            self.assertNotIn("refuses", str(report))
 
     def test_micro_checks_element_types_and_gives_its_resolver(self):
         for indices, code in [("i8", 1), ("i4", 0)]:

@@ -27,6 +27,16 @@ std::string versioned(const proto::TfliteOperator &op) {
                      hidesPerChannel(op) ? " with per-channel weights" : "");
 }
 
+/// Whether a release that is not known to run the operator may load it all the same.
+bool isInDoubt(const std::string &runtime, const proto::TfliteOperator &op) {
+  if (runtime == microRuntime || op.kind() != "builtin")
+    return false;
+  if (op.oldest_runtime().empty())
+    return rankOf(runtime) > rankOf(newestRelease);
+  return hidesPerChannel(op) &&
+         rankOf(firstRelease(op.op(), op.version()).release) <= rankOf(runtime);
+}
+
 std::string refusalBy(const std::string &runtime, const proto::TfliteOperator &op) {
   if (runtime == microRuntime)
     return refusalByMicro(op);
@@ -39,11 +49,11 @@ std::string refusalBy(const std::string &runtime, const proto::TfliteOperator &o
                : std::format("{} has no kernel for the custom op {}.", title, op.op());
   if (op.oldest_runtime().empty())
     return std::format("{} {} {}: no release up to {} has it.", title,
-                       rankOf(runtime) > rankOf(newestRelease) ? "may refuse" : "refuses",
-                       versioned(op), newestRelease);
+                       isInDoubt(runtime, op) ? "may refuse" : "refuses", versioned(op),
+                       newestRelease);
   if (rankOf(op.oldest_runtime()) <= rankOf(runtime))
     return "";
-  if (hidesPerChannel(op) && rankOf(firstRelease(op.op(), op.version()).release) <= rankOf(runtime))
+  if (isInDoubt(runtime, op))
     return std::format("{} may give wrong numbers for {} with per-channel weights, without an "
                        "error. Its version does not show them, and no release before {} is known "
                        "to be right.",
@@ -98,14 +108,17 @@ std::string verdictOn(const proto::TfliteReport &report) {
   if (report.runtime().empty())
     return needsOf(report);
   size_t refused = 0, total = 0;
+  bool certain = true;
   for (const proto::TfliteOperator &op : report.operators()) {
     total += op.count();
     refused += op.refusal().empty() ? 0 : op.count();
+    certain = certain && (op.refusal().empty() || !isInDoubt(report.runtime(), op));
   }
   const std::string title = runtimeTitle(report.runtime());
   if (refused == 0)
     return std::format("{} has a kernel for every operator.", title);
-  return std::format("{} refuses {} of {}.{}", title, refused, counted(total, "operator"),
+  return std::format("{} {} {} of {}.{}", title, certain ? "refuses" : "cannot be trusted with",
+                     refused, counted(total, "operator"),
                      report.runtime() == microRuntime ? "" : " " + needsOf(report));
 }
 
