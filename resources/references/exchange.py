@@ -28,7 +28,7 @@ def numbered(names: Sequence[str]) -> list[str]:
 def serve(modules: Sequence[str], run: Callable[..., dict[str, Any]]) -> None:
     """Calls run(runtime, model, signature, inputs), with the first of the modules that there is.
 
-    Inputs and outputs are arrays by name. Different outputs of one name are numbered().
+    Inputs and outputs are arrays by name. Those that share a name are numbered().
     """
     model, signature, folder, *ports = sys.argv[1:]
     runtime = import_first(modules)
@@ -36,7 +36,8 @@ def serve(modules: Sequence[str], run: Callable[..., dict[str, Any]]) -> None:
 
     input_names = [port[3:] for port in ports if port.startswith("in:")]
     output_names = [port[4:] for port in ports if port.startswith("out:")]
-    inputs = {name: np.load(Path(folder, f"in{at}.npy")) for at, name in enumerate(input_names)}
+    names = numbered(input_names)
+    inputs = {name: np.load(Path(folder, f"in{at}.npy")) for at, name in enumerate(names)}
     try:
         outputs = run(runtime, model, signature, inputs)
     except Exception as error:  # The runtimes' errors share no other base.

@@ -65,7 +65,7 @@ def run(runtime: Any, model: str, signature: str, inputs: dict[str, Any]) -> dic
     if len(details) != len(inputs):
         raise ValueError("Its interpreter cannot be given state, or an inner tensor.")
     # Inputs that have become constants come last. An exported step may have names of its own.
-    names = [detail["name"] or f"arg{at}" for at, detail in enumerate(details)]
+    names = numbered([detail["name"] or f"arg{at}" for at, detail in enumerate(details)])
     order = names if set(names) == set(inputs) else list(inputs)
     pairs = [(details[at]["index"], inputs[name]) for at, name in enumerate(order)]
     for index, array in pairs:

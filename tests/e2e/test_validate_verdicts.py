@@ -107,6 +107,14 @@ class Verdicts(OnnxTest):
         path = self.write("m.tflite", model.content())
         self.assertEqual(self.report("validate", path, "--constant=t0=3")["verdict"], "pass")
 
+    def test_inputs_of_tflite_may_share_a_name(self):
+        model = Model()
+        model.add("SUB", [model.input(np.ones(2, "f4")) for _ in "ab"], "f4", None, "Sub")
+        model.graph.tensors[0].name = model.graph.tensors[1].name = "x"
+        model.graph.tensors[-1].shape = (2,)
+        path = self.write("m.tflite", model.content())
+        self.assertEqual(self.report("validate", path)["verdict"], "pass")
+
     def test_outputs_of_tflite_may_share_a_name(self):
         model = Model()
         x = model.input(np.ones(8, "f4"))
