@@ -6,6 +6,7 @@
 #include "views/dialogs/Dialogs.h"
 #include "views/dialogs/Question.h"
 
+#include <QFileInfo>
 #include <QWidget>
 
 namespace stepwell {
@@ -69,7 +70,20 @@ void Restorer::locateModel(const Request &request) {
   chooseFile(window, tr("Locate the Model, or a SavedModel's saved_model.pb"), {},
              [this, request](const QString &path) {
                Request located = request;
-               located.saved.model = path.toStdString();
+               located.saved.model.path = path.toStdString();
+               if (located.saved.model.isComparison())
+                 locateSecondFile(located);
+               else
+                 checkModel(located);
+             });
+}
+
+void Restorer::locateSecondFile(const Request &request) {
+  chooseFile(window, tr("Locate the Second File of the Comparison"),
+             QFileInfo(toQt(request.saved.model.path)).path(),
+             [this, request](const QString &path) {
+               Request located = request;
+               located.saved.model.compareWith = path.toStdString();
                checkModel(located);
              });
 }

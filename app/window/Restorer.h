@@ -26,6 +26,7 @@ private:
   void checkPasses(const Request &request);
   void checkModel(const Request &request);
   void locateModel(const Request &request);
+  void locateSecondFile(const Request &request);
 
   Session &session;
   QWidget *window;

@@ -176,6 +176,25 @@ private slots:
     QVERIFY(selectedIr(later).contains("arith.ori"));
   }
 
+  void bothFilesOfAMovedComparisonAreLocated() {
+    Driver user;
+    const QString first = user.write("a.mlir", sumsTimesOne);
+    const QString second = user.write("b.mlir", QByteArray(sumsTimesOne).replace("xori", "ori"));
+    user.window.opener().open({.source = {first.toStdString(), second.toStdString()}});
+    user.waitUntilIdle();
+    user.trigger("save");
+    user.saveAs(user.path("work.stepwell"));
+    QVERIFY(QFile::rename(second, user.path("moved.mlir")));
+    Driver later;
+    later.open(user.path("work.stepwell"));
+    later.answer("Locate");
+    later.saveAs(first);
+    later.saveAs(user.path("moved.mlir"));
+    QVERIFY(later.window.session().model());
+    QCOMPARE(later.window.session().model()->source.compareWith,
+             user.path("moved.mlir").toStdString());
+  }
+
   void closingAsksAboutUnsavedChanges() {
     Driver user;
     const QString work = savedWork(user);
