@@ -9,7 +9,8 @@
 func.func @main(%x: tensor<f32>) {
   %v = "tf.VarHandleOp"() {container = "", shared_name = "sum",
                            stepwell.initial = dense<5.0> : tensor<f32>} : () -> !handle
-  %0 = "tf.ReadVariableOp"(%v) : (!handle) -> tensor<f32>
+  %same = "tf.VarHandleOp"() {container = "", shared_name = "sum"} : () -> !handle
+  %0 = "tf.ReadVariableOp"(%same) : (!handle) -> tensor<f32>
   %1 = "tf.AddV2"(%0, %x) : (tensor<f32>, tensor<f32>) -> tensor<f32>
   "tf.AssignVariableOp"(%v, %1) : (!handle, tensor<f32>) -> ()
   return

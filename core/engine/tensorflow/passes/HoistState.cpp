@@ -35,8 +35,9 @@ Variables findVariables(ModuleOp module, func::FuncOp entry) {
   auto add = [&](const std::string &name, Value handle, ElementsAttr initial) -> Variable & {
     Variable &variable = variables[name];
     variable.handles.push_back(handle);
-    variable.initial = initial;
-    variable.type = initial ? initial.getType() : heldBy(handle.getType());
+    // Of several handles to one variable, only one may know its value.
+    variable.initial = initial ? initial : variable.initial;
+    variable.type = variable.initial ? variable.initial.getType() : heldBy(handle.getType());
     return variable;
   };
   SymbolTable symbols(module);
