@@ -22,6 +22,9 @@ add_compile_options(-O2 -Wall -Wextra -Werror -Wno-missing-designated-field-init
 add_compile_options("SHELL:-Xclang -fno-pch-timestamp")
 include_directories(${PROJECT_SOURCE_DIR})
 
+# moc needs no header but the one that it is given, and takes a second to read those of protobuf.
+set(CMAKE_AUTOMOC_INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR})
+
 find_program(CCACHE ccache)
 if(CCACHE)
   set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE} sloppiness=pch_defines,time_macros)

@@ -9,7 +9,9 @@ target_link_libraries(stepwell_engine_process PUBLIC stepwell_base stepwell_prot
 function(stepwell_engine_objects target mlir)
   add_library(${target} OBJECT ${common_sources} ${ARGN})
   add_dependencies(${target} entry_pass_declarations)
-  target_link_libraries(${target} PUBLIC stepwell_engine_process ${mlir})
+  # The loader searches libraries in this order, for each of TensorFlow's 200,000 symbols. With the
+  # 80 libraries of Abseil in front, an engine takes twice as long to start.
+  target_link_libraries(${target} PUBLIC ${mlir} stepwell_engine_process)
   target_precompile_headers(${target} PRIVATE
     <format> <core/protocol/Engine.pb.h> <mlir/Dialect/Func/IR/FuncOps.h> <mlir/IR/BuiltinOps.h>
     <mlir/Pass/Pass.h> <mlir/Pass/PassManager.h>)
