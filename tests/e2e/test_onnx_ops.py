@@ -6,7 +6,7 @@ import unittest
 from typing import Any
 
 import numpy as np
-from commands import ROOT, STEPWELL
+from commands import NO_FIXES, ROOT, STEPWELL
 from onnx import helper, numpy_helper
 from onnx_models import OnnxTest, parse
 
@@ -156,6 +156,26 @@ class DrawnLayersTest(OnnxTest):
             other = bytes_of("u1", 6), np.float32(0.0317), np.uint8(9)
             self.add(op, x, *given, *other, *made, domain="com.microsoft")
         self.check_all()
+
+    def test_zero_points_of_few_bits_are_packed_only_as_bytes(self) -> None:
+        stored = self.random.integers(0, 256, (3, 2, 8)).astype("u1")
+        fields: Any = {"domain": "com.microsoft", "K": 32, "N": 3, "bits": 4, "block_size": 16}
+        for zeros in (np.array([0x78, 0x96, 0x59], "u1"), np.linspace(6, 9, 6, dtype="f4")):
+            scales = self.random.uniform(0.01, 0.1, 6).astype("f4")
+            self.add("MatMulNBits", self.floats(2, 32), stored, scales, zeros, **fields)
+        self.check_all()
+
+    def test_a_packed_table_to_gather_from_is_a_blocker(self) -> None:
+        model = parse(
+            """g (int64[2] x) => (float[2, 16] y) {
+                y = com.microsoft.GatherBlockQuantized<block_size = 16>(table, x, scales)
+            }""",
+            table=np.ones((4, 8), "u1"),
+            scales=self.floats(4, 1),
+        )
+        report = self.report("run", self.store(model), NO_FIXES, code=1)
+        ops = [blocker["op"] for blocker in report["blockers"]]
+        self.assertIn("onnx.com.microsoft.GatherBlockQuantized", ops)
 
 
 class GraphsTest(OnnxTest):

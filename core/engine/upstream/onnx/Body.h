@@ -14,7 +14,12 @@ public:
   using Names = std::vector<std::string>;
   using Attributes = std::vector<onnx::AttributeProto>;
 
-  explicit Body(const onnx::NodeProto &node) : node(node) {}
+  /// `types` has one for each input of the node, and must outlive this.
+  Body(const onnx::NodeProto &node, const std::vector<onnx::TypeProto> &types)
+      : node(node), types(types) {}
+
+  /// The element type of an input that the node has; UNDEFINED if ONNX has inferred none.
+  int32_t typeOf(int position) const { return types[position].tensor_type().elem_type(); }
 
   // What the body does not read of its node, it does not handle.
   std::string in(int position);
@@ -43,6 +48,7 @@ public:
 private:
   const onnx::AttributeProto *find(const std::string &name);
 
+  const std::vector<onnx::TypeProto> &types;
   onnx::FunctionProto function;
   std::set<std::string> attributesRead;
   std::set<int> inputsRead;

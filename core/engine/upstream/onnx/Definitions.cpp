@@ -226,8 +226,17 @@ Names fewBitsProduct(Body &b) {
     return b("Reshape", {numbers, b.list({width, blocks, -1})});
   };
   const Name stored = byBlock(unpacked(b, b.in(1), bits, width));
-  const Name zeros = b.in(3).empty() ? b.constant(1 << (bits - 1), stored)
-                                     : byBlock(first(blocks, unpacked(b, b.in(3), bits, width)));
+  Name zeros;
+  if (b.in(3).empty()) {
+    zeros = b.constant(1 << (bits - 1), stored);
+  } else if (const int32_t type = b.typeOf(3); type == onnx::TensorProto::UINT8) {
+    zeros = byBlock(first(blocks, unpacked(b, b.in(3), bits, width)));
+  } else {
+    // Zero points that are floats are not packed.
+    b.require(type == f32 || type == onnx::TensorProto::FLOAT16 ||
+              type == onnx::TensorProto::BFLOAT16);
+    zeros = byBlock(b.cast(b.in(3), f32));
+  }
   const Name scaled =
       b("Mul", {b("CastLike", {b("Sub", {stored, zeros}), b.in(2)}), byBlock(b.in(2))});
   const Name weights = first(depth, b("Reshape", {scaled, b.list({width, -1})}));
@@ -235,9 +244,10 @@ Names fewBitsProduct(Body &b) {
 }
 
 Names gatherQuantized(Body &b) {
-  // A table of uint8 holds several numbers in each byte. That of 4-bit integers is what tools
-  // write.
-  b.require(b.integer("bits", 4) == 4);
+  // A table of uint8 holds several numbers in each byte, which DequantizeLinear would not unpack.
+  const int32_t type = b.in(0).empty() ? onnx::TensorProto::UNDEFINED : b.typeOf(0);
+  b.require(b.integer("bits", 4) == 4 &&
+            (type == onnx::TensorProto::INT4 || type == onnx::TensorProto::UINT4));
   const Name table = b("DequantizeLinear", {b.in(0), b.in(2), b.in(3)},
                        {named("axis", b.integer("quantize_axis", 1)),
                         named("block_size", b.integer("block_size", 128))});
@@ -310,8 +320,9 @@ const Definition *definitionFor(const onnx::NodeProto &node) {
 
 bool hasOwnDefinition(const onnx::NodeProto &node) { return definitionFor(node) != nullptr; }
 
-std::optional<onnx::FunctionProto> ownDefinitionOf(const onnx::NodeProto &node) {
-  Body body(node);
+std::optional<onnx::FunctionProto> ownDefinitionOf(const onnx::NodeProto &node,
+                                                   const std::vector<onnx::TypeProto> &inputs) {
+  Body body(node, inputs);
   return hasOwnDefinition(node) ? body.finish((*definitionFor(node))(body)) : std::nullopt;
 }
 

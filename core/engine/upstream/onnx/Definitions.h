@@ -4,14 +4,17 @@
 #include "onnx/onnx_pb.h"
 
 #include <optional>
+#include <vector>
 
 namespace stepwell {
 
 /// Whether there is a body for some nodes of this operator.
 bool hasOwnDefinition(const onnx::NodeProto &node);
 
-/// Nothing if the node has an attribute, an input or an output that the body does not handle. The
-/// body holds for any types and shapes, since ONNX infers none behind such a node.
-std::optional<onnx::FunctionProto> ownDefinitionOf(const onnx::NodeProto &node);
+/// Nothing if the node has an attribute, an input or an output that the body does not handle.
+/// `inputs` has the type of each input. ONNX infers no types behind such a node, so a body relies
+/// only on those of its weights.
+std::optional<onnx::FunctionProto> ownDefinitionOf(const onnx::NodeProto &node,
+                                                   const std::vector<onnx::TypeProto> &inputs);
 
 } // namespace stepwell

@@ -153,8 +153,9 @@ std::string faultOf(const onnx::NodeProto &node, const onnx::ModelProto &model) 
 std::optional<onnx::ModelProto> definitionOf(const onnx::NodeProto &node,
                                              const std::vector<onnx::TypeProto> &inputs,
                                              const onnx::ModelProto &model) {
-  const std::optional<onnx::FunctionProto> found =
-      hasOwnDefinition(node) ? ownDefinitionOf(node) : standardDefinitionOf(node, inputs, model);
+  const std::optional<onnx::FunctionProto> found = hasOwnDefinition(node)
+                                                       ? ownDefinitionOf(node, inputs)
+                                                       : standardDefinitionOf(node, inputs, model);
   if (!found)
     return std::nullopt;
   const onnx::FunctionProto &function = *found;
