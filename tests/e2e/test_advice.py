@@ -96,6 +96,18 @@ class HollowSuccess(DiagnosisTest):
         x = self.floats(2)
         self.assert_outputs(self.execute(self.compile(GRAPH, "--output", 5), x), [-np.abs(x)])
 
+    def test_an_output_is_what_the_function_returns_or_a_layer_of_that_name(self):
+        pair = "tensor<2xf32>, tensor<2xf32>"
+        text = (
+            GRAPH.replace("tf_executor.graph", "%g:2 = tf_executor.graph")
+            .replace("(%x: tensor<2xf32>)", f"(%x: tensor<2xf32>) -> ({pair})")
+            .replace("tf_executor.fetch", f'loc("minus:1") tf_executor.fetch %a, %n : {pair}')
+            .replace("return", f"return %g#1, %g#0 : {pair}")
+        )
+        x = self.floats(2)
+        program = self.compile(text, "--output", "result1", "--output", "minus:1")
+        self.assert_outputs(self.execute(program, x), [np.abs(x), -np.abs(x)])
+
     def test_nothing_is_exported(self):
         text = SOFTMAX.replace("@main", "private @main")
         options = ["--pipeline", "symbol-dce", "--target", "llvm"]

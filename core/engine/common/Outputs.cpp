@@ -15,10 +15,25 @@ using namespace mlir;
 namespace stepwell {
 namespace {
 
+/// The function's graph, if only the return follows it. Else null.
+Operation *soleGraphOf(func::FuncOp function) {
+  Operation *graph = graphOf(function);
+  return graph && graph->getNextNode() == &function.front().back() ? graph : nullptr;
+}
+
 /// The block that holds the function's ops.
 Block &bodyOf(func::FuncOp function) {
-  Operation *graph = graphOf(function);
+  Operation *graph = soleGraphOf(function);
   return graph ? graph->getRegion(0).front() : function.front();
+}
+
+/// The value in that block which the function returns. It may reorder what its graph fetches.
+Value returnedAt(func::FuncOp function, unsigned position) {
+  const Value returned = function.front().back().getOperand(position);
+  const auto result = dyn_cast<OpResult>(returned);
+  return result && result.getOwner() == soleGraphOf(function)
+             ? bodyOf(function).back().getOperand(result.getResultNumber())
+             : returned;
 }
 
 Result<Value> findOutput(func::FuncOp entry, StringRef name) {
@@ -26,7 +41,7 @@ Result<Value> findOutput(func::FuncOp entry, StringRef name) {
   std::vector<std::string> known;
   for (unsigned i = 0; i < entry.getNumResults(); ++i)
     if (known.emplace_back(outputName(entry, i)) == name)
-      return body.back().getOperand(i);
+      return returnedAt(entry, i);
   auto [place, port] = name.rsplit(':');
   unsigned result = 0;
   if (port.getAsInteger(10, result))
@@ -36,9 +51,12 @@ Result<Value> findOutput(func::FuncOp entry, StringRef name) {
     const std::string layer = layerOf(op.getLoc());
     if (!layer.empty())
       known.push_back(layer);
-    if (result < op.getNumResults() && !isControl(op.getResult(result)) &&
-        (layer == place || StringRef(sourceOf(op.getLoc())).rsplit(':').second == place))
-      found = op.getResult(result);
+    // A layer's own name may end in a colon and a number, as the names of tensors do.
+    const unsigned index = layer == name ? 0 : result;
+    if (index < op.getNumResults() && !isControl(op.getResult(index)) &&
+        (layer == name || layer == place ||
+         StringRef(sourceOf(op.getLoc())).rsplit(':').second == place))
+      found = op.getResult(index);
   }
   if (found)
     return found;
@@ -65,7 +83,7 @@ SmallVector<Value> fetch(Operation *graph, ArrayRef<Value> values) {
 
 bool fetchesNothing(ModuleOp module) {
   const SmallVector<func::FuncOp> functions = callableFunctions(module);
-  return functions.size() == 1 && graphOf(functions[0]) &&
+  return functions.size() == 1 && soleGraphOf(functions[0]) &&
          bodyOf(functions[0]).back().getNumOperands() == 0 &&
          !llvm::hasSingleElement(bodyOf(functions[0]));
 }
@@ -83,7 +101,7 @@ Status chooseOutputs(ModuleOp module, StringRef function, ArrayRef<std::string> 
     values.push_back(value);
     attributes.push_back(portAttributes(module, StringRef(name)));
   }
-  Operation *graph = graphOf(entry);
+  Operation *graph = soleGraphOf(entry);
   entry.front().back().setOperands(graph ? fetch(graph, values) : values);
   if (graph)
     graph->erase();
