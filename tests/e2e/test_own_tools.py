@@ -113,6 +113,10 @@ class OwnTools(CommandTest):
             ],
         )
 
+    def test_an_output_is_chosen_in_custom_syntax(self) -> None:
+        words = ["run", self.whole, *OWN, "--output", "first", "--pipeline", "abacus-to-arith,cse"]
+        self.assertEqual(self.stepwell(*words, "-o", "-").stdout.count("arith.addi"), 1)
+
     def test_blockers_have_their_origins_and_a_fix_in_the_tool(self) -> None:
         words = ["run", self.whole, *OWN, "--pipeline", "cse", "--target", "linalg"]
         report = self.report(*words, code=1)

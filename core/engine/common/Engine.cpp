@@ -174,8 +174,13 @@ Status Engine::import(const proto::ImportRequest &request, proto::Response &resp
                        : parsed.path == pathToRead(file, file.path())
                            ? std::move(parsed.module)
                            : readModule(file, context, weights));
+  return keepImported(std::move(module), request, response);
+}
+
+Status Engine::keepImported(OwningOpRef<ModuleOp> module, const proto::ImportRequest &request,
+                            proto::Response &response) {
   if (const auto &outputs = request.options().outputs();
-      file.format() == proto::MLIR && !outputs.empty())
+      request.file().format() == proto::MLIR && !outputs.empty())
     STEPWELL_CHECK(chooseOutputs(*module, request.options().signature(),
                                  std::vector<std::string>(outputs.begin(), outputs.end())));
   const OwningOpRef<ModuleOp> converted = stablehloCopyOf(*module);

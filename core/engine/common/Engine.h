@@ -48,6 +48,10 @@ protected:
   /// Takes the module in, and answers with its id, its summary and whether it differs from
   /// `before`. If it does, its snapshot comes too, unless the request is for a summary only.
   Status keep(Kept made, Kept *before, proto::Response &response);
+  /// The same for a model's module. MLIR first gets the outputs that the request chooses, and the
+  /// answer has the entry's signature.
+  Status keepImported(mlir::OwningOpRef<mlir::ModuleOp> module, const proto::ImportRequest &request,
+                      proto::Response &response);
 
   mlir::MLIRContext context{mlir::MLIRContext::Threading::DISABLED};
   Weights weights;

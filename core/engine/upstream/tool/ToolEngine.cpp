@@ -78,9 +78,7 @@ private:
     }
     case proto::Request::kImportModel: {
       STEPWELL_TRY(module, read(request.import_model().file()));
-      if (func::FuncOp entry = findEntry(*module, request.import_model().options().signature()))
-        *response.mutable_info()->add_signatures() = describeFunction(entry);
-      return keep({std::move(module)}, nullptr, response);
+      return keepImported(std::move(module), request.import_model(), response);
     }
     case proto::Request::kParse: {
       STEPWELL_TRY(output, toGeneric({}, request.parse()));
