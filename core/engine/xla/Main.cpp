@@ -6,10 +6,12 @@
 #include "core/engine/xla/Reading.h"
 #include "core/engine/xla/Snapshots.h"
 #include "core/protocol/Conventions.h"
+#include "core/protocol/PlainCopy.h"
 #include "core/protocol/Summaries.h"
 
 #include <fstream>
 #include <map>
+#include <utility>
 
 namespace stepwell::hlo {
 namespace {
@@ -54,12 +56,17 @@ public:
   Status dispatch(const proto::Request &request, proto::Response &response) {
     switch (request.kind_case()) {
     case proto::Request::kInspect: {
+      inspected = {};
       STEPWELL_TRY(module, readModel(request.inspect()));
       *response.mutable_info() = describe(module);
+      inspected = {pathToRead(request.inspect(), request.inspect().path()), std::move(module)};
       return Done{};
     }
     case proto::Request::kImportModel: {
       const proto::ModelFile &file = request.import_model().file();
+      Inspected parsed = std::exchange(inspected, {});
+      if (parsed.module.hlo && parsed.path == pathToRead(file, file.path()))
+        return keep(std::move(parsed.module), response);
       return keep(readModel(file), response);
     }
     case proto::Request::kEvaluate: {
@@ -171,6 +178,12 @@ private:
 
   std::map<uint64_t, Kept> modules;
   uint64_t lastId = 0;
+
+  /// The file that was inspected last, which the import that follows need not parse again.
+  struct Inspected {
+    std::string path;
+    Module module;
+  } inspected;
 };
 
 } // namespace
