@@ -8,6 +8,12 @@ using namespace mlir;
 
 namespace stepwell {
 
+std::vector<Operation *> opsByPosition(Operation *root) {
+  std::vector<Operation *> ops;
+  root->walk<WalkOrder::PreOrder>([&](Operation *op) { ops.push_back(op); });
+  return ops;
+}
+
 /// The op's own location within a mark. Parsing drops it if it is unknown.
 static Location markedLocation(FusedLoc mark) {
   for (Location part : mark.getLocations())

@@ -12,6 +12,9 @@ using Positions = llvm::SmallVector<uint32_t, 2>;
 /// By an op's own position. Empty for a module that came from no other.
 using Origins = std::vector<Positions>;
 
+/// The op and all that it holds, by position.
+std::vector<mlir::Operation *> opsByPosition(mlir::Operation *root);
+
 /// The file of a mark that another program can print. Its line is the op's position plus one.
 inline constexpr llvm::StringLiteral markFile = "stepwell-op";
 

@@ -11,12 +11,6 @@ using namespace mlir;
 namespace stepwell {
 namespace {
 
-std::vector<Operation *> inPrintOrder(ModuleOp module) {
-  std::vector<Operation *> ops;
-  module->walk<WalkOrder::PreOrder>([&](Operation *op) { ops.push_back(op); });
-  return ops;
-}
-
 std::vector<Operation *> childrenOf(Operation *op) {
   std::vector<Operation *> children;
   for (Region &region : op->getRegions())
@@ -77,8 +71,8 @@ void match(Operation *before, const Names &oldNames, Operation *after, const Nam
 } // namespace
 
 Origins keepLocations(ModuleOp original, ParsedText printed, ParsedText edited) {
-  const std::vector<Operation *> located = inPrintOrder(original),
-                                 reread = inPrintOrder(printed.module);
+  const std::vector<Operation *> located = opsByPosition(original),
+                                 reread = opsByPosition(printed.module);
   if (located.size() != reread.size())
     return {};
   DenseMap<Operation *, uint32_t> positions;
@@ -88,7 +82,7 @@ Origins keepLocations(ModuleOp original, ParsedText printed, ParsedText edited) 
   match(printed.module, Names(printed.text), edited.module, Names(edited.text), twins);
 
   Origins origins;
-  for (Operation *op : inPrintOrder(edited.module)) {
+  for (Operation *op : opsByPosition(edited.module)) {
     Positions &from = origins.emplace_back();
     Operation *twin = twins.lookup(op);
     if (twin == nullptr)

@@ -73,8 +73,7 @@ Result<PrintedModule> printInCustomSyntax(const Program &program, ModuleOp modul
                                    numberedText(module, weights)));
   if (answer.exitCode != 0)
     return firstErrorIn(answer.log);
-  std::vector<Operation *> ops;
-  module->walk<WalkOrder::PreOrder>([&](Operation *op) { ops.push_back(op); });
+  const std::vector<Operation *> ops = opsByPosition(module);
 
   PrintedModule printed;
   std::vector<Line> lines;

@@ -183,8 +183,7 @@ private:
   }
 
   void report(const ProgramOutput &output, ModuleOp input, proto::Response &response) const {
-    std::vector<Operation *> ops;
-    input->walk<WalkOrder::PreOrder>([&](Operation *op) { ops.push_back(op); });
+    const std::vector<Operation *> ops = opsByPosition(input);
     bool explained = false;
     for (proto::Diagnostic &diagnostic : readDiagnostics(output.log)) {
       if (!diagnostic.ops().empty() && diagnostic.ops(0) < ops.size())
