@@ -2,6 +2,7 @@
 // decomposition and a triangular solve. It has none for LU, which becomes a loop.
 #include "core/base/Text.h"
 #include "core/engine/common/Diagnostics.h"
+#include "core/engine/common/Printing.h"
 #include "core/engine/tensorflow/passes/Passes.h"
 #include "core/engine/tensorflow/passes/stablehlo/Splice.h"
 #include "pipelines/passes/shared/MessageCodes.h"
@@ -159,13 +160,6 @@ constexpr Routine routines[]{{"lapack_[sd]getrf_ffi", luText},
                              {"lapack_[sdcz]potrf_ffi", choleskyText},
                              {"lapack_[sdcz]trsm_ffi", solveText}};
 
-std::string typeText(Type type) {
-  std::string text;
-  llvm::raw_string_ostream stream(text);
-  type.print(stream);
-  return text;
-}
-
 /// LAPACK's flags are letters.
 char flagOf(Operation *call, StringRef name) {
   for (const char *attribute : {"mhlo.backend_config", "backend_config"})
@@ -195,14 +189,14 @@ std::string textFor(Operation *call, ShapedType matrices, std::string text) {
       {"$S", "tensor<$Bx$Mx$Nx$T>"},
       {"$I", "tensor<$Bx$Mx$Nxi32>"},
       {"$F", "tensor<$Bx$Mx$Nxi1>"},
-      {"$A", typeText(matrices)},
-      {"$T", typeText(matrices.getElementType())},
+      {"$A", printed(matrices)},
+      {"$T", printed(matrices.getElementType())},
       {"$B", std::to_string(matrices.getNumElements() / rows / columns)},
       {"$M", std::to_string(rows)},
       {"$N", std::to_string(columns)},
       {"$K", std::to_string(std::min(rows, columns))}};
   for (auto [position, type] : llvm::enumerate(call->getResultTypes()))
-    words.emplace_back(std::format("$R{}", position), typeText(type));
+    words.emplace_back(std::format("$R{}", position), printed(type));
   for (const auto &[word, meaning] : words)
     replaceAll(text, word, meaning);
   return text;
