@@ -28,13 +28,8 @@ std::string nameOf(func::FuncOp function, DictionaryAttr attributes, StringRef l
       if (auto key = dyn_cast<StringAttr>(path[path.size() - 1]))
         return key.str();
   }
-  auto entry = function->getAttrOfType<DictionaryAttr>("tf.entry_function");
-  if (auto joined = entry ? entry.getAs<StringAttr>(list) : nullptr) {
-    SmallVector<StringRef> nodes;
-    joined.getValue().split(nodes, ',', -1, /*KeepEmpty=*/false);
-    if (position < nodes.size())
-      return nodes[position].str();
-  }
+  if (const SmallVector<StringRef> nodes = tensorNames(function, list); position < nodes.size())
+    return nodes[position].str();
   return stem.str() + std::to_string(position);
 }
 
@@ -75,6 +70,14 @@ func::FuncOp findEntry(ModuleOp module, StringRef name) {
 
 bool isBound(func::FuncOp function, unsigned argument) {
   return function.getArgAttr(argument, "tf_saved_model.bound_input") != nullptr;
+}
+
+SmallVector<StringRef> tensorNames(func::FuncOp function, StringRef list) {
+  const auto entry = function->getAttrOfType<DictionaryAttr>("tf.entry_function");
+  SmallVector<StringRef> found;
+  if (auto joined = entry ? entry.getAs<StringAttr>(list) : nullptr)
+    joined.getValue().split(found, ',', -1, /*KeepEmpty=*/false);
+  return found;
 }
 
 std::string inputName(func::FuncOp function, unsigned argument) {

@@ -19,6 +19,9 @@ mlir::func::FuncOp findEntry(mlir::ModuleOp module, llvm::StringRef name);
 
 /// Whether the argument stands for a SavedModel's variable or asset, and so is no input.
 bool isBound(mlir::func::FuncOp function, unsigned argument);
+/// The list "inputs" or "outputs" of tf.entry_function, in which a graph or a flatbuffer names its
+/// tensors. Empty if the function has none.
+llvm::SmallVector<llvm::StringRef> tensorNames(mlir::func::FuncOp function, llvm::StringRef list);
 std::string inputName(mlir::func::FuncOp function, unsigned argument);
 std::string outputName(mlir::func::FuncOp function, unsigned result);
 /// Writes those names into nameAttribute, where they stay if arguments or results come and go.

@@ -24,14 +24,6 @@ OwningOpRef<ModuleOp> FlatBufferToMlir(std::string_view buffer, MLIRContext *con
 
 namespace stepwell {
 
-SmallVector<StringRef> tensorNames(func::FuncOp function, StringRef list) {
-  const auto entry = function->getAttrOfType<DictionaryAttr>("tf.entry_function");
-  SmallVector<StringRef> found;
-  if (auto joined = entry ? entry.getAs<StringAttr>(list) : nullptr)
-    joined.getValue().split(found, ',', -1, /*KeepEmpty=*/false);
-  return found;
-}
-
 static void nameAfterTensors(func::FuncOp function) {
   MLIRContext *context = function.getContext();
   if (const auto inputs = tensorNames(function, "inputs");

@@ -4,7 +4,6 @@
 #include "core/base/Result.h"
 #include "core/protocol/Engine.pb.h"
 
-#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/OwningOpRef.h"
 
@@ -15,8 +14,5 @@ Result<mlir::OwningOpRef<mlir::ModuleOp>> importTflite(const proto::ModelFile &f
                                                        mlir::MLIRContext &context);
 Result<mlir::OwningOpRef<mlir::ModuleOp>> fromFlatbuffer(std::string_view content,
                                                          mlir::MLIRContext &context);
-
-/// What a flatbuffer calls the function's "inputs" or "outputs".
-llvm::SmallVector<llvm::StringRef> tensorNames(mlir::func::FuncOp function, llvm::StringRef list);
 
 } // namespace stepwell
