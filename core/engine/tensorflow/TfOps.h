@@ -13,6 +13,11 @@ inline bool isReferenceVariable(mlir::Operation *op) {
   return isNamed(op, "tf.VariableV2") || isNamed(op, "tf.Variable");
 }
 
+/// Either kind of variable.
+inline bool isVariableOp(mlir::Operation *op) {
+  return isReferenceVariable(op) || isNamed(op, "tf.VarHandleOp");
+}
+
 /// Whether the type is a tensor of `!tf_type.f32ref` or its like.
 bool isReference(mlir::Type type);
 bool isResource(mlir::Type type);

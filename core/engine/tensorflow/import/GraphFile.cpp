@@ -2,12 +2,14 @@
 #include "core/engine/tensorflow/import/GraphFile.h"
 
 #include "core/base/Files.h"
+#include "core/base/Text.h"
 #include "core/protocol/PlainCopy.h"
 #include "core/protocol/TextProto.h"
 
 #include "tensorflow/core/framework/types.h"
 #include "tensorflow/core/protobuf/saved_model.pb.h"
 
+#include <array>
 #include <filesystem>
 #include <format>
 #include <fstream>
@@ -162,6 +164,11 @@ tensorflow::GraphDebugInfo withNamedTraces(tensorflow::GraphDebugInfo info) {
 
 bool isVariable(const tensorflow::NodeDef &node) {
   return node.op() == "VarHandleOp" || node.op() == "VariableV2" || node.op() == "Variable";
+}
+
+bool mayWriteVariable(const tensorflow::NodeDef &node) {
+  constexpr std::array writers{"*Assign*", "*Apply*", "*Scatter*", "*CountUpTo"};
+  return matchesAny(writers, node.op());
 }
 
 } // namespace stepwell

@@ -47,5 +47,7 @@ tensorflow::DataType dataTypeOf(const std::string &name);
 tensorflow::GraphDebugInfo withNamedTraces(tensorflow::GraphDebugInfo info);
 
 bool isVariable(const tensorflow::NodeDef &node);
+/// By the name of its op, so a scatter into a plain tensor counts too.
+bool mayWriteVariable(const tensorflow::NodeDef &node);
 
 } // namespace stepwell

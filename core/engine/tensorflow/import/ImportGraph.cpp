@@ -51,7 +51,7 @@ std::map<std::string, tensorflow::TensorProto> initialValues(const GraphDef &gra
 std::vector<mlir::Operation *> graphVariables(mlir::ModuleOp module) {
   std::vector<mlir::Operation *> ops;
   module.walk([&](mlir::Operation *op) {
-    if (isReferenceVariable(op) || isNamed(op, "tf.VarHandleOp"))
+    if (isVariableOp(op))
       ops.push_back(op);
   });
   return ops;
@@ -62,9 +62,8 @@ void attachInitialValues(mlir::ModuleOp module, const GraphDef &graph,
                          const std::map<std::string, tensorflow::TensorProto> &values) {
   std::set<std::string> written;
   for (const NodeDef &node : graph.node())
-    for (const char *writer : {"Assign", "Apply", "Scatter", "CountUpTo"})
-      if (node.op().find(writer) != std::string::npos)
-        written.insert(node.input().begin(), node.input().end());
+    if (mayWriteVariable(node))
+      written.insert(node.input().begin(), node.input().end());
   mlir::Builder builder(module.getContext());
   for (mlir::Operation *op : graphVariables(module)) {
     auto value = values.find(layerOf(op->getLoc()));

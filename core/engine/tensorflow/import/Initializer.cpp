@@ -1,12 +1,10 @@
 // Cuts a SavedModel's initializer down to the part that sets variables.
 #include "core/engine/tensorflow/import/Initializer.h"
 
-#include "core/base/Text.h"
 #include "core/engine/tensorflow/import/GraphFile.h"
 
 #include "tensorflow/cc/saved_model/constants.h"
 
-#include <array>
 #include <map>
 
 namespace stepwell {
@@ -14,9 +12,6 @@ namespace {
 
 using tensorflow::NodeDef;
 using Nodes = google::protobuf::RepeatedPtrField<NodeDef>;
-
-constexpr std::array variableWriters{"*Assign*", "*Apply*", "*Scatter*", "CountUpTo",
-                                     "ResourceCountUpTo"};
 
 /// Whether one of the nodes, or of the functions that they call, writes a variable.
 bool writesVariables(std::vector<const NodeDef *> pending,
@@ -32,7 +27,7 @@ bool writesVariables(std::vector<const NodeDef *> pending,
   while (!pending.empty()) {
     const NodeDef &node = *pending.back();
     pending.pop_back();
-    if (matchesAny(variableWriters, node.op()))
+    if (mayWriteVariable(node))
       return true;
     call(node.op());
     for (const auto &[name, value] : node.attr()) {

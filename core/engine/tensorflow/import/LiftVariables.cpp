@@ -19,7 +19,7 @@ SmallVector<Operation *> variableOps(ModuleOp module) {
   SmallVector<Operation *> ops;
   for (func::FuncOp function : callableFunctions(module))
     function->walk([&](Operation *op) {
-      if (isNamed(op, "tf.VarHandleOp") || isReferenceVariable(op))
+      if (isVariableOp(op))
         ops.push_back(op);
     });
   return ops;

@@ -14,8 +14,7 @@ namespace stepwell {
 namespace {
 
 bool hasValue(Operation *op) {
-  return (isReferenceVariable(op) || isNamed(op, "tf.VarHandleOp")) &&
-         op->hasAttrOfType<ElementsAttr>(initialAttribute);
+  return isVariableOp(op) && op->hasAttrOfType<ElementsAttr>(initialAttribute);
 }
 
 LogicalResult freeze(Operation *variable) {
