@@ -71,7 +71,7 @@ IrEditing::IrEditing(Selection &selection, EditorPane &pane, MessageBar &message
   connect(&session, &Session::routeChanged, this, &IrEditing::followRoute);
   connect(&session, &Session::modelChanged, this, [this] {
     if (!hasLooseText())
-      this->pane.hide();
+      hidePane();
   });
   connect(&selection, &Selection::entryChanged, this, &IrEditing::updateEnabled);
   connect(&session.jobs(), &JobQueue::activityChanged, this, [this] {
@@ -87,6 +87,11 @@ void IrEditing::updateEnabled() {
   toggle->setEnabled(!pane.isHidden() ||
                      (session.ready() && row.step && row.kind != StepKind::Handoff &&
                       !row.step->summary.text_only() && row.step->pass.name != translationPass));
+}
+
+void IrEditing::hidePane() {
+  pane.hide();
+  updateEnabled();
 }
 
 bool IrEditing::hasLooseText() const {
@@ -127,7 +132,7 @@ void IrEditing::open() {
 void IrEditing::askToDiscard(const std::function<void()> &then) {
   ask(window, tr("Discard the text in the editor?"), tr("It has not been applied."),
       {{tr("Keep Editing"), [this] { pane.setFocus(); }}, {tr("Discard"), [this, then] {
-                                                             pane.hide();
+                                                             hidePane();
                                                              then();
                                                            }}});
 }
@@ -135,7 +140,7 @@ void IrEditing::askToDiscard(const std::function<void()> &then) {
 void IrEditing::close() {
   if (hasLooseText())
     return askToDiscard([] {});
-  pane.hide();
+  hidePane();
 }
 
 bool IrEditing::mayCloseWindow() {
@@ -228,7 +233,8 @@ void IrEditing::followRoute() {
     // What was being edited is gone. Text that exists nowhere else stays.
     applied.reset();
     front = firstOf(pipeline, at);
-    pane.setVisible(hasLooseText());
+    if (!hasLooseText())
+      hidePane();
   }
 }
 

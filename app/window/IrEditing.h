@@ -33,6 +33,7 @@ public:
 
 private:
   void updateEnabled();
+  void hidePane();
   void load(const std::string &text);
   void close();
   void askToDiscard(const std::function<void()> &then);

@@ -70,6 +70,15 @@ private slots:
     QCOMPARE(user.steps(), QStringList({"Edited IR: changed", "cse: changed"}));
   }
 
+  void aClosedEditorDoesNotOpenOnAStepThatHasNotRun() {
+    Driver user;
+    user.open(user.write("m.mlir", namedLayers), "cse");
+    user.trigger("editIr");
+    user.window.selection().selectRow(1);
+    user.press("closeEditor");
+    QVERIFY(!user.find<QAction>("editIr").isEnabled());
+  }
+
   void aNewModuleTakesTensorFlowsOpsAndThenAPreset() {
     Driver user;
     user.trigger("newModule");
