@@ -14,6 +14,7 @@
 
 #include <QAction>
 #include <QComboBox>
+#include <QDockWidget>
 #include <QLabel>
 #include <QLineEdit>
 #include <QTest>
@@ -204,6 +205,18 @@ private slots:
     QTest::keyClicks(&user.find<QComboBox>("targets"), "linalg");
     QCOMPARE(user.window.selection().facts()->illegalCount, 0U);
     QCOMPARE(user.find<QTreeView>("problems").model()->rowCount(), 0);
+  }
+
+  void theTargetCanGoWhileAStuckOpIsInspected() {
+    Driver user;
+    user.open(user.write("sums.mlir", twoSums), "cse", "llvm");
+    user.trigger("runAll");
+    user.find<QDockWidget>("Inspector").raise();
+    auto &inspector = user.find<Inspector>();
+    QTRY_VERIFY(inspector.toPlainText().contains("Stuck: the pipeline ends with this op"));
+    QTest::keyClicks(&user.find<QComboBox>("targets"), "none");
+    QVERIFY(!user.window.session().route().target);
+    QTRY_VERIFY(!inspector.toPlainText().contains("Stuck:"));
   }
 
   void aFailedPassPointsAtItsOp() {

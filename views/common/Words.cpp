@@ -48,11 +48,13 @@ QString stuckText(const StepFacts &facts) {
                  : QObject::tr("Stuck: it is, or becomes, one of the blockers of the run, which "
                                "stopped at %1."))
         .arg(toQt(end.pass.name));
-  return here ? QObject::tr("Stuck: the pipeline ends with this op, which is not legal for the "
-                            "target %1.")
-                    .arg(toQt(facts.target->name()))
-              : QObject::tr("Stuck: it is, or becomes, an op that is not legal at the end of the "
-                            "pipeline.");
+  // When the target is taken away, the views are refreshed once before the marks go.
+  return here && facts.target != nullptr
+             ? QObject::tr("Stuck: the pipeline ends with this op, which is not legal for the "
+                           "target %1.")
+                   .arg(toQt(facts.target->name()))
+             : QObject::tr("Stuck: it is, or becomes, an op that is not legal at the end of the "
+                           "pipeline.");
 }
 
 } // namespace
