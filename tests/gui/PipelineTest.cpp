@@ -85,6 +85,19 @@ private slots:
     QCOMPARE(user.steps(), QStringList({"cse: changed"}));
   }
 
+  void theSelectionFollowsAPassThatMovesPastOneThatIsOff() {
+    Driver user;
+    user.open(user.write("m.mlir", "module {}"), "cse,canonicalize");
+    Selection &selection = user.window.selection();
+    selection.selectEntry(0);
+    user.trigger("togglePass");
+    selection.selectEntry(1);
+    user.trigger("moveUp");
+    QVERIFY(selection.entry() == 0U);
+    user.trigger("removePass");
+    QCOMPARE(user.steps(), QStringList{"cse: off"});
+  }
+
   void optionsAreAFormOfThePassesOwn() {
     Driver user;
     openAndRun(user, "canonicalize");

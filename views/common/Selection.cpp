@@ -190,7 +190,8 @@ void Selection::show(size_t row, const StepPtr &spanning) {
   const proto::Target *target = owner.route().target;
   const StepPtr &step = spanning ? spanning : next.step;
   const bool sameFacts = stepFacts ? stepFacts->step == step && stepFacts->target == target : !step;
-  if (sameFacts && row == index && pass == chosenPass)
+  if (sameFacts && row == index && next.entry == chosen.entry && next.kind == chosen.kind &&
+      pass == chosenPass)
     return;
 
   index = row;
