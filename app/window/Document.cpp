@@ -118,6 +118,14 @@ void Document::writeAutosave() {
   }
 }
 
+void Document::replaceAutosave(const QString &former) {
+  writeAutosave();
+  if (!autosaves || former.isEmpty())
+    return;
+  QFile::remove(former);
+  recover->setEnabled(!autosaves->abandoned().isEmpty());
+}
+
 void Document::recoverAutosave() {
   const QString autosave = autosaves ? autosaves->abandoned().value(0) : QString();
   if (autosave.isEmpty())
@@ -128,11 +136,7 @@ void Document::recoverAutosave() {
       return messages.report(status);
     unchanged.clear();
     showState();
-    writeAutosave();
-    if (autosaves) {
-      QFile::remove(autosave);
-      recover->setEnabled(!autosaves->abandoned().isEmpty());
-    }
+    replaceAutosave(autosave);
     catchUp(messages.reporter());
   });
 }
@@ -158,8 +162,10 @@ void Document::open(const QString &path, bool attended, const Session::Then &the
 
 void Document::reloadModel(const Notes &notes) {
   messages.clear();
+  writeAutosave();
+  const QString autosave = autosaves ? autosaves->current() : QString();
   restorer->restore(
-      content(), [this, notes, place = selection.markPlace(),
+      content(), [this, notes, autosave, place = selection.markPlace(),
                   kept = std::tuple(file, unchanged, session.modelHash())](const Status &status) {
         if (!status)
           return messages.report(status);
@@ -169,6 +175,7 @@ void Document::reloadModel(const Notes &notes) {
         if (!file.isEmpty() && hash != session.modelHash())
           unchanged.clear();
         showState();
+        replaceAutosave(autosave);
         messages.addNotes(notes);
         selection.runAndReturn(place, session.entriesOnceRun(), messages.reporter());
       });

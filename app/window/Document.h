@@ -41,6 +41,8 @@ private:
   void markSaved();
   void showState();
   void writeAutosave();
+  /// Writes the autosave, and removes an abandoned one of the same work. `former` may be empty.
+  void replaceAutosave(const QString &former);
   void open(const QString &path, bool attended, const Session::Then &then);
   void recoverAutosave();
   void reloadModel(const Notes &notes = {});

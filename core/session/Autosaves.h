@@ -20,6 +20,8 @@ public:
   /// Leaves its own autosave for recovery. The next write() starts another.
   void abandon() { lock.reset(); }
 
+  /// The path of its own autosave; empty if it has none.
+  QString current() const { return lock ? own : QString(); }
   /// The autosaves that nobody is writing any more, newest first.
   QStringList abandoned() const;
 

@@ -238,6 +238,17 @@ private slots:
     QVERIFY(!QFile::exists(autosave));
   }
 
+  void aReloadLeavesNothingToRecover() {
+    Driver user;
+    savedWork(user);
+    const QString autosaves = user.path("autosaves");
+    user.window.document().keepAutosavesIn(autosaves);
+    user.trigger("togglePass");
+    user.trigger("reload");
+    QCOMPARE(QDir(autosaves).entryList({"*.stepwell"}).size(), 1);
+    QVERIFY(!user.find<QAction>("recover").isEnabled());
+  }
+
   void aWorkspaceOpensByDropAndFromTheCommandLine() {
     Driver user;
     QMimeData data;
