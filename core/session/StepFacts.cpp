@@ -87,7 +87,7 @@ void StepFacts::markOps() {
       if (lacksField(snapshot(), op, *sources.audited))
         marks[op] = OpMark::Lacking;
   if (sources.stuck)
-    marked.ops.stuck = sources.stuck->at(sources.original ? *sources.original : *step);
+    marked.ops.stuck = sources.stuck->at(*original());
   blockers = groupBlockers(snapshot(), marked.ops.stuck, originsShown + 1);
   for (const uint32_t op : marked.ops.stuck)
     marks[op] = OpMark::Stuck;

@@ -34,6 +34,8 @@ struct StepFacts {
   static constexpr size_t originsShown = 3;
 
   const proto::Snapshot &snapshot() const { return *shown; }
+  /// The workspace's own step with this IR, which `step` may only stand in for.
+  const StepPtr &original() const { return sources.original ? sources.original : step; }
   /// The ops of this step that a diagnostic points at.
   std::vector<uint32_t> opsOf(const proto::Diagnostic &diagnostic) const;
   /// The op on which a stuck or failed run opens: the first that is blamed, or else stuck.

@@ -1,6 +1,7 @@
 // What any editor does: keys that mind the focus, a kept place, menus, zoom, help, and room to
 // work.
 #include "core/ir/Help.h"
+#include "core/session/Numbers.h"
 #include "tests/gui/Driver.h"
 #include "tests/gui/Suites.h"
 #include "views/code/CodeView.h"
@@ -291,6 +292,10 @@ private slots:
     QVERIFY(user.find<QLabel>("came").text().contains("1 mhlo.dot"));
     QVERIFY(user.find<Inspector>().toPlainText().contains("xla-legalize-tf"));
     QVERIFY(list.isRowHidden(stage.row() + 1));
+    user.trigger("colourByError");
+    QTRY_VERIFY_WITH_TIMEOUT(
+        user.window.selection().numbers().figuresOf(user.window.selection().row().step),
+        patienceMs);
     QTest::keyClick(&list, Qt::Key_Right);
     QVERIFY(!list.isRowHidden(stage.row() + 1));
     QTest::keyClick(&list, Qt::Key_Down);

@@ -103,10 +103,10 @@ void GraphPanel::addTools(QBoxLayout &strip) {
                 canvas->setColouring(on ? colouring : Colouring::Category);
             });
   connect(&selection.numbers(), &Numbers::figuresChanged, this, [this, showAgain] {
-    if (!byError->isChecked() || !facts || selection.numbers().isMeasuring(facts->step))
+    if (!byError->isChecked() || !facts || selection.numbers().isMeasuring(facts->original()))
       return;
     // The run was cancelled, or its inputs are no longer the current ones.
-    if (!selection.numbers().figuresOf(facts->step))
+    if (!selection.numbers().figuresOf(facts->original()))
       byError->setChecked(false);
     else
       showAgain();
@@ -126,6 +126,8 @@ void GraphPanel::addTools(QBoxLayout &strip) {
 void GraphPanel::showChanges() { byChange->setChecked(true); }
 
 void GraphPanel::showNeighbourhood() { neighbourhood->setChecked(true); }
+
+void GraphPanel::disableErrors() { byError->setEnabled(false); }
 
 void GraphPanel::search() {
   const std::string words = bar->words();
@@ -216,8 +218,8 @@ void GraphPanel::request(FindGraphs find, const Arrival &arrival) {
   canvas->setCursor(Qt::BusyCursor);
   std::shared_ptr<const OpFigures> figures;
   if (byError->isChecked() && facts->step->succeeded()) {
-    selection.numbers().measure(facts->step);
-    const auto measured = selection.numbers().figuresOf(facts->step);
+    selection.numbers().measure(facts->original());
+    const auto measured = selection.numbers().figuresOf(facts->original());
     if (measured && !*measured)
       return present(
           Error{measured->error().message + "\nTurn Colour by Error off to see this step's graph."},

@@ -32,6 +32,8 @@ public:
   }
   void showChanges();
   void showNeighbourhood();
+  /// For IR that belongs to no step of the workspace, and so cannot be run.
+  void disableErrors();
   /// Draws the graph that shows, or is being laid out, and then emits pictureMade().
   void makePicture(PictureFormat format, const QString &path);
 

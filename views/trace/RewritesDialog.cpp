@@ -106,6 +106,7 @@ QWidget *RewritesDialog::makeViews() {
   auto *graph = new GraphPanel(selection);
   graph->showChanges();
   graph->showNeighbourhood();
+  graph->disableErrors();
   views->setObjectName("rewriteViews");
   views->addTab(new DiffPanel(selection), tr("Diff"));
   views->addTab(new IrPanel(selection), tr("IR"));
