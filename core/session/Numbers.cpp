@@ -6,11 +6,18 @@
 namespace stepwell {
 
 Numbers::Numbers(Session &session, QObject *parent) : QObject(parent), session(session) {
+  choose({});
   connect(&session, &Session::modelChanged, this, [this] {
-    chosen = {};
-    figures.clear();
+    choose({});
     forgetChecks();
   });
+}
+
+void Numbers::choose(const ValidateOptions &options) {
+  chosen = options;
+  if (chosen.python.empty())
+    chosen.python = session.environment().python;
+  figures.clear();
 }
 
 void Numbers::forgetChecks() {
@@ -22,8 +29,7 @@ void Numbers::forgetChecks() {
 void Numbers::check(const ValidateOptions &options,
                     const std::function<void(const Result<Validation> &)> &then) {
   // A file of inputs may have changed, although its name has not.
-  chosen = options;
-  figures.clear();
+  choose(options);
   forgetChecks();
   JobQueue &jobs = session.jobs();
   const QPointer self(this);
@@ -42,8 +48,8 @@ void Numbers::check(const ValidateOptions &options,
       }};
   jobs.submit(
       tr("Checking the numbers"),
-      [options, progress, last = session.lastStep()](Workspace &workspace,
-                                                     const Cancellation &cancel) {
+      [options = chosen, progress, last = session.lastStep()](Workspace &workspace,
+                                                              const Cancellation &cancel) {
         return validate(workspace, last, options, cancel, progress);
       },
       [self, then](const Result<Validation> &result) {

@@ -33,6 +33,8 @@ signals:
   void figuresChanged();
 
 private:
+  /// Options that name no Python get that of --python. Forgets the figures.
+  void choose(const ValidateOptions &options);
   void forgetChecks();
 
   Session &session;

@@ -45,6 +45,16 @@ private slots:
                 }));
   }
 
+  void runsWithThePythonOfTheCommandLine() {
+    Driver user({.python = "python3"});
+    user.open(user.write("tail.mlir", threeOfFour), "cse");
+    Numbers &numbers = user.window.selection().numbers();
+    QCOMPARE(numbers.options().python, "python3");
+    numbers.check({.seed = 1}, [](const Result<Validation> &) {});
+    QCOMPARE(numbers.options().python, "python3");
+    user.waitUntilIdle();
+  }
+
   void offersToFinishAnExport() {
     Driver user;
     user.open(user.write("tail.mlir", threeOfFour), "lower-affine");

@@ -138,6 +138,8 @@ QFormLayout *ValidateDialog::makeForm() {
   offerSourceModel(source);
   seed->setRange(0, INT_MAX);
   seed->setAccessibleName(tr("Seed"));
+  if (const std::string &given = selection.session().environment().python; !given.empty())
+    python->setPlaceholderText(toQt(given));
   python->setText(QSettings().value("validatePython").toString());
   auto pair = [](QWidget *first, const QString &title, QWidget *second, int stretch) {
     auto *row = new QHBoxLayout;
