@@ -36,6 +36,11 @@ ENTRY main {
       return std::ranges::count(user.window.selection().facts()->marks, OpMark::Lacking);
     };
     QCOMPARE(marked(), 1);
+    Selection &selection = user.window.selection();
+    const uint32_t copy = selection.op();
+    selection.selectOp(noIndex);
+    selection.selectOps({copy, 0});
+    QCOMPARE(selection.group().size(), 2U);
     user.find<QDockWidget>("Problems").raise();
     QTRY_COMPARE(marked(), 0);
   }

@@ -65,7 +65,7 @@ AuditPanel::AuditPanel(Selection &selection, QWidget *parent)
           });
   connect(gapTable->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
           [this](const QModelIndex &index) {
-            if (index.isValid())
+            if (index.isValid() && index.row() != gaps->rowOf(this->selection.op()))
               this->selection.selectOp(gaps->opAtRow(index.row()));
           });
 }
