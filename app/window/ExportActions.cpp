@@ -154,15 +154,19 @@ void ExportActions::askForProgram(const ProgramOptions &options, const QString &
                                       outputs, cancel);
                });
   };
+  auto choosePath = [=, this] {
+    askForPath(tr("Export the Program"), prefix + "model", suffix, write);
+  };
+  // The check would finish the lowering, which the export then does again.
+  if (options.finish)
+    return choosePath();
   session.jobs().submit(
       tr("Checking that the step makes a program"),
       [=](Workspace &workspace, const Cancellation &cancel) {
         return checkProgramExport(workspace, step, options, cancel);
       },
-      [=, this](const Status &status) {
-        if (!status)
-          return messages.report(status);
-        askForPath(tr("Export the Program"), prefix + "model", suffix, write);
+      [this, choosePath](const Status &status) {
+        status ? choosePath() : messages.report(status);
       });
 }
 

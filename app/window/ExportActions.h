@@ -32,7 +32,7 @@ private:
   /// stops short, it offers to finish the lowering.
   void beginProgram(const ProgramOptions &options, const QString &suffix);
   void offerToFinish(std::function<void()> then);
-  /// Asks for the file only if the step makes a program.
+  /// Asks for the file only if the step makes a program, or if its lowering is to be finished.
   void askForProgram(const ProgramOptions &options, const QString &suffix);
   void askForPath(const QString &title, const QString &name, const QString &suffix,
                   const std::function<void(const QString &)> &write);
