@@ -19,11 +19,6 @@
 namespace stepwell {
 namespace {
 
-Pipeline firstOf(const Pipeline &pipeline, size_t count) {
-  return {pipeline.begin(),
-          pipeline.begin() + static_cast<ptrdiff_t>(std::min(count, pipeline.size()))};
-}
-
 Result<Entry> tryEdit(Workspace &workspace, const Pipeline &front, const std::string &text,
                       const Cancellation &cancel) {
   STEPWELL_TRY(from, endOfRun(workspace, front, cancel));
@@ -110,7 +105,7 @@ void IrEditing::open() {
   const Pipeline &pipeline = session.route().pipeline;
   // An edit that is edited again is replaced, and a pass that failed is given other IR.
   const bool inFront = row.kind == StepKind::Edit || !row.step->succeeded();
-  front = firstOf(pipeline, inFront ? row.entry : row.entriesDone());
+  front = slice(pipeline, 0, inFront ? row.entry : row.entriesDone());
   applied.reset();
   if (front.size() < pipeline.size() && pipeline[front.size()].edit())
     applied = pipeline[front.size()];
@@ -224,15 +219,15 @@ void IrEditing::followRoute() {
   if (same != pipeline.end()) {
     front = {pipeline.begin(), same};
   } else if (editThere) {
-    front = firstOf(pipeline, at);
+    front = slice(pipeline, 0, at);
     const bool loose = hasLooseText();
     applied = pipeline[at];
     if (!loose)
       load(applied->edit()->text);
-  } else if (applied || front != firstOf(pipeline, at)) {
+  } else if (applied || front != slice(pipeline, 0, at)) {
     // What was being edited is gone. Text that exists nowhere else stays.
     applied.reset();
-    front = firstOf(pipeline, at);
+    front = slice(pipeline, 0, at);
     if (!hasLooseText())
       hidePane();
   }

@@ -4,7 +4,15 @@
 #include "core/pipeline/Entry.h"
 #include "core/protocol/Presets.pb.h"
 
+#include <algorithm>
+
 namespace stepwell {
+
+/// The entries from `begin` to `end`, exclusive, or to the pipeline's end if that comes first.
+inline Pipeline slice(const Pipeline &pipeline, size_t begin, size_t end) {
+  return {pipeline.begin() + static_cast<ptrdiff_t>(begin),
+          pipeline.begin() + static_cast<ptrdiff_t>(std::min(end, pipeline.size()))};
+}
 
 struct Route {
   Pipeline pipeline;

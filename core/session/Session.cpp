@@ -19,11 +19,6 @@ template <typename T> Status statusOf(const Result<T> &result) {
   return result ? Status(Done{}) : Status(result.error());
 }
 
-Pipeline slice(const Pipeline &pipeline, size_t begin, size_t end) {
-  return {pipeline.begin() + static_cast<ptrdiff_t>(begin),
-          pipeline.begin() + static_cast<ptrdiff_t>(end)};
-}
-
 void insert(Pipeline &pipeline, size_t at, const Pipeline &passes) {
   pipeline.insert(pipeline.begin() + static_cast<ptrdiff_t>(at), passes.begin(), passes.end());
 }

@@ -102,7 +102,7 @@ void CompareDialog::listSteps(const Side &side, size_t entries) {
 
 Pipeline CompareDialog::pipelineOf(const Side &side) const {
   const Pipeline &whole = branches.all[side.branch->currentIndex()].route.pipeline;
-  return {whole.begin(), whole.begin() + side.step->currentData().toInt()};
+  return slice(whole, 0, side.step->currentData().toUInt());
 }
 
 void CompareDialog::compare() {
