@@ -139,17 +139,6 @@ std::string listingOf(const StepFacts &facts, const std::vector<DiffRow> &rows, 
   return "<div class=ir>" + html + "</div>\n";
 }
 
-std::vector<DiffRow> rowsOf(const StepFacts &facts) {
-  if (facts.previous)
-    return interleaveByLayer(
-        diffRows(*facts.step->diff, facts.previous->size(), facts.listing.size(), 2),
-        *facts.previous, facts.listing);
-  std::vector<DiffRow> rows(facts.listing.size());
-  for (uint32_t line = 0; line < rows.size(); ++line)
-    rows[line].after = line;
-  return rows;
-}
-
 std::string marksPart(const StepFacts &facts) {
   constexpr size_t bytes = 40'000;
   std::vector<DiffRow> rows;
@@ -204,8 +193,9 @@ std::string stepsPart(const Outcome &outcome, const StuckOpsPtr &stuck) {
     if (first)
       facts.previous.reset();
     const size_t room = (listingBytes - std::min(html.size(), listingBytes)) / listings--;
+    const std::vector<DiffRow> rows = facts.previous ? changeRows(facts, 2) : listingRows(facts);
     html += std::format("<details><summary>{}</summary>{}</details>\n", line,
-                        listingOf(facts, rowsOf(facts), room));
+                        listingOf(facts, rows, room));
   }
   return html;
 }

@@ -162,6 +162,19 @@ std::vector<uint32_t> StepFacts::opsOf(const proto::Diagnostic &diagnostic) cons
   return ops;
 }
 
+std::vector<DiffRow> listingRows(const StepFacts &facts) {
+  std::vector<DiffRow> rows(facts.listing.size());
+  for (uint32_t line = 0; line < rows.size(); ++line)
+    rows[line].after = line;
+  return rows;
+}
+
+std::vector<DiffRow> changeRows(const StepFacts &facts, uint32_t context) {
+  return interleaveByLayer(
+      diffRows(*facts.step->diff, facts.previous->size(), facts.listing.size(), context),
+      *facts.previous, facts.listing);
+}
+
 uint32_t followOp(const StepPtr &from, uint32_t op, const StepPtr &to) {
   if (const auto steps = stepsBack(from.get(), to.get())) {
     for (const Step *step : *steps)

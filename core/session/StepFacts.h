@@ -4,7 +4,7 @@
 #include "core/analysis/Legality.h"
 #include "core/analysis/Marks.h"
 #include "core/analysis/Metadata.h"
-#include "core/analysis/diff/Diff.h"
+#include "core/analysis/diff/DiffRows.h"
 #include "core/ir/Listing.h"
 #include "core/session/StuckOps.h"
 #include "core/workspace/Step.h"
@@ -74,6 +74,11 @@ private:
 };
 
 using StepFactsPtr = std::shared_ptr<const StepFacts>;
+
+/// A row for each line of the step's text.
+std::vector<DiffRow> listingRows(const StepFacts &facts);
+/// The step's diff, layer by layer, with `context` lines around each change. It must have one.
+std::vector<DiffRow> changeRows(const StepFacts &facts, uint32_t context);
 
 /// What an op of one step was or became in another, of which one follows from the other. noIndex
 /// if the op has no counterpart there.

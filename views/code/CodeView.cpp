@@ -20,21 +20,15 @@ constexpr uint32_t contextLines = 3;
 constexpr int topMargin = 4;
 
 std::vector<DiffRow> rowsOf(const StepFacts &facts, Style style) {
-  if (style != Style::Listing) {
-    // A step that changed nothing has no rows, unless they hold marks.
-    if (!facts.previous && facts.marked.ops.marked.empty())
-      return {};
-    if (!facts.previous)
-      return {{Kind::Folded, 0, 0, facts.listing.size()}};
-    const std::vector<DiffRow> rows = interleaveByLayer(
-        diffRows(*facts.step->diff, facts.previous->size(), facts.listing.size(), contextLines),
-        *facts.previous, facts.listing);
-    return style == Style::SideBySide ? sideBySide(rows) : rows;
-  }
-  std::vector<DiffRow> rows(facts.listing.size());
-  for (uint32_t line = 0; line < rows.size(); ++line)
-    rows[line].after = line;
-  return rows;
+  if (style == Style::Listing)
+    return listingRows(facts);
+  // A step that changed nothing has no rows, unless they hold marks.
+  if (!facts.previous && facts.marked.ops.marked.empty())
+    return {};
+  if (!facts.previous)
+    return {{Kind::Folded, 0, 0, facts.listing.size()}};
+  const std::vector<DiffRow> rows = changeRows(facts, contextLines);
+  return style == Style::SideBySide ? sideBySide(rows) : rows;
 }
 
 /// A SavedModel starts with its variables and with functions that only call others. The model's own
