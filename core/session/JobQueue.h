@@ -30,7 +30,8 @@ public:
   template <typename Work, typename Then> void submit(const QString &title, Work work, Then then) {
     enqueue({.title = title}, bind(std::move(work), std::move(then)));
   }
-  /// A quiet job that gives way: the next job with a title cancels it. So does the result.
+  /// A quiet job that gives way: the next job with a title cancels it. The returned
+  /// cancellation lets the caller do so too.
   template <typename Work, typename Then> Cancellation submitWhileIdle(Work work, Then then) {
     const Ticket ticket{.yields = true};
     enqueue(ticket, bind(std::move(work), std::move(then)));

@@ -31,10 +31,8 @@ void Overview::count() {
   shown.clear();
   dialects.clear();
   for (const StepPtr &step : selection.session().steps()) {
-    {
-      const proto::Summary summary = printedSummary(*step);
-      shown.push_back({step, countDialects(summary), summary.op_count() - 1});
-    }
+    const proto::Summary summary = printedSummary(*step);
+    shown.push_back({step, countDialects(summary), summary.op_count() - 1});
     for (const NameCount &dialect : shown.back().dialects)
       if (std::ranges::count(dialects, dialect.name) == 0)
         dialects.push_back(dialect.name);
