@@ -65,12 +65,14 @@ Figure onnxRecurrence(const Site &s) {
 }
 
 Figure einsum(const Site &s) {
-  const std::string equation =
+  std::string equation =
       unquoted(s.attribute(s.attribute("equation").empty() ? "einsum_config" : "equation"));
+  std::erase(equation, ' ');
   const size_t comma = equation.find(','), arrow = equation.find("->");
   if (comma == std::string::npos)
     return {};
-  if (arrow == std::string::npos || arrow < comma)
+  // With more than two operands, the count depends on the order of the products.
+  if (arrow == std::string::npos || arrow < comma || equation.rfind(',') != comma)
     return Figure::unknown();
   const std::string left = equation.substr(0, comma);
   const std::string right = equation.substr(comma + 1, arrow - comma - 1);

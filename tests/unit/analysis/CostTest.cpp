@@ -110,6 +110,22 @@ TEST_F(CostTest, AFunctionThatIsNotToBeInlinedIsNoKernel) {
   EXPECT_EQ(countText(costOfText(text).total.macs), "270");
 }
 
+TEST_F(CostTest, AnEinsumMayHaveSpacesAndIsUnknownWithThreeOperands) {
+  auto macsOf = [&](std::string_view equation, std::string_view operands, std::string_view types) {
+    return costOfText(std::format(
+                          R"(func.func @main(%x: tensor<2x3x5xf32>, %w: tensor<3x7xf32>)
+                                 -> tensor<2x7x5xf32> {{
+                               %y = "onnx.Einsum"({}) {{equation = "{}"}}
+                                   : (tensor<2x3x5xf32>, {}) -> tensor<2x7x5xf32>
+                               return %y : tensor<2x7x5xf32>
+                             }})",
+                          operands, equation, types))
+        .total.macs;
+  };
+  EXPECT_EQ(macsOf("b c h, c d -> b d h", "%x, %w", "tensor<3x7xf32>").value, 2 * 7 * 5 * 3);
+  EXPECT_FALSE(macsOf("bch,cd,ed->bdh", "%x, %w, %w", "tensor<3x7xf32>, tensor<3x7xf32>").exact());
+}
+
 TEST_F(CostTest, LoopsAndCallsMultiply) {
   const Cost cost = costOfText(productInLoop("%ten"));
   EXPECT_EQ(cost.total.macs.value, 5 * 2 * 27);
