@@ -47,6 +47,8 @@ void useMemoryPlan(std::string_view plan, Cost &cost) {
 
 /// Why nothing can be counted from `entry`; empty if it can.
 std::string_view whyUncountable(const Program &program, uint32_t entry) {
+  if (program.snapshot.text_only())
+    return "Nothing is counted in a step that is open as text, whose types are unknown.";
   if (entry == noIndex)
     return "The module has no public function to count from.";
   bool vectorized = false;

@@ -210,6 +210,9 @@ bool isLoop(const Program &program, uint32_t op) {
 }
 
 std::optional<double> tripsOf(const Program &program, uint32_t loop) {
+  // Such a snapshot has no attributes, and so no bounds.
+  if (program.snapshot.text_only())
+    return {};
   const std::string &name = program.name(loop);
   if (name == "affine.for")
     return affineTrips(program, loop);

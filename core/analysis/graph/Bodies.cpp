@@ -190,6 +190,8 @@ std::string arithmeticWithin(const cost::Program &program, uint32_t op) {
 }
 
 std::string boundsOf(const cost::Program &program, uint32_t op) {
+  if (program.snapshot.text_only())
+    return {};
   Words lower, upper, steps;
   auto attribute = [&](std::string_view name) { return program.attribute(op, name); };
   size_t rank = program.op(op).argument_count();

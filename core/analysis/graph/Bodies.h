@@ -19,7 +19,7 @@ Computation computationOf(const cost::Program &program, uint32_t generic);
 std::string arithmeticWithin(const cost::Program &program, uint32_t op);
 
 /// "0 to 64 step 4", with "?" for a bound that is no constant. Empty unless the op is a counted
-/// loop of scf or affine.
+/// loop of scf or affine, in a module that an engine has parsed.
 std::string boundsOf(const cost::Program &program, uint32_t op);
 
 } // namespace stepwell

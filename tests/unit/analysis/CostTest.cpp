@@ -1,6 +1,7 @@
 // Cost, against formulas and against itself at other steps of the same model.
 #include "core/analysis/cost/Cost.h"
 
+#include "core/ir/TextSnapshot.h"
 #include "tests/unit/Workbench.h"
 
 #include <format>
@@ -124,6 +125,21 @@ TEST_F(CostTest, AnEinsumMayHaveSpacesAndIsUnknownWithThreeOperands) {
   };
   EXPECT_EQ(macsOf("b c h, c d -> b d h", "%x, %w", "tensor<3x7xf32>").value, 2 * 7 * 5 * 3);
   EXPECT_FALSE(macsOf("bch,cd,ed->bdh", "%x, %w, %w", "tensor<3x7xf32>, tensor<3x7xf32>").exact());
+}
+
+TEST_F(CostTest, AStepThatIsOnlyTextGetsNoFigure) {
+  const Cost cost = costOf(snapshotOfText(R"(
+    func.func @main(%x: f32, %sum: memref<f32>) {
+      affine.for %i = 0 to 4 {
+        %old = affine.load %sum[] : memref<f32>
+        %product = arith.mulf %x, %x : f32
+        %new = arith.addf %old, %product : f32
+        affine.store %new, %sum[] : memref<f32>
+      }
+      return
+    })"));
+  EXPECT_FALSE(cost.total.macs.known());
+  EXPECT_EQ(cost.notes.size(), 1U);
 }
 
 TEST_F(CostTest, LoopsAndCallsMultiply) {
