@@ -36,6 +36,9 @@ std::vector<uint32_t> readersOfUndefined(const Flow &flow) {
                             [&](uint32_t v) { return isTensor(snapshot, v); }))
       continue;
     const uint32_t value = opAt(snapshot, op).first_value();
+    // A new sparse tensor holds zeros.
+    if (valueType(snapshot, value).find("#sparse") != std::string::npos)
+      continue;
     for (const uint32_t user : flow.users(value)) {
       const auto &operands = opAt(snapshot, user).operands();
       bool guarded = false;

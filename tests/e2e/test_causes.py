@@ -52,6 +52,19 @@ class Model(DiagnosisTest):
         self.assertIn("Cut the graph after", report["fixes"][0]["title"])
         self.assertIn("only a part", report["fixes"][0]["caveat"])
 
+    def test_an_empty_tensor_is_undefined_unless_it_is_sparse(self):
+        sparse = ", #sparse_tensor.encoding<{map = (i, j) -> (i : dense, j : compressed)}>"
+        for encoding, warned in (("", True), (sparse, False)):
+            matrix = f"tensor<4x4xf64{encoding}>"
+            text = f"""
+              func.func @main(%x: {matrix}) -> {matrix} {{
+                %e = tensor.empty() : {matrix}
+                %r = linalg.matmul ins(%x, %x : {matrix}, {matrix}) outs(%e : {matrix}) -> {matrix}
+                return %r : {matrix}
+              }}"""
+            report = self.report("run", self.write("model.mlir", text), "--pipeline", "cse")
+            self.assertEqual("undefined" in " ".join(report.get("notes", [])), warned)
+
     def test_strings_at_the_end_are_cut_off(self):
         body = """
           %a = "tf.Neg"(%x) : (tensor<2xf32>) -> tensor<2xf32> loc("negate")
