@@ -14,8 +14,7 @@ const std::vector<OpFamily> families{
      "The model looks values up in a table, which TensorFlow fills from constants or asset files "
      "when it loads the model. Compiled code has neither tables nor a loading step. Do the lookup "
      "in the calling program, and cut the graph so that its result is the input.",
-     {"tf.*HashTable*", "tf.LookupTable*", "tf.InitializeTable*", "tf_saved_model.asset",
-      "tf_saved_model.session_initializer"},
+     {"tf.*HashTable*", "tf.LookupTable*", "tf.InitializeTable*"},
      true},
     {"host-op",
      "Decoding or parsing on the host",

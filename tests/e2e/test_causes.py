@@ -65,6 +65,20 @@ class Model(DiagnosisTest):
             report = self.report("run", self.write("model.mlir", text), "--pipeline", "cse")
             self.assertEqual("undefined" in " ".join(report.get("notes", [])), warned)
 
+    def test_a_session_initializer_is_no_lookup_table(self):
+        text = """
+          module attributes {tf_saved_model.semantics} {
+            "tf_saved_model.session_initializer"() {initializers = []} : () -> ()
+            func.func @main(%x: tensor<4xf32> {tf_saved_model.index_path = ["x"]})
+                -> (tensor<4xf32> {tf_saved_model.index_path = ["y"]})
+                attributes {tf_saved_model.exported_names = ["serving_default"]} {
+              %r = "tf.Relu"(%x) : (tensor<4xf32>) -> tensor<4xf32>
+              return %r : tensor<4xf32>
+            }
+          }"""
+        report = self.diagnose(text, *TO_HLO, "--target", "hlo", fixed=False)
+        self.assertNotIn("lookup-table", [cause["kind"] for cause in report["causes"]])
+
     def test_strings_at_the_end_are_cut_off(self):
         body = """
           %a = "tf.Neg"(%x) : (tensor<2xf32>) -> tensor<2xf32> loc("negate")

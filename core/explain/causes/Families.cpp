@@ -23,6 +23,12 @@ void explainFamily(Inquiry &inquiry, const OpFamily &family) {
     return;
   std::string title = family.title;
   if (std::string_view(family.kind) == "lookup-table") {
+    // A model without a table may have these too, so they are no sign of one.
+    auto loadsModel = [&](uint32_t op) {
+      return inquiry.name(op) == "tf_saved_model.asset" ||
+             inquiry.name(op) == "tf_saved_model.session_initializer";
+    };
+    std::ranges::copy(inquiry.takeAhead(loadsModel), std::back_inserter(ops));
     std::ranges::copy(inquiry.take([&](uint32_t op) { return servesTable(inquiry, op); }),
                       std::back_inserter(ops));
     std::vector<std::string> layers;
