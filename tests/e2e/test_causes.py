@@ -139,6 +139,24 @@ class Model(DiagnosisTest):
         self.assertEqual([cause["title"] for cause in report["causes"]], titles)
         self.assertIn("Pin the input shapes", report["fixes"][0]["title"])
 
+    def test_a_dynamic_dimension_is_traced_through_branches_and_loops(self):
+        rows = "tensor<?x4xf32>"
+        branch = f"""
+          %a = "stablehlo.if"(%c) ({{ stablehlo.return %x : {rows} }},
+                                   {{ stablehlo.return %x : {rows} }}) : (tensor<i1>) -> {rows}
+          %r = stablehlo.reverse %a, dims = [0] : {rows}"""
+        loop = f"""
+          %r = scf.for %i = %n to %n step %n iter_args(%a = %x) -> {rows} {{
+            %b = stablehlo.reverse %a, dims = [0] : {rows}
+            scf.yield %b : {rows}
+          }}"""
+        passes = "stablehlo-legalize-to-hlo,hlo-legalize-to-linalg"
+        for body in (branch, loop):
+            text = main(f"%x: {rows}, %c: tensor<i1>, %n: index", rows, body)
+            report = self.diagnose(text, "--pipeline", passes, "--target", "linalg", fixed=False)
+            titles = [cause["title"] for cause in report["causes"] if cause["kind"] == "open-shape"]
+            self.assertEqual(titles, ["Dimension 0 of the input 'arg0' is dynamic"])
+
     def test_an_attribute_that_decides(self):
         body = """
           %n = "tf.Const"() {value = dense<2> : tensor<i32>} : () -> tensor<i32>

@@ -47,8 +47,8 @@ private:
     std::vector<uint32_t> pending;
     if (uint32_t source = flow.source(value); source != noIndex)
       pending = {source};
-    else if (!isBlockArgument(flow.snapshot, value))
-      pending = operandsBehind(value);
+    else
+      pending = valuesBehind(value);
     std::vector<Dimension> inPlace, any;
     std::set<uint32_t> seen;
     while (!pending.empty()) {
@@ -73,6 +73,20 @@ private:
   std::vector<uint32_t> operandsBehind(uint32_t value) const {
     const auto &operands = opAt(flow.snapshot, valueAt(flow.snapshot, value).owner()).operands();
     return {operands.begin(), operands.end()};
+  }
+
+  /// An op's results and the arguments of its regions come from its operands. The regions of a
+  /// conditional take no arguments, so what they yield counts too.
+  std::vector<uint32_t> valuesBehind(uint32_t value) const {
+    std::vector<uint32_t> values = operandsBehind(value);
+    const uint32_t owner = valueAt(flow.snapshot, value).owner();
+    const proto::Op &op = opAt(flow.snapshot, owner);
+    if (op.argument_count() == 0)
+      for (const uint32_t child : childrenOf(flow.snapshot, owner))
+        if (const proto::Op &row = opAt(flow.snapshot, child);
+            row.terminator() && std::cmp_equal(row.operands_size(), op.result_count()))
+          values.push_back(row.operands(static_cast<int>(value - op.first_value())));
+    return values;
   }
 
   /// Ops are visited in order, so the walk soon meets what an earlier one has found.
