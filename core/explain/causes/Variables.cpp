@@ -161,11 +161,11 @@ void explainBareResources(Inquiry &inquiry) {
   }
   if (std::ranges::none_of(types, [](const auto &each) { return each.second.empty(); })) {
     cause.lead = {{PassSpec{.name = pinShapesPass, .options = "inputs=" + join(pins, ",")}}};
-    const auto run =
-        inquiry.probe.run(inquiry.outcome.root, applied(*cause.lead, inquiry.outcome.pipeline));
-    const bool helps =
-        run && (run->last()->succeeded() || run->steps.back().entry > inquiry.lastEntry() + 1);
-    if (helps && inquiry.failed()) {
+    const auto run = inquiry.failed()
+                         ? inquiry.probe.run(inquiry.outcome.root,
+                                             applied(*cause.lead, inquiry.outcome.pipeline))
+                         : std::nullopt;
+    if (run && (run->last()->succeeded() || run->steps.back().entry > inquiry.lastEntry() + 1)) {
       cause.confidence = Confidence::Trial;
       inquiry.failing.insert(ops.begin(), ops.end());
     }
