@@ -74,6 +74,14 @@ class CustomCalls(ProgramTest):
                 self.assertIn(words, blocker["cause"])
                 self.assertIn(target, blocker["cause"])
 
+    def test_a_call_that_a_pass_removes_is_no_custom_op(self):
+        source = self.write("call.mlir", custom_call("Sharding", 'mhlo.sharding = "{replicated}"'))
+        stock = "stablehlo-legalize-to-hlo,hlo-legalize-to-linalg"
+        run = ("run", source, "--target=linalg", NO_FIXES, "--pipeline")
+        (cause,) = self.report(*run, stock, code=1)["causes"]
+        self.assertEqual(cause["title"], "The pipeline lacks stepwell-drop-sharding")
+        self.report(*run, "stepwell-drop-sharding," + stock)
+
     def test_the_check_dialect_opens_as_custom_calls(self):
         body = f"""%r = stablehlo.abs %x : {VECTOR}
                    check.expect_eq_const %r, dense<1.0> : {VECTOR}

@@ -32,8 +32,7 @@ const std::vector<TargetFamily> families{
     {"A call to LAPACK or BLAS",
      "For a CPU, JAX leaves matrix decompositions and solvers to jaxlib's LAPACK, which a compiled "
      "program does not have. stepwell-expand-lapack writes out the calls of a current JAX for a "
-     "real "
-     "LU, for Cholesky and for triangular solves. For QR and eigh, export for a TPU, with "
+     "real LU, for Cholesky and for triangular solves. For QR and eigh, export for a TPU, with "
      "jax.export.export(f, platforms=[\"tpu\"]): they are then HLO, which Stepwell compiles.",
      {"lapack_*", "blas_*"}},
     {"A call to a GPU library",
@@ -71,16 +70,76 @@ const std::vector<TargetFamily> families{
      {"check.*"}},
 };
 
+/// Custom calls that one of our own passes removes, or writes as ordinary ops.
+struct Expansion {
+  const char *pass;
+  std::vector<std::string> targets;
+};
+
+const std::vector<Expansion> expansions{
+    {"stepwell-drop-sharding",
+     {"Sharding", "LayoutConstraint", "annotate_device_placement", "MoveToHost", "MoveToDevice",
+      "xla.sdy.FuncResultSharding", "xla.sdy.ShardingGroup", "xla.sdy.PropagationBarrier"}},
+    {"stepwell-expand-custom-calls",
+     {"TopK", "ApproxTopK", "mhlo.acos", "mhlo.acosh", "mhlo.asin", "mhlo.asinh", "mhlo.atan",
+      "mhlo.atanh", "mhlo.cosh", "mhlo.sinh"}},
+    {"stepwell-expand-lapack",
+     {"lapack_[sd]getrf_ffi", "lapack_[sdcz]potrf_ffi", "lapack_[sdcz]trsm_ffi"}},
+    {"stepwell-expand-with-xla", {"Qr", "Eigh", "ProductOfElementaryHouseholderReflectors"}},
+};
+
 std::string targetOrName(const Inquiry &inquiry, uint32_t op) {
   return inquiry.name(op).ends_with("hlo.custom_call")
              ? unquoted(attributeOf(inquiry.snapshot, op, "call_target_name"))
              : inquiry.name(op);
 }
 
+bool isManuallySharded(const Inquiry &inquiry, uint32_t op) {
+  return attributeOf(inquiry.snapshot, op, "mhlo.sharding").find("manual") != std::string::npos;
+}
+
+/// The row for this call, unless its pass has run and left it.
+const Expansion *untriedExpansion(const Inquiry &inquiry, uint32_t op) {
+  if (!inquiry.name(op).ends_with("hlo.custom_call") || isManuallySharded(inquiry, op))
+    return nullptr;
+  const std::string target = targetOrName(inquiry, op);
+  for (const Expansion &expansion : expansions)
+    if (matchesAny(expansion.targets, target) &&
+        std::ranges::none_of(inquiry.outcome.steps, [&](const PipelineStep &done) {
+          return done.step->pass.name == expansion.pass;
+        }))
+      return &expansion;
+  return nullptr;
+}
+
+/// A call whose pass is in the pipeline, behind the one that failed, merely waits for its turn.
+void explainMissingExpansions(Inquiry &inquiry) {
+  for (const Expansion &expansion : expansions) {
+    if (std::ranges::any_of(inquiry.outcome.pipeline, [&](const Entry &entry) {
+          return entry.enabled && entry.name() == expansion.pass;
+        }))
+      continue;
+    const Ops ops =
+        inquiry.takeAhead([&](uint32_t op) { return untriedExpansion(inquiry, op) == &expansion; });
+    std::vector<std::string> names;
+    for (const uint32_t op : ops)
+      addOnce(names, targetOrName(inquiry, op));
+    if (!ops.empty())
+      inquiry.conclude(
+          {"missing-pass", Confidence::Likely, std::format("The pipeline lacks {}", expansion.pass),
+           std::format("That pass is Stepwell's own, and is meant for the custom calls "
+                       "to {}. Run it before HLO is lowered, as the presets do.",
+                       listed(names))},
+          ops);
+  }
+}
+
 /// The name that its author gave a custom op; empty for any other op.
 std::string customName(const Inquiry &inquiry, const std::set<std::string_view> &known,
                        uint32_t op) {
   const std::string &name = inquiry.name(op);
+  if (untriedExpansion(inquiry, op))
+    return "";
   if (matchesAny(std::array{"*.custom", "*.custom_call"}, name))
     for (const char *attribute : {"operator_name", "call_target_name", "custom_code"})
       if (std::string_view value = attributeOf(inquiry.snapshot, op, attribute); !value.empty())
@@ -95,15 +154,15 @@ std::string customName(const Inquiry &inquiry, const std::set<std::string_view> 
 } // namespace
 
 void explainCustomCalls(Inquiry &inquiry) {
+  explainMissingExpansions(inquiry);
   for (const TargetFamily &family : families) {
     std::vector<std::string> names;
     const Ops ops = inquiry.takeAhead([&](uint32_t op) {
       const std::string name = targetOrName(inquiry, op);
-      if (!matchesAny(family.patterns, name))
+      if (!matchesAny(family.patterns, name) || untriedExpansion(inquiry, op))
         return false;
       // Any other Sharding call is an annotation, for which there is a pass.
-      return name != "Sharding" ||
-             attributeOf(inquiry.snapshot, op, "mhlo.sharding").find("manual") != std::string::npos;
+      return name != "Sharding" || isManuallySharded(inquiry, op);
     });
     for (uint32_t op : ops)
       addOnce(names, targetOrName(inquiry, op));
