@@ -13,6 +13,13 @@ static constexpr std::array wrappers{"tf_executor.island", "tf_executor.graph",
                                      "tf_device.cluster",  "tf_device.launch",
                                      "shape.assuming",     "scf.execute_region"};
 
+/// One of the last `count` operands. An op that calls may have others, such as a condition, in
+/// front.
+static uint32_t operandOf(const proto::Op &user, uint32_t position, uint32_t count) {
+  const int at = user.operands_size() - static_cast<int>(count - position);
+  return position < count && at >= 0 ? user.operands(at) : noIndex;
+}
+
 Flow::Flow(const proto::Snapshot &snapshot)
     : snapshot(snapshot), usersByValue(snapshot.values_size()) {
   for (uint32_t op = 0; op < opCount(snapshot); ++op) {
@@ -27,7 +34,7 @@ Flow::Flow(const proto::Snapshot &snapshot)
   for (uint32_t op = 0; op < opCount(snapshot); ++op)
     for (uint32_t id : opAt(snapshot, op).attributes())
       if (const std::string &text = stringAt(snapshot, id); text.starts_with('@'))
-        callers.emplace(symbol(unquoted(text)), op);
+        callers[symbol(unquoted(text))].push_back(op);
 }
 
 std::vector<uint32_t> Flow::results(uint32_t op) const {
@@ -65,16 +72,11 @@ uint32_t Flow::source(uint32_t value) const {
   const proto::Op &op = opAt(snapshot, owner);
   const std::string &name = opName(snapshot, owner);
   const uint32_t index = value - op.first_value();
-  // An op that calls may have operands of its own, such as a condition, in front.
-  auto operandOf = [](const proto::Op &user, uint32_t position, uint32_t count) {
-    int at = user.operands_size() - static_cast<int>(count - position);
-    return position < count && at >= 0 ? user.operands(at) : noIndex;
-  };
   const bool loop = name.find("While") != std::string::npos || name.ends_with(".while");
   if (index >= op.result_count()) {
     const uint32_t position = index - op.result_count();
     if (auto caller = callers.find(owner); caller != callers.end())
-      return operandOf(opAt(snapshot, caller->second), position, op.argument_count());
+      return operandOf(opAt(snapshot, caller->second.front()), position, op.argument_count());
     return loop && op.operands_size() > 0
                ? op.operands(static_cast<int>(position) % op.operands_size())
                : noIndex;
@@ -89,6 +91,21 @@ uint32_t Flow::source(uint32_t value) const {
       if (std::string_view callee = attributeOf(snapshot, owner, attribute); !callee.empty())
         return yielded(symbol(unquoted(callee)), index);
   return noIndex;
+}
+
+std::vector<uint32_t> Flow::sources(uint32_t value) const {
+  const uint32_t owner = valueAt(snapshot, value).owner();
+  const proto::Op &op = opAt(snapshot, owner);
+  std::vector<uint32_t> found;
+  if (const auto calls = callers.find(owner);
+      calls != callers.end() && isBlockArgument(snapshot, value))
+    for (const uint32_t call : calls->second)
+      found.push_back(operandOf(opAt(snapshot, call), value - op.first_value() - op.result_count(),
+                                op.argument_count()));
+  else
+    found.push_back(source(value));
+  std::erase(found, noIndex);
+  return found;
 }
 
 uint32_t Flow::root(uint32_t value) const {

@@ -21,6 +21,8 @@ public:
 
   /// The value of which this one is merely another name; noIndex if it is computed or an input.
   uint32_t source(uint32_t value) const;
+  /// The same, but an argument of a function has one for each call, and not only for the first.
+  std::vector<uint32_t> sources(uint32_t value) const;
   /// The end of the chain of sources.
   uint32_t root(uint32_t value) const;
 
@@ -41,7 +43,7 @@ private:
 
   std::vector<std::vector<uint32_t>> usersByValue;
   std::map<std::string, uint32_t> symbols;
-  std::map<uint32_t, uint32_t> callers; ///< By function, one op that names it.
+  std::map<uint32_t, std::vector<uint32_t>> callers; ///< By function, the ops that name it.
   std::map<uint32_t, std::vector<std::string_view>> argumentAttributes;
 };
 

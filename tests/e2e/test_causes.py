@@ -46,6 +46,21 @@ class Model(DiagnosisTest):
         report = self.diagnose(text, *TO_HLO, kinds=["written-variables"])
         self.assertIn("extra inputs", report["fixes"][0]["caveat"])
 
+    def test_a_function_writes_the_variable_of_each_call(self):
+        text = f"""{VERSIONS} {{
+          func.func @main(%x: tensor<f32>, %a: {VARIABLE}, %b: {VARIABLE}) -> tensor<f32> {{
+            func.call @set(%a, %x) : ({VARIABLE}, tensor<f32>) -> ()
+            func.call @set(%b, %x) : ({VARIABLE}, tensor<f32>) -> ()
+            %r = "tf.ReadVariableOp"(%b) : ({VARIABLE}) -> tensor<f32>
+            return %r : tensor<f32>
+          }}
+          func.func private @set(%v: {VARIABLE}, %x: tensor<f32>) {{
+            "tf.AssignVariableOp"(%v, %x) : ({VARIABLE}, tensor<f32>) -> ()
+            return
+          }}
+        }}"""
+        self.diagnose(text, *TO_HLO, kinds=["written-variables"], fixed=False)
+
     def test_lookup_is_reported_at_its_layer_and_cut_off(self):
         report = self.diagnose(SAMPLES / "lookup", kinds=["lookup-table"])
         self.assertIn("vocabulary", report["causes"][0]["title"])

@@ -96,6 +96,7 @@ constexpr std::array<Kind, 4> kinds{{
 std::vector<Variable> findVariables(const Flow &flow) {
   const proto::Snapshot &snapshot = flow.snapshot;
   std::map<uint32_t, std::optional<Variable>> byHandle;
+  std::vector<uint32_t> written;
   for (uint32_t op = 0; op < opCount(snapshot); ++op)
     for (uint32_t value : flow.values(op)) {
       const std::string_view element = partsOf(snapshot, value).element;
@@ -104,11 +105,22 @@ std::vector<Variable> findVariables(const Flow &flow) {
       auto [found, added] = byHandle.try_emplace(declaration(flow, value));
       if (added)
         found->second = describe(flow, found->first);
-      if (std::optional<Variable> &variable = found->second) {
+      if (std::optional<Variable> &variable = found->second)
         variable->ops.insert(op);
-        variable->written |= matchesAny(writers, opName(snapshot, op));
-      }
+      if (matchesAny(writers, opName(snapshot, op)))
+        written.push_back(value);
     }
+  // A function that writes its argument writes the variable of each of its calls.
+  for (std::set<uint32_t> seen; !written.empty();) {
+    const uint32_t value = written.back();
+    written.pop_back();
+    if (!seen.insert(value).second)
+      continue;
+    if (const auto found = byHandle.find(declaration(flow, value)); found != byHandle.end())
+      if (std::optional<Variable> &variable = found->second)
+        variable->written = true;
+    std::ranges::copy(flow.sources(value), std::back_inserter(written));
+  }
   std::vector<Variable> variables;
   for (auto &[handle, variable] : byHandle)
     if (variable)
