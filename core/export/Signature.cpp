@@ -33,15 +33,20 @@ bool mayBeWritten(const cost::Program &program, uint32_t buffer) {
   });
 }
 
-bool hasFixedStrides(std::string_view type) {
-  const size_t layout = std::min(type.find("strided<"), type.find("affine_map<"));
+/// Whether the type fixes a stride or an offset that a row-major buffer does not have.
+bool hasOtherStrides(std::string_view type, const std::vector<int64_t> &shape) {
+  const size_t layout = type.find("strided<[");
   if (layout == std::string_view::npos)
-    return type.find(", #map") != std::string_view::npos;
-  std::string numbers(type.substr(layout));
-  // The innermost stride of a row-major buffer is 1.
-  if (const size_t innermost = numbers.find("1]"); innermost != std::string::npos)
-    numbers.erase(innermost, 1);
-  return numbers.find_first_of("0123456789") != std::string::npos;
+    return type.find("affine_map<") != std::string_view::npos ||
+           type.find(", #map") != std::string_view::npos;
+  const size_t open = type.find('[', layout), close = type.find(']', layout);
+  const std::vector<std::string_view> strides = listItems(type.substr(open, close + 1 - open));
+  int64_t wanted = 1;
+  for (size_t axis = std::min(strides.size(), shape.size()); axis-- > 0; wanted *= shape[axis])
+    if (strides[axis] != "?" && strides[axis] != std::to_string(wanted))
+      return true;
+  const std::string_view offset = type.substr(close, type.find('>', close) - close);
+  return offset.find_first_of("123456789") != std::string_view::npos;
 }
 
 FunctionPort portFor(const proto::Snapshot &snapshot, uint32_t function, PortSide side,
@@ -56,7 +61,8 @@ FunctionPort portFor(const proto::Snapshot &snapshot, uint32_t function, PortSid
       listItems(attributeOf(snapshot, function, input ? "arg_attrs" : "res_attrs"));
   port.state = position < attributes.size() &&
                !dictionaryValue(attributes[position], initialAttribute).empty();
-  port.strided = port.buffer && hasFixedStrides(valueType(snapshot, value));
+  port.strided =
+      port.buffer && hasOtherStrides(valueType(snapshot, value), partsOf(snapshot, value).shape);
   return port;
 }
 

@@ -302,6 +302,20 @@ class OwnPipelines(CommandTest):
         )
         self.assertIn("--finish", short.stdout)
 
+    def test_an_input_may_spell_out_its_row_major_strides(self):
+        def model(layout):
+            buffer = f"memref<2x3xf32, strided<{layout}>>"
+            body = f"%y = affine.load %x[1, 2] : {buffer}"
+            return self.write(
+                "m.mlir", scalar_function(body, f"func.func @main(%x: {buffer}) -> f32")
+            )
+
+        x = np.arange(6, dtype="f4").reshape(2, 3)
+        self.assertEqual(self.outputs(model("[3, 1]"), LOOPS_TO_LLVM, [x]), [x[1, 2]])
+        for layout in "[4, 1]", "[?, 2]", "[3, 1], offset: 1":
+            words = ["--pipeline", ",".join(LOOPS_TO_LLVM), "-o", self.folder / "refused"]
+            self.assert_refused(["compile", model(layout), *words], "not row-major")
+
     def test_a_strided_result_and_a_strided_copy(self):
         view = "memref<2x3xi32, strided<[8, 2], offset: 1>>"
         text = f"""func.func @main(%x: memref<4x8xi32>) -> ({view}, memref<2x3xi32>) {{
