@@ -10,13 +10,15 @@ namespace stepwell {
 
 inline constexpr std::string_view transformPass = "stepwell-transform";
 
+inline constexpr std::string_view softmaxScript = "decompose-softmax";
+
 struct TransformScript {
   std::string_view name;
   std::string_view body;
 };
 
 inline constexpr std::array<TransformScript, 4> transformScripts{{
-    {"decompose-softmax", R"(
+    {softmaxScript, R"(
     %ops = transform.structured.match ops{["linalg.softmax"]} in %root
         : (!transform.any_op) -> !transform.any_op
     %parts = transform.structured.decompose_interface %ops

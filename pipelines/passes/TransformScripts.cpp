@@ -42,7 +42,7 @@ struct TransformPass : impl::TransformBase<TransformPass> {
       module.emitError() << "there is no script '" << script << "'";
       return signalPassFailure();
     }
-    if (script == transformScripts.front().name)
+    if (script == softmaxScript)
       module.walk(moveToTensors);
     const OwningOpRef<ModuleOp> library = parseSourceString<ModuleOp>(text, &getContext());
     if (!library || failed(transform::applyTransformNamedSequence(

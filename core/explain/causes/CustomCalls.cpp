@@ -3,8 +3,10 @@
 #include "core/client/Routing.h"
 #include "core/explain/causes/Inquiry.h"
 #include "core/ir/Types.h"
+#include "core/protocol/ExpandedCalls.h"
 
 #include <format>
+#include <span>
 
 namespace stepwell {
 namespace {
@@ -76,16 +78,18 @@ struct Expansion {
   std::vector<std::string> targets;
 };
 
+std::vector<std::string> targetsOf(std::span<const char *const> list,
+                                   std::vector<std::string> more = {}) {
+  more.insert(more.end(), list.begin(), list.end());
+  return more;
+}
+
 const std::vector<Expansion> expansions{
-    {"stepwell-drop-sharding",
-     {"Sharding", "LayoutConstraint", "annotate_device_placement", "MoveToHost", "MoveToDevice",
-      "xla.sdy.FuncResultSharding", "xla.sdy.ShardingGroup", "xla.sdy.PropagationBarrier"}},
+    {"stepwell-drop-sharding", targetsOf(expanded::shardingMarkers)},
     {"stepwell-expand-custom-calls",
-     {"TopK", "ApproxTopK", "mhlo.acos", "mhlo.acosh", "mhlo.asin", "mhlo.asinh", "mhlo.atan",
-      "mhlo.atanh", "mhlo.cosh", "mhlo.sinh"}},
-    {"stepwell-expand-lapack",
-     {"lapack_[sd]getrf_ffi", "lapack_[sdcz]potrf_ffi", "lapack_[sdcz]trsm_ffi"}},
-    {"stepwell-expand-with-xla", {"Qr", "Eigh", "ProductOfElementaryHouseholderReflectors"}},
+     targetsOf(expanded::functions, {expanded::topK, expanded::approxTopK})},
+    {"stepwell-expand-lapack", {expanded::lu, expanded::cholesky, expanded::triangularSolve}},
+    {"stepwell-expand-with-xla", targetsOf(expanded::expandedByXla)},
 };
 
 std::string targetOrName(const Inquiry &inquiry, uint32_t op) {

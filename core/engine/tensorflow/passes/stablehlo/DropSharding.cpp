@@ -3,6 +3,7 @@
 #include "core/engine/tensorflow/TfOps.h"
 #include "core/engine/tensorflow/passes/Passes.h"
 #include "core/engine/tensorflow/passes/stablehlo/Splice.h"
+#include "core/protocol/ExpandedCalls.h"
 
 using namespace mlir;
 
@@ -13,12 +14,10 @@ namespace stepwell {
 
 namespace {
 
-/// Ops and custom calls that return their operands, or nothing.
-constexpr auto markers = std::to_array<StringRef>(
-    {"Sharding", "LayoutConstraint", "annotate_device_placement", "MoveToHost", "MoveToDevice",
-     "xla.sdy.FuncResultSharding", "xla.sdy.ShardingGroup", "xla.sdy.PropagationBarrier",
-     "sdy.sharding_constraint", "sdy.reshard", "sdy.propagation_barrier", "sdy.data_flow_edge",
-     "sdy.sharding_group"});
+/// Ops that return their operands, or nothing.
+constexpr auto markers =
+    std::to_array<StringRef>({"sdy.sharding_constraint", "sdy.reshard", "sdy.propagation_barrier",
+                              "sdy.data_flow_edge", "sdy.sharding_group"});
 constexpr auto annotations =
     std::to_array<StringRef>({"mhlo.sharding", "sdy.sharding", "sdy.sharding_rule"});
 
@@ -33,8 +32,9 @@ OperandRange passedOn(Operation *marker) {
 }
 
 bool isMarker(Operation *op) {
-  const StringRef name = isHlo(op, "custom_call") ? callTarget(op) : op->getName().getStringRef();
-  return llvm::is_contained(markers, name) && !isManual(op->getAttr("mhlo.sharding")) &&
+  const bool listed = llvm::is_contained(markers, op->getName().getStringRef()) ||
+                      llvm::is_contained(expanded::shardingMarkers, callTarget(op));
+  return listed && !isManual(op->getAttr("mhlo.sharding")) &&
          (op->use_empty() || llvm::equal(passedOn(op).getTypes(), op->getResultTypes()));
 }
 

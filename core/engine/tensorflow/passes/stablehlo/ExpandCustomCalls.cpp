@@ -3,6 +3,7 @@
 #include "core/engine/tensorflow/TfOps.h"
 #include "core/engine/tensorflow/passes/Passes.h"
 #include "core/engine/tensorflow/passes/stablehlo/Splice.h"
+#include "core/protocol/ExpandedCalls.h"
 #include "pipelines/passes/shared/MessageCodes.h"
 #include "pipelines/passes/shared/StaticShapes.h"
 
@@ -120,12 +121,11 @@ struct ExpandCompositesPass : impl::ExpandCompositesBase<ExpandCompositesPass> {
 
 struct ExpandCustomCallsPass : impl::ExpandCustomCallsBase<ExpandCustomCallsPass> {
   void runOnOperation() override {
-    llvm::for_each(callsOf(getOperation(), "TopK"), expandTopK);
-    llvm::for_each(callsOf(getOperation(), "ApproxTopK"), expandApproxTopK);
-    for (const std::string name :
-         {"acos", "acosh", "asin", "asinh", "atan", "atanh", "cosh", "sinh"})
-      for (Operation *call : callsOf(getOperation(), "mhlo." + name))
-        expandFunction(call, name);
+    llvm::for_each(callsOf(getOperation(), expanded::topK), expandTopK);
+    llvm::for_each(callsOf(getOperation(), expanded::approxTopK), expandApproxTopK);
+    for (const StringRef target : expanded::functions)
+      for (Operation *call : callsOf(getOperation(), target))
+        expandFunction(call, target.split('.').second.str());
   }
 };
 

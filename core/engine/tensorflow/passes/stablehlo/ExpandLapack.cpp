@@ -5,6 +5,7 @@
 #include "core/engine/common/Printing.h"
 #include "core/engine/tensorflow/passes/Passes.h"
 #include "core/engine/tensorflow/passes/stablehlo/Splice.h"
+#include "core/protocol/ExpandedCalls.h"
 #include "pipelines/passes/shared/MessageCodes.h"
 #include "pipelines/passes/shared/StaticShapes.h"
 
@@ -156,9 +157,9 @@ struct Routine {
   std::string_view text;
 };
 
-constexpr Routine routines[]{{"lapack_[sd]getrf_ffi", luText},
-                             {"lapack_[sdcz]potrf_ffi", choleskyText},
-                             {"lapack_[sdcz]trsm_ffi", solveText}};
+constexpr Routine routines[]{{expanded::lu, luText},
+                             {expanded::cholesky, choleskyText},
+                             {expanded::triangularSolve, solveText}};
 
 /// LAPACK's flags are letters.
 char flagOf(Operation *call, StringRef name) {

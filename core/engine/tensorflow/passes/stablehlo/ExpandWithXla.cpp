@@ -4,6 +4,7 @@
 #include "core/engine/tensorflow/passes/Passes.h"
 #include "core/engine/tensorflow/passes/stablehlo/Splice.h"
 #include "core/engine/tensorflow/passes/stablehlo/XlaExpanders.h"
+#include "core/protocol/ExpandedCalls.h"
 #include "pipelines/passes/shared/MessageCodes.h"
 #include "pipelines/passes/shared/StaticShapes.h"
 
@@ -18,8 +19,7 @@ namespace {
 
 bool hasExpander(Operation *op) {
   return isHlo(op, "rng_bit_generator") || isHlo(op, "cholesky") || isHlo(op, "triangular_solve") ||
-         llvm::is_contained({"Qr", "Eigh", "ProductOfElementaryHouseholderReflectors"},
-                            callTarget(op));
+         llvm::is_contained(expanded::expandedByXla, callTarget(op));
 }
 
 OwningOpRef<ModuleOp> alone(Operation *op) {
