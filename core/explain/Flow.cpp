@@ -67,69 +67,110 @@ uint32_t Flow::yielded(uint32_t op, uint32_t index) const {
                                                         : noIndex;
 }
 
-uint32_t Flow::source(uint32_t value) const {
-  const uint32_t owner = valueAt(snapshot, value).owner();
-  const proto::Op &op = opAt(snapshot, owner);
-  const std::string &name = opName(snapshot, owner);
-  const uint32_t index = value - op.first_value();
-  const bool loop = name.find("While") != std::string::npos || name.ends_with(".while");
-  if (index >= op.result_count()) {
-    const uint32_t position = index - op.result_count();
-    if (auto caller = callers.find(owner); caller != callers.end())
-      return operandOf(opAt(snapshot, caller->second.front()), position, op.argument_count());
-    return loop && op.operands_size() > 0
-               ? op.operands(static_cast<int>(position) % op.operands_size())
-               : noIndex;
+std::vector<ValueInCall> Flow::passedFor(const ValueInCall &argument) const {
+  const uint32_t function = valueAt(snapshot, argument.value).owner();
+  const proto::Op &op = opAt(snapshot, function);
+  std::vector<uint32_t> meant = callers.at(function), outer = argument.calls;
+  if (!outer.empty() && std::ranges::count(meant, outer.back()) > 0) {
+    meant = {outer.back()};
+    outer.pop_back();
   }
-  if (std::ranges::count(wrappers, name) > 0)
-    return yielded(owner, index);
-  if (name.starts_with("tf.Identity") || name == "tensor.cast" ||
-      (loop && partsOf(snapshot, value).element.starts_with("!tf_type.resource")))
-    return operandOf(op, index, op.result_count());
-  if (name.ends_with("Call") || name == "func.call")
-    for (const char *attribute : {"f", "callee"})
-      if (std::string_view callee = attributeOf(snapshot, owner, attribute); !callee.empty())
-        return yielded(symbol(unquoted(callee)), index);
-  return noIndex;
+  const uint32_t position = argument.value - op.first_value() - op.result_count();
+  std::vector<ValueInCall> passed;
+  passed.reserve(meant.size());
+  for (const uint32_t call : meant)
+    passed.push_back({operandOf(opAt(snapshot, call), position, op.argument_count()), outer});
+  return passed;
 }
 
-std::vector<uint32_t> Flow::sources(uint32_t value) const {
-  const uint32_t owner = valueAt(snapshot, value).owner();
+ValueInCall Flow::returnedFor(const ValueInCall &result, uint32_t function) const {
+  // Recursion would pile calls up without end, and deep nesting would multiply the walks.
+  constexpr size_t mostCallsKept = 3;
+  const uint32_t call = valueAt(snapshot, result.value).owner();
+  ValueInCall returned{yielded(function, result.value - opAt(snapshot, call).first_value()),
+                       result.calls};
+  if (const auto all = callers.find(function); all != callers.end() && all->second.size() > 1)
+    returned.calls.push_back(call);
+  if (returned.calls.size() > mostCallsKept)
+    returned.calls.erase(returned.calls.begin());
+  return returned;
+}
+
+std::vector<ValueInCall> Flow::sources(const ValueInCall &of) const {
+  const uint32_t owner = valueAt(snapshot, of.value).owner();
   const proto::Op &op = opAt(snapshot, owner);
-  std::vector<uint32_t> found;
-  if (const auto calls = callers.find(owner);
-      calls != callers.end() && isBlockArgument(snapshot, value))
-    for (const uint32_t call : calls->second)
-      found.push_back(operandOf(opAt(snapshot, call), value - op.first_value() - op.result_count(),
-                                op.argument_count()));
-  else
-    found.push_back(source(value));
-  std::erase(found, noIndex);
+  const std::string &name = opName(snapshot, owner);
+  const uint32_t index = of.value - op.first_value();
+  const bool loop = name.find("While") != std::string::npos || name.ends_with(".while");
+  std::vector<ValueInCall> found;
+  if (index >= op.result_count()) {
+    const auto position = static_cast<int>(index - op.result_count());
+    if (callers.contains(owner))
+      found = passedFor(of);
+    else if (loop && op.operands_size() > 0)
+      found.push_back({op.operands(position % op.operands_size()), of.calls});
+  } else if (std::ranges::count(wrappers, name) > 0) {
+    found.push_back({yielded(owner, index), of.calls});
+  } else if (name.starts_with("tf.Identity") || name == "tensor.cast" ||
+             (loop && partsOf(snapshot, of.value).element.starts_with("!tf_type.resource"))) {
+    found.push_back({operandOf(op, index, op.result_count()), of.calls});
+  } else if (name.ends_with("Call") || name == "func.call") {
+    for (const char *attribute : {"f", "callee"})
+      if (std::string_view callee = attributeOf(snapshot, owner, attribute); !callee.empty())
+        found.push_back(returnedFor(of, symbol(unquoted(callee))));
+  }
+  std::erase_if(found, [](const ValueInCall &each) { return each.value == noIndex; });
   return found;
 }
 
-uint32_t Flow::root(uint32_t value) const {
-  // Recursive functions make cycles.
-  for (int hops = 0; hops < 1000 && source(value) != noIndex; ++hops)
-    value = source(value);
-  return value;
+std::vector<ValueInCall> Flow::roots(const ValueInCall &of) const {
+  std::vector<ValueInCall> ends, met{of};
+  std::set<ValueInCall> seen{of};
+  for (size_t next = 0; next < met.size(); ++next) {
+    const std::vector<ValueInCall> before = sources(met[next]);
+    if (before.empty())
+      ends.push_back(met[next]);
+    for (const ValueInCall &source : before)
+      if (seen.insert(source).second)
+        met.push_back(source);
+  }
+  // The chain has no end in a function that only calls itself.
+  if (ends.empty())
+    ends.push_back(of);
+  return ends;
+}
+
+std::vector<uint32_t> Flow::makers(uint32_t value) const {
+  std::vector<uint32_t> ops;
+  for (const ValueInCall &root : roots({value}))
+    ops.push_back(valueAt(snapshot, root.value).owner());
+  return ops;
+}
+
+std::vector<ValueInCall> Flow::operandsBehind(const ValueInCall &of) const {
+  std::vector<ValueInCall> operands;
+  for (const uint32_t operand : opAt(snapshot, valueAt(snapshot, of.value).owner()).operands())
+    operands.push_back({operand, of.calls});
+  return operands;
 }
 
 std::vector<std::string> Flow::inputsBehind(uint32_t value) const {
   constexpr std::array measures{"tf.Shape*", "tf.Size",    "tf.Rank",
                                 "*.dim",     "*.shape_of", "*.get_dimension_size"};
   std::vector<std::string> names;
-  std::set<uint32_t> seen;
-  for (std::vector<uint32_t> pending{value}; !pending.empty();) {
-    value = root(pending.back());
+  std::set<ValueInCall> seen;
+  for (std::vector<ValueInCall> pending{ValueInCall{value}}; !pending.empty();) {
+    const std::vector<ValueInCall> ends = roots(pending.back());
     pending.pop_back();
-    const uint32_t owner = valueAt(snapshot, value).owner();
-    if (!seen.insert(value).second || matchesAny(measures, opName(snapshot, owner)))
-      continue;
-    if (!isBlockArgument(snapshot, value))
-      std::ranges::copy(opAt(snapshot, owner).operands(), std::back_inserter(pending));
-    else if (opAt(snapshot, owner).parent() == 0)
-      addOnce(names, inputName(value));
+    for (const ValueInCall &root : ends) {
+      const uint32_t owner = valueAt(snapshot, root.value).owner();
+      if (!seen.insert(root).second || matchesAny(measures, opName(snapshot, owner)))
+        continue;
+      if (!isBlockArgument(snapshot, root.value))
+        std::ranges::copy(operandsBehind(root), std::back_inserter(pending));
+      else if (opAt(snapshot, owner).parent() == 0)
+        addOnce(names, inputName(root.value));
+    }
   }
   return names;
 }

@@ -7,6 +7,15 @@
 
 namespace stepwell {
 
+/// A value, and the calls of shared functions into which a walk has gone to reach it, the innermost
+/// last. Without them, it stands for the value in every call of its function.
+struct ValueInCall {
+  uint32_t value = 0;
+  std::vector<uint32_t> calls{};
+
+  auto operator<=>(const ValueInCall &) const = default;
+};
+
 /// Must not outlive the snapshot.
 class Flow {
 public:
@@ -19,12 +28,15 @@ public:
   /// The op that defines the symbol; noIndex if none does.
   uint32_t symbol(const std::string &name) const;
 
-  /// The value of which this one is merely another name; noIndex if it is computed or an input.
-  uint32_t source(uint32_t value) const;
-  /// The same, but an argument of a function has one for each call, and not only for the first.
-  std::vector<uint32_t> sources(uint32_t value) const;
-  /// The end of the chain of sources.
-  uint32_t root(uint32_t value) const;
+  /// The values of which this one is merely another name; none if it is computed or an input. An
+  /// argument of a function has one for each call that may be meant.
+  std::vector<ValueInCall> sources(const ValueInCall &of) const;
+  /// The ends of the chains of sources. There is at least one.
+  std::vector<ValueInCall> roots(const ValueInCall &of) const;
+  /// The ops that define the roots of a value.
+  std::vector<uint32_t> makers(uint32_t value) const;
+  /// The operands of the op that defines the value, in the same call.
+  std::vector<ValueInCall> operandsBehind(const ValueInCall &of) const;
 
   /// The inputs from whose values, and not just from whose shapes, this one is computed.
   std::vector<std::string> inputsBehind(uint32_t value) const;
@@ -38,6 +50,9 @@ public:
   const proto::Snapshot &snapshot;
 
 private:
+  /// What the calls of a function pass for its argument.
+  std::vector<ValueInCall> passedFor(const ValueInCall &argument) const;
+  ValueInCall returnedFor(const ValueInCall &result, uint32_t function) const;
   uint32_t yielded(uint32_t op, uint32_t index) const;
   std::string_view argumentDictionary(uint32_t value) const;
 

@@ -172,6 +172,42 @@ class Model(DiagnosisTest):
             titles = [cause["title"] for cause in report["causes"] if cause["kind"] == "open-shape"]
             self.assertEqual(titles, ["Dimension 0 of the input 'arg0' is dynamic"])
 
+    def test_a_dynamic_dimension_leaves_a_shared_function_by_the_call_that_it_entered(self):
+        rows = "tensor<?x4xf32>"
+        text = f"""
+          func.func @main(%x: {rows}, %y: {rows}) -> ({rows}, {rows}) {{
+            %a = func.call @shared(%x) : ({rows}) -> {rows}
+            %b = func.call @shared(%y) : ({rows}) -> {rows}
+            %r = stablehlo.reverse %b, dims = [0] : {rows}
+            return %a, %r : {rows}, {rows}
+          }}
+          func.func private @shared(%v: {rows}) -> {rows} {{
+            %n = stablehlo.negate %v : {rows}
+            return %n : {rows}
+          }}"""
+        passes = "stablehlo-legalize-to-hlo,hlo-legalize-to-linalg"
+        report = self.diagnose(text, "--pipeline", passes, "--target", "linalg", fixed=False)
+        titles = [cause["title"] for cause in report["causes"] if cause["kind"] == "open-shape"]
+        self.assertEqual(titles, ["Dimension 0 of the input 'arg1' is dynamic"])
+
+    def test_an_operand_in_a_shared_function_comes_from_each_call(self):
+        row, axis = "tensor<4xf32>", "tensor<i32>"
+        for first, inputs in (("%i", "arg1.* arg2"), ("%zero", "arg2")):
+            text = f"""{VERSIONS} {{
+              func.func @main(%x: {row}, %i: {axis}, %j: {axis}) -> {row} {{
+                %zero = "tf.Const"() {{value = dense<0> : {axis}}} : () -> {axis}
+                %a = func.call @sum(%x, {first}) : ({row}, {axis}) -> {row}
+                %b = func.call @sum(%a, %j) : ({row}, {axis}) -> {row}
+                return %b : {row}
+              }}
+              func.func private @sum(%v: {row}, %k: {axis}) -> {row} {{
+                %r = "tf.Cumsum"(%v, %k) : ({row}, {axis}) -> {row}
+                return %r : {row}
+              }}
+            }}"""
+            report = self.diagnose(text, *FALLBACK, kinds=["needs-constant"], fixed=False)
+            self.assertRegex(report["causes"][0]["explanation"], f"the values of {inputs}")
+
     def test_an_attribute_that_decides(self):
         body = """
           %n = "tf.Const"() {value = dense<2> : tensor<i32>} : () -> tensor<i32>

@@ -10,6 +10,7 @@ namespace {
 
 constexpr int anyDimension = -1;
 using Dimension = std::pair<uint32_t, int>; ///< Of a value; anyDimension if it is unranked.
+using DimensionInCall = std::pair<ValueInCall, int>;
 
 class Tracer {
 public:
@@ -19,12 +20,12 @@ public:
     std::set<Dimension> found;
     for (uint32_t value : flow.values(op))
       for (const Dimension &dimension : openDimensions(value))
-        found.merge(trace(dimension));
+        found.merge(trace({ValueInCall{value}, dimension.second}));
     return found;
   }
 
   std::set<Dimension> originsOf(const DecidingSize &deciding) {
-    return trace({deciding.value, deciding.dimension});
+    return trace({ValueInCall{deciding.value}, deciding.dimension});
   }
 
 private:
@@ -42,74 +43,70 @@ private:
   }
 
   /// Ops mostly keep a dimension in its place. Where they cannot have, any dynamic one may be it.
-  std::vector<Dimension> predecessors(const Dimension &of) const {
-    const auto [value, index] = of;
-    std::vector<uint32_t> pending;
-    if (uint32_t source = flow.source(value); source != noIndex)
-      pending = {source};
-    else
-      pending = valuesBehind(value);
-    std::vector<Dimension> inPlace, any;
-    std::set<uint32_t> seen;
+  std::vector<DimensionInCall> predecessors(const DimensionInCall &of) const {
+    const auto &[reached, index] = of;
+    std::vector<ValueInCall> pending = flow.sources(reached);
+    if (pending.empty())
+      pending = valuesBehind(reached);
+    std::vector<DimensionInCall> inPlace, any;
+    std::set<ValueInCall> seen;
     while (!pending.empty()) {
-      const uint32_t operand = pending.back();
+      const ValueInCall operand = std::move(pending.back());
       pending.pop_back();
       if (!seen.insert(operand).second)
         continue;
-      const TypeParts type = typeOf(operand);
-      for (const Dimension &dimension : openDimensions(operand)) {
-        any.push_back(dimension);
-        if (dimension.second == index && type.shape.size() == typeOf(value).shape.size())
-          inPlace.push_back(dimension);
+      const TypeParts type = typeOf(operand.value);
+      for (const Dimension &dimension : openDimensions(operand.value)) {
+        any.emplace_back(operand, dimension.second);
+        if (dimension.second == index && type.shape.size() == typeOf(reached.value).shape.size())
+          inPlace.push_back(any.back());
       }
       // A short list of sizes carries the dynamic dimension of the tensor that it was taken from.
-      if (!type.isDynamic() && type.shape.size() <= 1 && !isBlockArgument(flow.snapshot, operand) &&
+      if (!type.isDynamic() && type.shape.size() <= 1 &&
+          !isBlockArgument(flow.snapshot, operand.value) &&
           (type.element == "index" || type.element == "i32" || type.element == "i64"))
-        std::ranges::copy(operandsBehind(flow.root(operand)), std::back_inserter(pending));
+        for (const ValueInCall &root : flow.roots(operand))
+          std::ranges::copy(flow.operandsBehind(root), std::back_inserter(pending));
     }
     return inPlace.empty() ? any : inPlace;
   }
 
-  std::vector<uint32_t> operandsBehind(uint32_t value) const {
-    const auto &operands = opAt(flow.snapshot, valueAt(flow.snapshot, value).owner()).operands();
-    return {operands.begin(), operands.end()};
-  }
-
   /// An op's results and the arguments of its regions come from its operands. The regions of a
   /// conditional take no arguments, so what they yield counts too.
-  std::vector<uint32_t> valuesBehind(uint32_t value) const {
-    std::vector<uint32_t> values = operandsBehind(value);
-    const uint32_t owner = valueAt(flow.snapshot, value).owner();
+  std::vector<ValueInCall> valuesBehind(const ValueInCall &of) const {
+    std::vector<ValueInCall> values = flow.operandsBehind(of);
+    const uint32_t owner = valueAt(flow.snapshot, of.value).owner();
     const proto::Op &op = opAt(flow.snapshot, owner);
     if (op.argument_count() == 0)
       for (const uint32_t child : childrenOf(flow.snapshot, owner))
         if (const proto::Op &row = opAt(flow.snapshot, child);
             row.terminator() && std::cmp_equal(row.operands_size(), op.result_count()))
-          values.push_back(row.operands(static_cast<int>(value - op.first_value())));
+          values.push_back({row.operands(static_cast<int>(of.value - op.first_value())), of.calls});
     return values;
   }
 
   /// Ops are visited in order, so the walk soon meets what an earlier one has found.
-  std::set<Dimension> trace(const Dimension &start) {
-    std::set<Dimension> origins, seen{start};
-    for (std::vector<Dimension> pending{start}; !pending.empty();) {
-      const Dimension dimension = pending.back();
+  std::set<Dimension> trace(const DimensionInCall &start) {
+    std::set<Dimension> origins;
+    std::set<DimensionInCall> seen{start};
+    for (std::vector<DimensionInCall> pending{start}; !pending.empty();) {
+      const DimensionInCall dimension = std::move(pending.back());
       pending.pop_back();
       if (auto cached = known.find(dimension); cached != known.end()) {
         origins.insert(cached->second.begin(), cached->second.end());
         continue;
       }
-      const std::vector<Dimension> before = predecessors(dimension);
+      const std::vector<DimensionInCall> before = predecessors(dimension);
       if (before.empty())
-        origins.insert(dimension);
+        origins.emplace(dimension.first.value, dimension.second);
       std::ranges::copy_if(before, std::back_inserter(pending),
-                           [&](const Dimension &next) { return seen.insert(next).second; });
+                           [&](const DimensionInCall &next) { return seen.insert(next).second; });
     }
     return known[start] = origins;
   }
 
   const Flow &flow;
-  std::map<Dimension, std::set<Dimension>> known;
+  std::map<DimensionInCall, std::set<Dimension>> known;
 };
 
 /// Pins the one dimension if its size is known, and else every input.

@@ -25,10 +25,12 @@ bool needsItsNeighbours(const Inquiry &inquiry, uint32_t op) {
 /// Whether shape inference or folding could yet change the op's prospects.
 bool mayYetImprove(const Inquiry &inquiry, uint32_t op) {
   return hasOperand(inquiry, op, [&](const TypeParts &type, uint32_t value) {
-    const uint32_t owner = valueAt(inquiry.snapshot, inquiry.flow.root(value)).owner();
+    auto mayFold = [&](uint32_t maker) {
+      return maker != op && !opAt(inquiry.snapshot, maker).constant();
+    };
     const bool size = type.shape.size() <= 2 && (type.element == "i32" || type.element == "i64");
     return type.isDynamic() || type.element.starts_with('!') ||
-           (size && owner != op && !opAt(inquiry.snapshot, owner).constant());
+           (size && std::ranges::any_of(inquiry.flow.makers(value), mayFold));
   });
 }
 

@@ -85,9 +85,11 @@ public:
       const TypeParts type = partsOf(snapshot, operands[operand]);
       const bool isSizeOrAxis = type.tensor && !type.isDynamic() && type.shape.size() <= 2 &&
                                 (type.element == "i32" || type.element == "i64");
-      const uint32_t maker = valueAt(snapshot, inquiry.flow.root(operands[operand])).owner();
+      const bool isConstant =
+          std::ranges::all_of(inquiry.flow.makers(operands[operand]),
+                              [&](uint32_t maker) { return opAt(snapshot, maker).constant(); });
       // An op of one operand would be folded, which shows nothing.
-      if (!isSizeOrAxis || operands.size() < 2 || opAt(snapshot, maker).constant() ||
+      if (!isSizeOrAxis || operands.size() < 2 || isConstant ||
           std::ranges::none_of(std::array{1, 0}, [&](int fill) {
             return experiment.withOp(std::format("operand={} fill={}", operand, fill)).passed();
           }))

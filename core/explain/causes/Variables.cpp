@@ -19,17 +19,24 @@ bool isReference(std::string_view element) {
   return element.starts_with("!tf_type.") && element.ends_with("ref");
 }
 
-/// A writer of a reference gives the reference back.
-uint32_t declaration(const Flow &flow, uint32_t value) {
-  for (int hops = 0; hops < 1000; ++hops) {
-    value = flow.root(value);
-    const proto::Op &owner = opAt(flow.snapshot, valueAt(flow.snapshot, value).owner());
-    if (isBlockArgument(flow.snapshot, value) || owner.operands().empty() ||
-        !isReference(partsOf(flow.snapshot, value).element))
-      break;
-    value = owner.operands(0);
+/// A handle in a shared function has a declaration for each call. A writer of a reference gives the
+/// reference back.
+std::set<uint32_t> declarations(const Flow &flow, uint32_t handle) {
+  std::set<uint32_t> found;
+  std::set<ValueInCall> seen;
+  for (std::vector<ValueInCall> pending{ValueInCall{handle}}; !pending.empty();) {
+    const std::vector<ValueInCall> roots = flow.roots(pending.back());
+    pending.pop_back();
+    for (const ValueInCall &root : roots) {
+      const std::vector<ValueInCall> operands = flow.operandsBehind(root);
+      if (isBlockArgument(flow.snapshot, root.value) || operands.empty() ||
+          !isReference(partsOf(flow.snapshot, root.value).element))
+        found.insert(root.value);
+      else if (seen.insert(root).second)
+        pending.push_back(operands.front());
+    }
   }
-  return value;
+  return found;
 }
 
 /// Nothing for a handle to something else, such as a table.
@@ -96,31 +103,21 @@ constexpr std::array<Kind, 4> kinds{{
 std::vector<Variable> findVariables(const Flow &flow) {
   const proto::Snapshot &snapshot = flow.snapshot;
   std::map<uint32_t, std::optional<Variable>> byHandle;
-  std::vector<uint32_t> written;
   for (uint32_t op = 0; op < opCount(snapshot); ++op)
     for (uint32_t value : flow.values(op)) {
       const std::string_view element = partsOf(snapshot, value).element;
       if (!isReference(element) && !element.starts_with("!tf_type.resource"))
         continue;
-      auto [found, added] = byHandle.try_emplace(declaration(flow, value));
-      if (added)
-        found->second = describe(flow, found->first);
-      if (std::optional<Variable> &variable = found->second)
-        variable->ops.insert(op);
-      if (matchesAny(writers, opName(snapshot, op)))
-        written.push_back(value);
+      for (const uint32_t handle : declarations(flow, value)) {
+        auto [found, added] = byHandle.try_emplace(handle);
+        if (added)
+          found->second = describe(flow, handle);
+        if (std::optional<Variable> &variable = found->second) {
+          variable->ops.insert(op);
+          variable->written |= matchesAny(writers, opName(snapshot, op));
+        }
+      }
     }
-  // A function that writes its argument writes the variable of each of its calls.
-  for (std::set<uint32_t> seen; !written.empty();) {
-    const uint32_t value = written.back();
-    written.pop_back();
-    if (!seen.insert(value).second)
-      continue;
-    if (const auto found = byHandle.find(declaration(flow, value)); found != byHandle.end())
-      if (std::optional<Variable> &variable = found->second)
-        variable->written = true;
-    std::ranges::copy(flow.sources(value), std::back_inserter(written));
-  }
   std::vector<Variable> variables;
   for (auto &[handle, variable] : byHandle)
     if (variable)
@@ -137,15 +134,16 @@ void explainBareResources(Inquiry &inquiry) {
     const std::vector<uint32_t> values = flow.values(op);
     if (values.size() != 2 || !matches("tf.*VariableOp", opName(*held, op)))
       continue;
-    const uint32_t handle = flow.root(values[0]);
     const TypeParts type = partsOf(*held, values[1]);
-    if (partsOf(*held, handle).element != "!tf_type.resource" || !isBlockArgument(*held, handle))
-      continue;
     std::vector<std::string> sizes;
     for (const int64_t size : type.shape)
       sizes.push_back(std::to_string(size));
-    if (std::string &known = types[flow.inputName(handle)]; !type.isDynamic())
-      known = std::format("{}:{}", sizes.empty() ? "scalar" : join(sizes, "x"), type.element);
+    for (const uint32_t handle : declarations(flow, values[0])) {
+      if (partsOf(*held, handle).element != "!tf_type.resource" || !isBlockArgument(*held, handle))
+        continue;
+      if (std::string &known = types[flow.inputName(handle)]; !type.isDynamic())
+        known = std::format("{}:{}", sizes.empty() ? "scalar" : join(sizes, "x"), type.element);
+    }
   }
   auto isBare = [&](uint32_t value) {
     return partsOf(inquiry.snapshot, value).element == "!tf_type.resource";

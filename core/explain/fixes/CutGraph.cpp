@@ -151,8 +151,9 @@ private:
   bool dependsOnInputs(uint32_t op) const { return op == function || fed.contains(op); }
 
   bool returnsDirectly(uint32_t op) const {
-    return std::ranges::any_of(opAt(snapshot, body.back()).operands(),
-                               [&](uint32_t value) { return ownerOf(flow.root(value)) == op; });
+    return std::ranges::any_of(opAt(snapshot, body.back()).operands(), [&](uint32_t value) {
+      return std::ranges::count(flow.makers(value), op) > 0;
+    });
   }
 
   std::set<uint32_t> reach(uint32_t start, bool forward) const {
