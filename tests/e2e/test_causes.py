@@ -61,6 +61,25 @@ class Model(DiagnosisTest):
         }}"""
         self.diagnose(text, *TO_HLO, kinds=["written-variables"], fixed=False)
 
+    def test_a_reference_that_a_writer_only_reads_is_not_written(self):
+        ref = "tensor<!tf_type.f32ref>"
+        declarations = "\n".join(
+            f"""%{name} = "tf.VariableV2"() {{shape = #tf_type.shape<>, container = "",
+                shared_name = "{name}"}} : () -> {ref}"""
+            for name in ("weight", "slot", "rate")
+        )
+        for op, operands, written in (
+            ("Assign", ["%weight", "%rate"], "1 variable: weight."),
+            ("ApplyAdagrad", ["%weight", "%slot", "%rate", "%x"], "2 variables: weight, slot."),
+        ):
+            types = ", ".join("tensor<f32>" if each == "%x" else ref for each in operands)
+            body = f"""{declarations}
+              %w = "tf.{op}"({", ".join(operands)}) : ({types}) -> {ref}
+              %r = "tf.Identity"(%w) : ({ref}) -> tensor<f32>"""
+            model = self.write("model.mlir", main("%x: tensor<f32>", "tensor<f32>", body))
+            report = self.diagnose(model, *TO_HLO, fixed=False)
+            self.assertIn(f"The model writes {written}", " ".join(report["notes"]))
+
     def test_lookup_is_reported_at_its_layer_and_cut_off(self):
         report = self.diagnose(SAMPLES / "lookup", kinds=["lookup-table"])
         self.assertIn("vocabulary", report["causes"][0]["title"])

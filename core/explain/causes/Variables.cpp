@@ -11,9 +11,46 @@
 namespace stepwell {
 namespace {
 
-constexpr std::array writers{"tf.Assign*",          "tf.*Apply*",         "tf.*Scatter*",
-                             "tf.*SliceAssign",     "tf.*CountUpTo",      "tf.Rng*Skip",
-                             "tf.Stateful*Normal*", "tf.StatefulUniform*"};
+struct Writer {
+  const char *ops;
+  /// How many of its first operands it writes. It only reads a reference among the others.
+  size_t written;
+};
+
+/// The first row that matches counts. An optimizer writes its variable and its slots.
+constexpr auto writers = std::to_array<Writer>({
+    {"tf.*ApplyAdamWithAmsgrad", 4},
+    {"tf.*ApplyCenteredRMSProp", 4},
+    {"tf.*ApplyAdaMax", 3},
+    {"tf.*ApplyAdadelta", 3},
+    {"tf.*ApplyAdagradDA", 3},
+    {"tf.*ApplyAdam", 3},
+    {"tf.*ApplyFtrl*", 3},
+    {"tf.*ApplyRMSProp", 3},
+    {"tf.*Apply*Adagrad*", 2},
+    {"tf.*Apply*Momentum", 2},
+    {"tf.*Apply*Sign", 2},
+    {"tf.*Apply*", 1},
+    {"tf.ScatterNd", 0},
+    {"tf.ScatterNdNonAliasingAdd", 0},
+    {"tf.Scatter*", 1},
+    {"tf.ResourceScatter*", 1},
+    {"tf.Assign*", 1},
+    {"tf.*SliceAssign", 1},
+    {"tf.*CountUpTo", 1},
+    {"tf.Rng*Skip", 1},
+    {"tf.Stateful*Normal*", 1},
+    {"tf.StatefulUniform*", 1},
+});
+
+bool writes(const proto::Snapshot &snapshot, uint32_t op, uint32_t value) {
+  const auto &operands = opAt(snapshot, op).operands();
+  const auto operand = std::ranges::find(operands, value);
+  const auto writer = std::ranges::find_if(
+      writers, [&](const Writer &each) { return matches(each.ops, opName(snapshot, op)); });
+  return writer != writers.end() && operand != operands.end() &&
+         std::cmp_less(operand - operands.begin(), writer->written);
+}
 
 bool isReference(std::string_view element) {
   return element.starts_with("!tf_type.") && element.ends_with("ref");
@@ -114,7 +151,7 @@ std::vector<Variable> findVariables(const Flow &flow) {
           found->second = describe(flow, handle);
         if (std::optional<Variable> &variable = found->second) {
           variable->ops.insert(op);
-          variable->written |= matchesAny(writers, opName(snapshot, op));
+          variable->written |= writes(snapshot, op, value);
         }
       }
     }
