@@ -96,6 +96,23 @@ class HollowSuccess(DiagnosisTest):
         x = self.floats(2)
         self.assert_outputs(self.execute(self.compile(GRAPH, "--output", 5), x), [-np.abs(x)])
 
+    def test_there_is_no_route_for_an_empty_fetch(self):
+        options = ["--pipeline", "cse", "--target", "hlo", "--find-route", "--fix-time", 10]
+        report = self.report("run", self.write("model.mlir", GRAPH), *options, code=1)
+        self.assertEqual(report["fixes"], [])
+
+    def test_a_route_that_drops_an_output_says_so(self):
+        text = """func.func @main(%x: tensor<2xf32>) -> (tensor<2xf32>, tuple<>) {
+            %a = mhlo.abs %x : tensor<2xf32>
+            %t = mhlo.tuple : tuple<>
+            return %a, %t : tensor<2xf32>, tuple<>
+          }"""
+        report = self.diagnose(text, "--pipeline", "hlo-legalize-to-linalg", "--target", "linalg")
+        fix = report["fixes"][0]
+        self.assertIn("fewer results", fix["caveat"])
+        checks = {each["check"]: each["result"] for each in fix["checked"]}
+        self.assertEqual(checks["model"], "differs")
+
     def test_an_output_is_what_the_function_returns_or_a_layer_of_that_name(self):
         pair = "tensor<2xf32>, tensor<2xf32>"
         text = (

@@ -62,14 +62,21 @@ auto rankOf(const Fix &fix, const Pipeline &own) {
   return std::tuple(cuts, fix.target != nullptr, ours, changes);
 }
 
-/// Adds the fix with its checks, unless it is there already or gives other numbers.
+/// Adds the fix with its checks, unless it is there already, computes nothing or gives other
+/// numbers.
 bool addChecked(Trials &trials, Fix fix, FixSearch &search, const Cancellation &cancel) {
   trials.cancel = cancel;
   std::optional<Outcome> run = trials.attempt(fix.pipeline);
-  if (!run || std::ranges::count(search.fixes, toText(fix.pipeline),
-                                 [](const Fix &other) { return toText(other.pipeline); }) > 0)
+  if (!run || run->lostComputation() ||
+      std::ranges::count(search.fixes, toText(fix.pipeline),
+                         [](const Fix &other) { return toText(other.pipeline); }) > 0)
     return false;
   run->target = fix.target ? fix.target : run->target;
+  // A route is chosen only by the ops that it leaves, and may have to do this, as one to C does.
+  if (losesModel(*run, trials.outcome))
+    fix.caveat += std::string(fix.caveat.empty() ? "" : " ") +
+                  "The function returns fewer results than the model: an added pass drops an "
+                  "output, or turns it into an argument.";
   fix.checked = checkFix(*trials.sandbox, fix, *run, trials.outcome, cancel);
   if (fix.checked.back().result == Check::Result::Differs) {
     search.rejected.emplace_back(std::format("\"{}\" lowers the model, but is no fix: it gives "

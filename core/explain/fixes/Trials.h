@@ -59,7 +59,8 @@ Fix describeChanges(const TrialPipeline &candidate, const PassCatalogue &catalog
 /// How these passes change what the model takes or gives; empty if they do not.
 std::string caveatOf(const Pipeline &passes);
 
-// The strategies. Each gives a fix that has passed its trial, or nothing.
+// The strategies. Each gives a fix that has passed its trial, or nothing. A route's trial is only
+// that it reaches the target.
 std::optional<Fix> followLeads(Trials &trials, const Diagnosis &diagnosis);
 std::optional<Fix> restorePreset(Trials &trials, const Diagnosis &diagnosis);
 std::optional<Fix> fillFromPreset(Trials &trials, const Diagnosis &diagnosis);
