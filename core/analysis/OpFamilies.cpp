@@ -8,6 +8,11 @@
 namespace stepwell {
 namespace {
 
+constexpr const char *hostOpForTflite =
+    "These ops work on the host, and TFLite has no builtin operators for them. The Flex delegate "
+    "runs many of them, and the preset to-tflite says which. Or do this work in the calling "
+    "program, and cut the graph where it ends.";
+
 const std::vector<OpFamily> families{
     {"lookup-table",
      "A lookup table",
@@ -15,7 +20,10 @@ const std::vector<OpFamily> families{
      "when it loads the model. Compiled code has neither tables nor a loading step. Do the lookup "
      "in the calling program, and cut the graph so that its result is the input.",
      {"tf.*HashTable*", "tf.LookupTable*", "tf.InitializeTable*"},
-     true},
+     true,
+     "The model looks values up in a table. tfl-legalize-hashtables-tf, which the preset to-tflite "
+     "runs, makes builtin operators of a constant table from strings to int64 or back. Other "
+     "tables need the Flex delegate, or a lookup in the calling program."},
     {"host-op",
      "Decoding or parsing on the host",
      "These ops turn files, records or sound into tensors, and exist only as kernels in "
@@ -23,7 +31,8 @@ const std::vector<OpFamily> families{
      "the graph so that it starts from the tensors.",
      {"tf.Decode*", "tf.Encode*", "tf.Parse*", "tf.ReadFile", "tf.WriteFile", "tf.Mfcc",
       "tf.AudioSpectrogram", "tf.Serialize*", "tf.Deserialize*", "tf.ExtractJpegShape"},
-     true},
+     true,
+     hostOpForTflite},
     {"host-op",
      "Input pipelines, logging or Python on the host",
      "These ops read data, write logs or call back into Python, which only TensorFlow's runtime "
@@ -31,7 +40,8 @@ const std::vector<OpFamily> families{
      "where they end.",
      {"tf.*Dataset*", "tf.*Iterator*", "tf.*Queue*", "tf.*Reader*", "tf.*PyFunc*", "tf.*Summary*",
       "tf.Save*", "tf.Restore*", "tf.MergeV2Checkpoints", "tf.Timestamp"},
-     true},
+     true,
+     hostOpForTflite},
     {"v1-control-flow",
      "TensorFlow 1 control flow",
      "Switch, Merge and their kin steer a graph by marking tensors as dead, which no function can "

@@ -15,6 +15,8 @@ struct OpFamily {
   std::vector<std::string> ops;
   /// No pass could lower these, so they count before their turn has come.
   bool unlowerable = false;
+  /// The explanation for a TFLite target, if the converter or Flex takes such ops; else null.
+  const char *forTflite = nullptr;
 };
 
 const std::vector<OpFamily> &opFamilies();

@@ -86,6 +86,22 @@ class Model(DiagnosisTest):
         self.assertIn("Cut the graph after", report["fixes"][0]["title"])
         self.assertIn("only a part", report["fixes"][0]["caveat"])
 
+    def test_tflite_may_take_tables_and_host_ops(self):
+        handle, word = "tensor<!tf_type.resource>", "tensor<!tf_type.string>"
+        body = f"""
+          %t = "tf.HashTableV2"() {{container = "", shared_name = "t", key_dtype = i64,
+              value_dtype = !tf_type.string}} : () -> {handle}
+          %w = "tf.LookupTableFindV2"(%t, %k, %d) : ({handle}, tensor<i64>, {word}) -> {word}
+          %r = "tf.DecodeRaw"(%w) : ({word}) -> tensor<4xf32>"""
+        text = main(f"%k: tensor<i64>, %d: {word}", "tensor<4xf32>", body)
+        options = ["--target", "tflite", "--pipeline"]
+        early = "transform-interpreter,tfl-legalize-hashtables-tf,tfl-legalize-tf"
+        self.diagnose(text, *options, early, kinds=["pass-failed"], fixed=False)
+        kinds = ["lookup-table", "host-op"]
+        report = self.diagnose(text, *options, "tfl-legalize-tf", kinds=kinds, fixed=False)
+        for cause in report["causes"]:
+            self.assertIn("Flex", cause["explanation"])
+
     def test_an_empty_tensor_is_undefined_unless_it_is_sparse(self):
         sparse = ", #sparse_tensor.encoding<{map = (i, j) -> (i : dense, j : compressed)}>"
         for encoding, warned in (("", True), (sparse, False)):

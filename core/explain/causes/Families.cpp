@@ -3,6 +3,7 @@
 #include "core/base/Text.h"
 #include "core/explain/causes/Inquiry.h"
 #include "core/ir/Types.h"
+#include "core/pipeline/Presets.h"
 
 #include <format>
 
@@ -16,8 +17,22 @@ bool servesTable(const Inquiry &inquiry, uint32_t op) {
   return !attributeOf(inquiry.snapshot, op, "tf_saved_model.initializer_type").empty();
 }
 
+bool tfliteMayTake(const Inquiry &inquiry, const OpFamily &family) {
+  return family.forTflite && isTflite(inquiry.outcome.target);
+}
+
+const char *explanationOf(const Inquiry &inquiry, const OpFamily &family) {
+  return tfliteMayTake(inquiry, family) ? family.forTflite : family.explanation;
+}
+
 void explainFamily(Inquiry &inquiry, const OpFamily &family) {
   auto belongs = [&](uint32_t op) { return familyOf(inquiry.snapshot, op) == &family; };
+  // The converter has yet to judge them, and takes a table's ops only together, so that a trial of
+  // one alone shows nothing.
+  if (tfliteMayTake(inquiry, family) && inquiry.failed()) {
+    inquiry.take([&](uint32_t op) { return belongs(op) && !inquiry.failing.contains(op); });
+    return;
+  }
   Ops ops = inquiry.takeAhead(belongs);
   if (ops.empty())
     return;
@@ -37,7 +52,7 @@ void explainFamily(Inquiry &inquiry, const OpFamily &family) {
         layers.push_back(originOf(inquiry.snapshot, op));
     title += layers.empty() ? "" : " at " + listed(layers, 2);
   }
-  inquiry.conclude({family.kind, Confidence::Ir, title, family.explanation}, ops);
+  inquiry.conclude({family.kind, Confidence::Ir, title, explanationOf(inquiry, family)}, ops);
 }
 
 } // namespace
@@ -52,7 +67,7 @@ std::optional<Cause> suspectFamily(const Inquiry &inquiry, uint32_t op) {
   const OpFamily *family = familyOf(inquiry.snapshot, op);
   if (!family)
     return std::nullopt;
-  return Cause{family->kind, Confidence::Likely, family->title, family->explanation};
+  return Cause{family->kind, Confidence::Likely, family->title, explanationOf(inquiry, *family)};
 }
 
 void explainOpaqueTypes(Inquiry &inquiry) {

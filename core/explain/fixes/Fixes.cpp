@@ -33,8 +33,11 @@ std::vector<Strategy> strategiesFor(const Outcome &outcome, const Diagnosis &dia
   if (isTflite(outcome.target) && !last.succeeded())
     return {{followLeads, 1, 1},   {fixBatch, 1, 1},       {allowTensorFlowOps, 1, 2},
             {restorePreset, 1, 1}, {fillFromPreset, 1, 1}, {cutGraph, 1, 1}};
+  auto needsCut = [&](const Cause &each) {
+    return hasNoLowering(each) && !(each.kind == "lookup-table" && isTflite(outcome.target));
+  };
   if ((!last.succeeded() && hasRole(last.pass.name, proto::Role::GUARD)) ||
-      std::ranges::any_of(diagnosis.causes, hasNoLowering))
+      std::ranges::any_of(diagnosis.causes, needsCut))
     return {{cutGraph, 1, 1}};
   std::vector<Strategy> strategies{{fillFromPreset, 0.7, 1},
                                    {usePreset, 1, cause.lead ? 1U : 2U},
