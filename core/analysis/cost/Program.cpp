@@ -128,6 +128,7 @@ uint32_t Program::entry(std::string_view wanted) const {
       return index;
     const std::string exported = unquoted(attribute(index, "tf_saved_model.exported_names"));
     const bool callable = attribute(index, "sym_visibility") != "\"private\"" &&
+                          attribute(index, "tf_saved_model.initializer_type").empty() &&
                           !exported.starts_with("__tf_saved_model_session_initializer");
     if (callable && (found == noIndex || symbolOf(snapshot, index) == "main"))
       found = index;

@@ -27,8 +27,11 @@ uint32_t delegateOf(const proto::Snapshot &snapshot, uint32_t function) {
   return function;
 }
 
-/// The function with a body that is most likely the model.
-uint32_t entryFunction(const proto::Snapshot &snapshot, std::string_view name) {
+/// The entry function. A module without one, such as one of kernels, opens at the symbol with a
+/// body that is most likely the model.
+uint32_t functionToOpen(const cost::Program &program, std::string_view name) {
+  const proto::Snapshot &snapshot = program.snapshot;
+  const uint32_t entry = program.entry(name);
   uint32_t best = 0;
   std::pair<int, uint32_t> bestRank{-1, 0};
   for (const uint32_t op : childrenOf(snapshot, 0)) {
@@ -37,7 +40,11 @@ uint32_t entryFunction(const proto::Snapshot &snapshot, std::string_view name) {
       continue;
     const bool visible = attributeOf(snapshot, op, "sym_visibility") != "\"private\"";
     const bool isMain = symbolOf(snapshot, op) == "main";
-    const std::pair rank{answersTo(snapshot, op, name) ? 3 : isMain ? 2 : int{visible}, size};
+    const std::pair rank{answersTo(snapshot, op, name) ? 4
+                         : op == entry                 ? 3
+                         : isMain                      ? 2
+                                                       : int{visible},
+                         size};
     if (rank > bestRank) {
       best = op;
       bestRank = rank;
@@ -135,7 +142,7 @@ std::vector<Graph> graphsDownAround(const GraphSource &source, uint32_t op, Gran
 std::vector<Graph> graphsDownToEntry(const GraphSource &source, std::string_view entry,
                                      Granularity grain) {
   const proto::Snapshot &snapshot = source.snapshot;
-  uint32_t container = entryFunction(snapshot, entry);
+  uint32_t container = functionToOpen(source.program, entry);
   std::vector<Graph> graphs = graphsDownTo(source, container, grain);
   if (container == 0)
     return graphs;

@@ -1,4 +1,5 @@
 // The fix that leaves out what cannot be lowered: the model's preprocessing or postprocessing.
+#include "core/analysis/cost/Program.h"
 #include "core/base/Text.h"
 #include "core/explain/Flow.h"
 #include "core/explain/Probe.h"
@@ -232,17 +233,6 @@ private:
   std::vector<std::string> pins;
 };
 
-uint32_t entryFunction(const proto::Snapshot &snapshot) {
-  uint32_t entry = noIndex;
-  for (uint32_t op = 1; op < opCount(snapshot); op = opAt(snapshot, op).end())
-    if (opName(snapshot, op) == "func.func" && opAt(snapshot, op).end() > op + 1 &&
-        attributeOf(snapshot, op, "sym_visibility") != "\"private\"" &&
-        attributeOf(snapshot, op, "tf_saved_model.initializer_type").empty() &&
-        (entry == noIndex || symbolOf(snapshot, op) == "main"))
-      entry = op;
-  return entry;
-}
-
 /// The place in a pipeline at which a TensorFlow model has first become one function.
 size_t cutPosition(const Pipeline &pipeline, const proto::Summary &model) {
   if (!holds(model, "tf_executor.graph"))
@@ -303,8 +293,9 @@ std::optional<Fix> cutGraph(Trials &trials, const Diagnosis &diagnosis) {
       continue;
     const SnapshotPtr held = prefix->last()->snapshot;
     const proto::Snapshot &snapshot = *held;
-    const uint32_t function = entryFunction(snapshot);
-    if (function == noIndex)
+    const uint32_t function = cost::Program(snapshot).entry({});
+    if (function == noIndex || opName(snapshot, function) != "func.func" ||
+        parentOf(opAt(snapshot, function)) != 0)
       continue;
     for (const auto &[bias, narrows] :
          {std::pair(1.0, false), {1e9, false}, {1e9, true}, {0.0, false}}) {

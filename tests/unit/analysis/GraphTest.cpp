@@ -87,6 +87,13 @@ TEST(Graph, OpensAtTheFunctionThatWasChosen) {
   EXPECT_EQ(graphsDownToEntry(GraphSource(snapshot), "gone").back().level.title, "@main");
 }
 
+TEST(Graph, OpensAtTheFunctionWhoseCostIsShown) {
+  const auto snapshot =
+      toySnapshot("func.func @first {\nd.a\n}\nfunc.func @larger {\nd.a\nd.b\n}\n");
+  EXPECT_EQ(symbolOf(snapshot, cost::Program(snapshot).entry({})), "first");
+  EXPECT_EQ(graphsDownToEntry(GraphSource(snapshot)).back().level.title, "@first");
+}
+
 TEST(Graph, ALevelWithTooManyOpsIsGroupedByLayer) {
   const auto snapshot = toySnapshot("%0 = d.a loc:m/conv/A\n%1 = d.b %0 loc:m/conv/B\n"
                                     "%2 = d.c %1 loc:m/norm/C\n%3 = d.d %2 loc:m/norm/D\n");
