@@ -1,5 +1,6 @@
 // Saving, reopening and recovering work, and using the window without a mouse.
 #include "app/window/Document.h"
+#include "app/window/Opener.h"
 #include "core/base/Files.h"
 #include "core/session/WorkspaceFile.h"
 #include "tests/gui/Programs.h"
