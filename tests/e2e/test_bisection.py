@@ -314,7 +314,8 @@ class OwnPipelines(CommandTest):
         self.assertEqual(self.outputs(model("[3, 1]"), LOOPS_TO_LLVM, [x]), [x[1, 2]])
         for layout in "[4, 1]", "[?, 2]", "[3, 1], offset: 1":
             words = ["--pipeline", ",".join(LOOPS_TO_LLVM), "-o", self.folder / "refused"]
-            self.assert_refused(["compile", model(layout), *words], "not row-major")
+            refusal = self.stepwell("compile", model(layout), *words, code=1).stderr
+            self.assertIn("not row-major", refusal)
 
     def test_a_strided_result_and_a_strided_copy(self):
         view = "memref<2x3xi32, strided<[8, 2], offset: 1>>"
