@@ -107,8 +107,8 @@ class HollowSuccess(DiagnosisTest):
             %t = mhlo.tuple : tuple<>
             return %a, %t : tensor<2xf32>, tuple<>
           }"""
-        report = self.diagnose(text, "--pipeline", "hlo-legalize-to-linalg", "--target", "linalg")
-        fix = report["fixes"][0]
+        words = ["--pipeline", "hlo-legalize-to-linalg", "--target", "linalg", "--find-route"]
+        (fix,) = [f for f in self.diagnose(text, *words)["fixes"] if "tuples" in f["title"]]
         self.assertIn("fewer results", fix["caveat"])
         checks = {each["check"]: each["result"] for each in fix["checked"]}
         self.assertEqual(checks["model"], "differs")

@@ -129,6 +129,20 @@ class Model(DiagnosisTest):
         report = self.diagnose(text, *TO_HLO, "--target", "hlo", fixed=False)
         self.assertNotIn("lookup-table", [cause["kind"] for cause in report["causes"]])
 
+    def test_a_pass_that_only_makes_a_lowering_skip_the_op_is_not_missing(self):
+        # TensorFlow's kernel mixes f16 with f32 here, and is skipped for an op with a bad device.
+        text = unary("tf.LRN", "tensor<1x1x3x17xf16>")
+        report = self.diagnose(text, *FALLBACK, "--target", "hlo", fixed=False)
+        self.assertEqual(report["failure"]["pass"], "xla-legalize-tf")
+        self.assertNotIn("missing-pass", [cause["kind"] for cause in report["causes"]])
+
+    def test_the_same_op_in_a_higher_dialect_is_not_lowered(self):
+        batch, matrix = "tensor<1x2x2xf32>", "tensor<2x2xf32>"
+        body = f"""%r = "mhlo.einsum"(%x, %y) {{einsum_config = "...ji,...jk->...ki"}}
+            : ({batch}, {matrix}) -> {batch}"""
+        text = main(f"%x: {batch}, %y: {matrix}", batch, body)
+        self.diagnose(text, "--pipeline", "hlo-legalize-to-linalg", kinds=["declined"], fixed=False)
+
     def test_strings_at_the_end_are_cut_off(self):
         body = """
           %a = "tf.Neg"(%x) : (tensor<2xf32>) -> tensor<2xf32> loc("negate")

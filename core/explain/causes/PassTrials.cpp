@@ -138,6 +138,14 @@ private:
            (late->summary.digest() != experiment.subject->summary.digest() && changes(late));
   }
 
+  /// Whether the step still has each kind of op that the failed pass was given. An edit that only
+  /// makes a lowering skip an op ends its error, and lowers nothing.
+  bool leavesEveryOp(const Step &step) const {
+    return experiment.control.run &&
+           std::ranges::all_of(experiment.control.run->last()->summary.kinds(),
+                               [&](const auto &kind) { return holds(step.summary, kind.name()); });
+  }
+
   /// How far from the target the edit leaves the op. Infinite unless it helps.
   double distanceWith(const Lead &lead) {
     const Trial trial = experiment.withPasses(lead);
@@ -148,6 +156,9 @@ private:
     if (experiment.isFailure() && last.status != StepStatus::Changed &&
         (lead.replaced == lastPlace || !hasRole(last.pass.name, proto::Role::LOWERS)) &&
         !hasRole(last.pass.name, proto::Role::VERIFIES))
+      return INFINITY;
+    if (experiment.isFailure() && last.status != StepStatus::Changed &&
+        !hasRole(last.pass.name, proto::Role::VERIFIES) && leavesEveryOp(last))
       return INFINITY;
     const proto::Target *target = inquiry.outcome.target;
     if (!target)
@@ -161,9 +172,14 @@ private:
     // The passes behind the one that failed have not run, so what is left says nothing.
     if (experiment.isFailure())
       return 0;
-    // Nor is it any help to have the op under another name.
+    // Nor is it any help to have the op under another name, in its dialect or a higher one.
     if (!after.empty() && dialectOf(*after.begin()) == dialectOf(name) &&
         !hasRole(lead.passes[0].name(), proto::Role::LOWERS))
+      return INFINITY;
+    if (std::ranges::any_of(after, [&](const std::string &op) {
+          return levelOf(op) > levelOf(name) &&
+                 op.substr(dialectOf(op).size()) == name.substr(dialectOf(name).size());
+        }))
       return INFINITY;
     return distance(*last.snapshot, target, {name});
   }
