@@ -154,11 +154,9 @@ private:
     const Step &last = *trial.run->last();
     // A pass that is left with nothing to do has not been helped, unless only its result matters.
     if (experiment.isFailure() && last.status != StepStatus::Changed &&
-        (lead.replaced == lastPlace || !hasRole(last.pass.name, proto::Role::LOWERS)) &&
-        !hasRole(last.pass.name, proto::Role::VERIFIES))
-      return INFINITY;
-    if (experiment.isFailure() && last.status != StepStatus::Changed &&
-        !hasRole(last.pass.name, proto::Role::VERIFIES) && leavesEveryOp(last))
+        !hasRole(last.pass.name, proto::Role::VERIFIES) &&
+        (lead.replaced == lastPlace || !hasRole(last.pass.name, proto::Role::LOWERS) ||
+         leavesEveryOp(last)))
       return INFINITY;
     const proto::Target *target = inquiry.outcome.target;
     if (!target)
