@@ -4,6 +4,7 @@
 #include "app/window/Actions.h"
 #include "app/window/TypedModules.h"
 #include "core/formats/Formats.h"
+#include "core/formats/SplitFile.h"
 #include "core/formats/Unsupported.h"
 #include "core/pipeline/Presets.h"
 #include "core/plan/InputSteps.h"
@@ -250,7 +251,7 @@ void Opener::askForInputs(const WindowRequest &request, const ModelDescription &
   proto::ModelInfo offered = model.info;
   for (const FilePart &part : model.parts)
     if (std::ranges::none_of(model.info.signatures(), [&](const proto::Signature &signature) {
-          return signature.name() == part.name || signature.name().starts_with(part.name + '/');
+          return namesPart(signature.name(), part);
         }))
       offered.add_signatures()->set_name(part.name);
   auto *dialog = new ImportDialog(offered, formatOf(model.file.format()).entry, request.options,
