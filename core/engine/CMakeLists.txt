@@ -10,7 +10,7 @@ function(stepwell_engine_objects target mlir)
   add_library(${target} OBJECT ${common_sources} ${ARGN})
   add_dependencies(${target} entry_pass_declarations)
   # The loader searches libraries in this order, for each of TensorFlow's 200,000 symbols. With the
-  # 80 libraries of Abseil in front, an engine takes twice as long to start.
+  # 80 libraries of Abseil in front, an engine takes half as long again to start.
   target_link_libraries(${target} PUBLIC ${mlir} stepwell_engine_process)
   target_precompile_headers(${target} PRIVATE
     <format> <core/protocol/Engine.pb.h> <mlir/Dialect/Func/IR/FuncOps.h> <mlir/IR/BuiltinOps.h>
